@@ -1,0 +1,125 @@
+//! Turns a crate into a shared library with a SONAME and versioned symbols.
+//!
+//! A `cdylib` cannot take a version script of ours, so Cargo builds an archive and the C compiler links it.
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use cargo_metadata::ArtifactDebuginfo;
+
+use crate::process::CommandExt;
+use crate::workspace::Workspace;
+
+const LINK_FLAGS: &[&str] = &[
+    "-shared",
+    // A listed export or a needed symbol that is missing fails the link, not the user's program.
+    "-Wl,--no-undefined-version,-z,defs",
+    // Worker threads and exit handlers outlive a `dlclose`.
+    "-Wl,-z,nodelete",
+    "-Wl,-z,relro,-z,now,-z,noexecstack,--build-id",
+    // Every program pays at start-up for each page, relocation and library.
+    "-Wl,-O1,--gc-sections,--hash-style=gnu,--as-needed",
+    "-static-libgcc",
+];
+
+/// What Rust's standard library may need. Since glibc 2.34 most of them are part of libc, and drop out.
+const SYSTEM_LIBRARIES: &[&str] = &["-lutil", "-lrt", "-lpthread", "-lm", "-ldl", "-lc"];
+
+pub struct SharedLibrary {
+    pub package: &'static str,
+    /// Relative to the workspace, with one `name;` on a line for each export.
+    pub version_script: &'static str,
+    pub soname: &'static str,
+    pub aliases: &'static [&'static str],
+}
+
+impl SharedLibrary {
+    /// Links the library in `dir`. At run time it finds `dependencies` beside itself.
+    pub fn build(&self, workspace: &Workspace, dir: &Path, dependencies: &[&Path]) -> Result<PathBuf> {
+        // Not in the manifest: Cargo skips link-time optimisation for a crate that is an rlib too.
+        let built = workspace.build_release(self.package, &["--lib", "--crate-type", "staticlib"])?;
+        let archive = built.filenames.first().context("cargo built no archive")?.as_std_path();
+        let script_path = workspace.root().join(self.version_script);
+        let script = fs::read_to_string(&script_path)
+            .with_context(|| format!("cannot read {}", script_path.display()))?;
+        let output = dir.join(self.soname);
+
+        let mut cc = Command::new(env::var_os("CC").unwrap_or_else(|| "cc".into()));
+        cc.args(LINK_FLAGS).arg(format!("-Wl,-soname,{}", self.soname)).arg("-o").arg(&output);
+        // `-Wl` would split a path at its commas.
+        cc.args(["-Xlinker", "--version-script", "-Xlinker"]).arg(&script_path);
+        // Nothing refers to the exports, so the linker has to be told to take them from the archive.
+        cc.args(exports(&script).map(|name| format!("-Wl,-u,{name}")));
+        if built.profile.debuginfo == ArtifactDebuginfo::None {
+            // The standard library brings its own, whatever the profile says.
+            cc.arg("-Wl,--strip-debug");
+        }
+        if !dependencies.is_empty() {
+            cc.arg("-Wl,--enable-new-dtags,-rpath,$ORIGIN");
+        }
+        cc.arg(archive).args(dependencies).args(SYSTEM_LIBRARIES);
+
+        let inputs = [&[archive, &script_path], dependencies].concat();
+        run_if_stale(&mut cc, &inputs, &output).with_context(|| format!("cannot link {}", self.soname))?;
+        Ok(output)
+    }
+}
+
+fn exports(version_script: &str) -> impl Iterator<Item = &str> {
+    let is_symbol = |name: &&str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    version_script.lines().filter_map(|line| line.trim().strip_suffix(';')).filter(is_symbol)
+}
+
+/// Runs `command` unless `output` came from the same command and the same inputs.
+fn run_if_stale(command: &mut Command, inputs: &[&Path], output: &Path) -> Result<()> {
+    let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
+    let input_times: Vec<_> = inputs.iter().copied().map(modified).collect();
+    let recipe = format!("{command:?}\n{input_times:?}");
+    let fingerprint = || format!("{recipe}\n{:?}\n", modified(output));
+
+    let record = output.with_added_extension("fingerprint");
+    if fs::read_to_string(&record).ok() != Some(fingerprint()) {
+        command.run()?;
+        fs::write(&record, fingerprint())?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs::File;
+    use std::time::SystemTime;
+
+    use super::*;
+
+    #[test]
+    fn exports_are_the_names_of_a_version_script() {
+        let script = "/* Generated; */\nV1 {\n  global:\n    olInit;\n    __tgt_2;\n  local:\n    *;\n};\n";
+        assert_eq!(exports(script).collect::<Vec<_>>(), ["olInit", "__tgt_2"]);
+    }
+
+    #[test]
+    fn a_command_runs_again_only_when_something_changed() -> Result<()> {
+        let dir = tempfile::tempdir()?;
+        let [input, output, log] = ["input", "output", "log"].map(|name| dir.path().join(name));
+        let runs_after = |argument: &str| {
+            let mut command = Command::new("sh");
+            command.current_dir(&dir).args(["-c", "echo >>log; cp input output", argument]);
+            run_if_stale(&mut command, &[&input], &output)?;
+            anyhow::Ok(fs::read_to_string(&log)?.lines().count())
+        };
+
+        let input_file = File::create(&input)?;
+        assert_eq!(runs_after("a")?, 1);
+        assert_eq!(runs_after("a")?, 1);
+        assert_eq!(runs_after("b")?, 2, "the command changed");
+        input_file.set_modified(SystemTime::UNIX_EPOCH)?;
+        assert_eq!(runs_after("b")?, 3, "the input changed");
+        fs::remove_file(&output)?;
+        assert_eq!(runs_after("b")?, 4, "the output is gone");
+        Ok(())
+    }
+}

@@ -1,0 +1,86 @@
+//! Builds in release mode and writes a tree that can be moved.
+
+mod link;
+mod prefix;
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use self::link::SharedLibrary;
+use self::prefix::Prefix;
+use crate::workspace::Workspace;
+
+const LIBOFFLOAD: SharedLibrary = SharedLibrary {
+    package: "offload-capi",
+    version_script: "liboffload/capi/exports.map",
+    soname: "liboffload.so.0",
+    aliases: &["liboffload.so"],
+};
+
+const LIBOMPTARGET: SharedLibrary = SharedLibrary {
+    package: "offload-omptarget",
+    version_script: "compat/libomptarget/exports.map",
+    soname: "libomptarget.so.22.1",
+    // A program asks for the name that its own LLVM release gave the library.
+    aliases: &["libomptarget.so", "libomptarget.so.19.1", "libomptarget.so.23.1"],
+};
+
+/// What other build systems read to find liboffload: each file's folder, and its name in xtask/packaging.
+const PACKAGING: [(&str, &str); 3] = [
+    ("lib/pkgconfig", "offload.pc"),
+    ("lib/cmake/Offload", "OffloadConfig.cmake"),
+    ("lib/cmake/Offload", "OffloadConfigVersion.cmake"),
+];
+
+pub fn run(workspace: &Workspace, prefix: &Path) -> Result<()> {
+    let link_dir = workspace.output_dir("link")?;
+    // Cargo's lock covers its own outputs only, and two installs would link over each other.
+    let lock = File::create(link_dir.join("lock"))?;
+    lock.lock()?;
+
+    let tree = Prefix::new(prefix);
+    let install_library = |library: &SharedLibrary, dependencies: &[&Path]| {
+        let linked = library.build(workspace, &link_dir, dependencies)?;
+        let lib = Path::new("lib");
+        tree.copy(&linked, &lib.join(library.soname))?;
+        library.aliases.iter().try_for_each(|alias| tree.symlink(library.soname, &lib.join(alias)))?;
+        anyhow::Ok(linked)
+    };
+
+    let liboffload = install_library(&LIBOFFLOAD, &[])?;
+    install_headers(workspace, &tree)?;
+    install_packaging(workspace, &tree)?;
+    install_library(&LIBOMPTARGET, &[&liboffload])?;
+    install_command_line(workspace, &tree)?;
+
+    eprintln!("Installed in {}", prefix.display());
+    Ok(())
+}
+
+fn install_headers(workspace: &Workspace, tree: &Prefix) -> Result<()> {
+    let folder = Path::new("include/offload");
+    let source = workspace.root().join(folder);
+    for header in fs::read_dir(&source).with_context(|| format!("cannot list {}", source.display()))? {
+        let header = header?;
+        tree.copy(&header.path(), &folder.join(header.file_name()))?;
+    }
+    Ok(())
+}
+
+fn install_packaging(workspace: &Workspace, tree: &Prefix) -> Result<()> {
+    for (folder, name) in PACKAGING {
+        let source = workspace.root().join("xtask/packaging").join(name);
+        let template =
+            fs::read_to_string(&source).with_context(|| format!("cannot read {}", source.display()))?;
+        tree.write(&template.replace("@VERSION@", env!("CARGO_PKG_VERSION")), &Path::new(folder).join(name))?;
+    }
+    Ok(())
+}
+
+fn install_command_line(workspace: &Workspace, tree: &Prefix) -> Result<()> {
+    let built = workspace.build_release("offload-cli", &["--bin", "offload"])?;
+    let executable = built.executable.context("cargo built no executable for offload-cli")?;
+    tree.copy(executable.as_std_path(), Path::new("bin/offload"))
+}

@@ -1,0 +1,43 @@
+//! Runs other programs, and names the one that failed.
+
+use std::process::{Command, ExitStatus, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+pub trait CommandExt {
+    /// Runs to a successful end, on our own streams.
+    fn run(&mut self) -> Result<()>;
+
+    /// Runs to a successful end, and returns the standard output.
+    fn read(&mut self) -> Result<String>;
+
+    /// The command line as a person would read it. Not quoted for a shell.
+    fn line(&self) -> String;
+}
+
+impl CommandExt for Command {
+    fn run(&mut self) -> Result<()> {
+        let status = self.status().with_context(|| cannot_start(self))?;
+        check(self, status)
+    }
+
+    fn read(&mut self) -> Result<String> {
+        let output = self.stderr(Stdio::inherit()).output().with_context(|| cannot_start(self))?;
+        check(self, output.status)?;
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    fn line(&self) -> String {
+        let words = [self.get_program()].into_iter().chain(self.get_args());
+        words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn cannot_start(command: &Command) -> String {
+    format!("cannot start {}", command.get_program().display())
+}
+
+fn check(command: &Command, status: ExitStatus) -> Result<()> {
+    ensure!(status.success(), "`{}` ended with {status}", command.line());
+    Ok(())
+}

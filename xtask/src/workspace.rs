@@ -1,0 +1,59 @@
+//! The Cargo workspace that the jobs work on.
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand};
+
+use crate::process::CommandExt;
+
+pub struct Workspace {
+    metadata: Metadata,
+}
+
+impl Workspace {
+    /// Asks Cargo, so that every way of choosing a target directory is respected.
+    pub fn locate() -> Result<Self> {
+        let metadata = MetadataCommand::new().no_deps().exec().context("cannot read the workspace")?;
+        Ok(Self { metadata })
+    }
+
+    pub fn root(&self) -> &Path {
+        self.metadata.workspace_root.as_std_path()
+    }
+
+    /// The folder `name` in the target directory, created if need be.
+    pub fn output_dir(&self, name: &str) -> Result<PathBuf> {
+        let dir = self.metadata.target_directory.as_std_path().join(name);
+        fs::create_dir_all(&dir).with_context(|| format!("cannot create {}", dir.display()))?;
+        Ok(dir)
+    }
+
+    pub fn cargo(&self, subcommand: &str) -> Command {
+        let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+        // A relative CARGO_TARGET_DIR would mean another folder when seen from the root.
+        cargo.current_dir(self.root()).env("CARGO_TARGET_DIR", &self.metadata.target_directory);
+        cargo.arg(subcommand);
+        cargo
+    }
+
+    /// Builds the one target of `package` that `selection` picks, in release mode.
+    pub fn build_release(&self, package: &str, selection: &[&str]) -> Result<Artifact> {
+        let messages = self
+            .cargo("rustc")
+            .args(["--release", "--message-format=json-render-diagnostics", "--package", package])
+            .args(selection)
+            .read()?;
+        // Dependencies finish first, so the target asked for is the last.
+        Message::parse_stream(messages.as_bytes())
+            .filter_map(|message| match message {
+                Ok(Message::CompilerArtifact(artifact)) => Some(artifact),
+                _ => None,
+            })
+            .last()
+            .with_context(|| format!("cargo built nothing for {package}"))
+    }
+}
