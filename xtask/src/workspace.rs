@@ -25,6 +25,14 @@ impl Workspace {
         self.metadata.workspace_root.as_std_path()
     }
 
+    /// Each crate's name, and its folder relative to the root.
+    pub fn members(&self) -> impl Iterator<Item = (&str, &Path)> {
+        self.metadata.packages.iter().filter_map(|package| {
+            let folder = package.manifest_path.as_std_path().parent()?;
+            Some((package.name.as_str(), folder.strip_prefix(self.root()).unwrap_or(folder)))
+        })
+    }
+
     /// The folder `name` in the target directory, created if need be.
     pub fn output_dir(&self, name: &str) -> Result<PathBuf> {
         let dir = self.metadata.target_directory.as_std_path().join(name);

@@ -4,7 +4,7 @@ mod link;
 mod prefix;
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -57,6 +57,13 @@ pub fn run(workspace: &Workspace, prefix: &Path) -> Result<()> {
 
     eprintln!("Installed in {}", prefix.display());
     Ok(())
+}
+
+/// Installs the tree that the other jobs work with, and returns its root.
+pub fn into_target_dir(workspace: &Workspace) -> Result<PathBuf> {
+    let prefix = workspace.output_dir("install")?;
+    run(workspace, &prefix)?;
+    Ok(prefix)
 }
 
 fn install_headers(workspace: &Workspace, tree: &Prefix) -> Result<()> {

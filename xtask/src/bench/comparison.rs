@@ -1,0 +1,98 @@
+//! The table of results: each runtime's best time for each operation.
+
+use std::fmt;
+
+use anyhow::{Result, ensure};
+
+pub struct Timing {
+    pub name: String,
+    pub nanoseconds: f64,
+}
+
+impl Timing {
+    /// Reads `name nanoseconds`.
+    pub fn parse(row: &str) -> Option<Self> {
+        let (name, nanoseconds) = row.split_once(' ')?;
+        Some(Self { name: name.to_owned(), nanoseconds: nanoseconds.parse().ok()? })
+    }
+}
+
+#[derive(Default)]
+pub struct Comparison {
+    rows: Vec<Row>,
+}
+
+struct Row {
+    name: String,
+    llvm: f64,
+    ours: f64,
+}
+
+impl Row {
+    fn ratio(&self) -> f64 {
+        // The program prints whole nanoseconds, so it can print 0.
+        self.llvm / self.ours.max(1.0)
+    }
+}
+
+impl Comparison {
+    pub fn record(&mut self, llvm: Vec<Timing>, ours: Vec<Timing>) -> Result<()> {
+        let same_rows = llvm.iter().map(|timing| &timing.name).eq(ours.iter().map(|timing| &timing.name));
+        ensure!(same_rows, "the benchmark printed different rows on the two runtimes");
+
+        for (llvm, ours) in llvm.into_iter().zip(ours) {
+            let new = Row { name: llvm.name, llvm: llvm.nanoseconds, ours: ours.nanoseconds };
+            match self.rows.iter_mut().find(|row| row.name == new.name) {
+                Some(row) => (row.llvm, row.ours) = (row.llvm.min(new.llvm), row.ours.min(new.ours)),
+                None => self.rows.push(new),
+            }
+        }
+        Ok(())
+    }
+
+    /// The names of the rows whose ratio is below `ratio`.
+    pub fn short_of(&self, ratio: f64) -> Vec<&str> {
+        self.rows.iter().filter(|row| row.ratio() < ratio).map(|row| row.name.as_str()).collect()
+    }
+
+    fn geometric_mean(&self) -> f64 {
+        (self.rows.iter().map(|row| row.ratio().ln()).sum::<f64>() / self.rows.len() as f64).exp()
+    }
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{:28}{:>14}{:>14}{:>9}", "", "LLVM 22, ns", "ours, ns", "ratio")?;
+        for row in &self.rows {
+            writeln!(f, "{:28}{:14.0}{:14.0}{:9.1}", row.name, row.llvm, row.ours, row.ratio())?;
+        }
+        writeln!(f, "{:56}{:9.1}", "geometric mean", self.geometric_mean())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn timings(rows: &[&str]) -> Vec<Timing> {
+        rows.iter().map(|row| Timing::parse(row).unwrap()).collect()
+    }
+
+    #[test]
+    fn ratios_come_from_each_sides_best_pass() -> Result<()> {
+        let mut comparison = Comparison::default();
+        comparison.record(timings(&["a 200", "b 900"]), timings(&["a 150", "b 100"]))?;
+        comparison.record(timings(&["a 300", "b 800"]), timings(&["a 100", "b 400"]))?;
+
+        assert!(comparison.short_of(2.0).is_empty());
+        assert_eq!(comparison.short_of(2.1), ["a"]);
+        assert_eq!(comparison.short_of(8.1), ["a", "b"]);
+        assert!((comparison.geometric_mean() - 4.0).abs() < 1e-9);
+        Ok(())
+    }
+
+    #[test]
+    fn a_row_that_one_side_lacks_is_an_error() {
+        assert!(Comparison::default().record(timings(&["a 1", "b 1"]), timings(&["a 1"])).is_err());
+    }
+}

@@ -1,0 +1,38 @@
+//! The compiler that OpenMP programs are built with.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::process::CommandExt;
+
+pub const CLANG: &str = "clang-22";
+
+/// The command that builds an ordinary OpenMP program for the CPU device. It links LLVM's runtime, not ours.
+pub fn openmp_build(source: &Path, program: &Path) -> Result<Command> {
+    let triple = Command::new(CLANG).arg("-print-target-triple").read()?;
+    let mut clang = Command::new(CLANG);
+    clang.args(["-O2", "-Wall", "-Werror", "-fopenmp", "-fopenmp-version=52"]);
+    clang.arg(format!("-fopenmp-targets={}", triple.trim()));
+    clang.arg(source).arg("-o").arg(program);
+    Ok(clang)
+}
+
+/// Where clang finds one of its own headers or libraries.
+pub fn find_file(name: &str) -> Result<PathBuf> {
+    find("-print-file-name", name)
+}
+
+/// Where clang finds one of the programs that it runs.
+pub fn find_tool(name: &str) -> Result<PathBuf> {
+    find("-print-prog-name", name)
+}
+
+fn find(option: &str, name: &str) -> Result<PathBuf> {
+    let answer = Command::new(CLANG).arg(format!("{option}={name}")).read()?;
+    // What clang cannot find, it echoes.
+    Some(PathBuf::from(answer.trim_end()))
+        .filter(|path| path.is_absolute())
+        .with_context(|| format!("{CLANG} cannot find {name}"))
+}

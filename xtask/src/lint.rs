@@ -1,0 +1,22 @@
+//! The checks that read the code without running it.
+
+use anyhow::Result;
+
+use crate::process::CommandExt;
+use crate::steps::Steps;
+use crate::workspace::Workspace;
+use crate::{generate, layers, packages};
+
+pub fn run(workspace: &Workspace) -> Result<()> {
+    // Clippy runs build scripts, and the API tests' one calls bindgen.
+    packages::require(&[packages::COMPILER])?;
+
+    let mut steps = Steps::default();
+    steps.run("rustfmt", || workspace.cargo("fmt").args(["--all", "--check"]).run());
+    steps.run("generated files", || generate::check(workspace));
+    steps.run("layers", || layers::check(workspace));
+    steps.run("clippy", || {
+        workspace.cargo("clippy").args(["--workspace", "--all-targets", "--", "--deny", "warnings"]).run()
+    });
+    steps.finish()
+}
