@@ -95,7 +95,8 @@ macro_rules! flags {
         impl core::fmt::Debug for $name {
             fn fmt(&self, f: &mut core::fmt::Formatter) -> core::fmt::Result {
                 let mut separator = "";
-                for name in [$(Self::$bit),*].into_iter().filter(|&bit| self.contains(bit)).filter_map(Self::name) {
+                let bits = [$(Self::$bit),*].into_iter().filter(|&bit| self.contains(bit));
+                for name in bits.filter_map(Self::name) {
                     write!(f, "{separator}{name}")?;
                     separator = " | ";
                 }

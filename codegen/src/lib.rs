@@ -1,0 +1,60 @@
+//! Turns `api-spec/` into the C header, the Rust declarations, the exported functions and the reference.
+//!
+//! `syntax` is the spec as written, `check` turns it into a `model` with no loose ends, and each module of
+//! `emit` prints that model as one output. Only `check` can reject a spec.
+
+mod check;
+mod emit;
+mod model;
+mod rustfmt;
+mod source;
+mod syntax;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// A generated file.
+#[derive(Debug)]
+pub struct Output {
+    /// Relative to the root of the repository.
+    pub path: PathBuf,
+    pub contents: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{}:{line}: {cause}", path.display())]
+    Spec { path: PathBuf, line: usize, cause: String },
+    #[error("cannot read {}", path.display())]
+    Read { path: PathBuf, source: io::Error },
+    #[error("rustfmt cannot format {}", path.display())]
+    Format { path: PathBuf, source: io::Error },
+}
+
+type Emitter = fn(&model::Api) -> String;
+
+const OUTPUTS: &[(&str, Emitter)] = &[
+    ("include/offload/OffloadAPI.h", emit::header),
+    ("liboffload/sys/src/generated.rs", emit::sys),
+    ("liboffload/capi/exports.map", emit::exports),
+    ("liboffload/capi/src/generated/mod.rs", emit::entry_points),
+    ("liboffload/capi/src/generated/describe.rs", emit::describe),
+    ("docs/api.md", emit::reference),
+];
+
+/// Generates every output from the spec of the repository at `root`. Writes nothing.
+pub fn generate(root: &Path) -> Result<Vec<Output>, Error> {
+    let api = check::load(root)?;
+    OUTPUTS
+        .iter()
+        .map(|(path, emit)| {
+            let path = PathBuf::from(path);
+            let mut contents = emit(&api);
+            if path.extension().is_some_and(|extension| extension == "rs") {
+                contents = rustfmt::format(root, &contents)
+                    .map_err(|source| Error::Format { path: path.clone(), source })?;
+            }
+            Ok(Output { path, contents })
+        })
+        .collect()
+}
