@@ -1,0 +1,177 @@
+//! Reads a test program's cases, and the TOML that it declares in `//!` comments.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::{fs, mem};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use crate::{Compiler, Expectation, Language, Unit, source_path};
+
+/// Ends the line whose `file:line` the runtime's message must give.
+const REPORTED_HERE: &str = "reported here";
+
+#[derive(Debug)]
+pub struct Program {
+    /// `topic/stem`
+    pub name: String,
+    pub language: Language,
+    pub cases: Vec<Case>,
+    source: PathBuf,
+    header: Header,
+}
+
+#[derive(Debug)]
+pub struct Case {
+    pub name: String,
+    pub env: BTreeMap<String, String>,
+    pub expectation: Expectation,
+    skip: Skips,
+}
+
+/// Why a compiler cannot build something, or builds it wrongly.
+type Skips = HashMap<Compiler, String>;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Header {
+    flags: Vec<String>,
+    libraries: Vec<Library>,
+    without_openmp: bool,
+    skip: Skips,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Library {
+    source: PathBuf,
+    /// The program's own compiler, unless given.
+    compiler: Option<Compiler>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct CaseSettings {
+    env: BTreeMap<String, String>,
+    skip: Skips,
+    #[serde(flatten)]
+    expectation: toml::Table,
+}
+
+impl Program {
+    /// Every program under `programs/<topic>/`, in order of name.
+    pub fn discover() -> Result<Vec<Self>> {
+        let mut programs = Vec::new();
+        for topic in fs::read_dir(source_path("programs"))? {
+            for file in fs::read_dir(topic?.path())? {
+                let source = file?.path();
+                let text = fs::read_to_string(&source)?;
+                programs.push(Self::parse(&source, &text).with_context(|| source.display().to_string())?);
+            }
+        }
+        programs.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(programs)
+    }
+
+    /// Settings directly above a case belong to it, and all others to the program.
+    fn parse(source: &Path, text: &str) -> Result<Self> {
+        let language = Language::of(source).context("not a C, C++ or Fortran source")?;
+        let file = source.file_name().context("no file name")?.display();
+        let topic = source.parent().and_then(Path::file_name).context("no topic")?.display();
+        let (settings_prefix, case_prefix, case_suffix) = match language {
+            Language::C | Language::Cxx => ("//!", "CASE(", ")"),
+            Language::Fortran => ("!!", "case (\"", "\")"),
+        };
+
+        let (mut header, mut pending, mut cases) = (String::new(), String::new(), Vec::<Case>::new());
+        for (line, number) in text.lines().map(str::trim).zip(1..) {
+            if let Some(setting) = line.strip_prefix(settings_prefix) {
+                pending.extend([setting, "\n"]);
+                continue;
+            }
+            let settings = mem::take(&mut pending);
+            match line.strip_prefix(case_prefix).and_then(|rest| rest.split_once(case_suffix)) {
+                Some((name, _)) => cases.push(Case::new(name, &settings).context(format!("case {name}"))?),
+                None => header += &settings,
+            }
+            if line.ends_with(REPORTED_HERE) {
+                let case = cases.last_mut().context("a line is marked as reported outside any case")?;
+                case.expectation.also_mention(format!("{file}:{number}"))?;
+            }
+        }
+        ensure!(!cases.is_empty(), "the program has no cases");
+
+        let name = format!("{topic}/{}", source.file_stem().unwrap_or_default().display());
+        Ok(Self { name, language, cases, source: source.to_owned(), header: toml::from_str(&header)? })
+    }
+
+    pub fn reason_to_skip<'a>(&'a self, case: &'a Case, compiler: Compiler) -> Option<&'a str> {
+        self.header.skip.get(&compiler).or(case.skip.get(&compiler)).map(String::as_str)
+    }
+
+    /// The executable, followed by the libraries whose paths it takes as arguments.
+    pub fn units(&self, compiler: Compiler) -> Vec<Unit> {
+        let executable = Unit {
+            compiler,
+            source: self.source.clone(),
+            flags: self.header.flags.clone(),
+            offloads: !self.header.without_openmp,
+        };
+        let libraries = self.header.libraries.iter().map(|library| Unit {
+            compiler: library.compiler.unwrap_or(compiler),
+            source: source_path("libraries").join(&library.source),
+            flags: vec!["-shared".into(), "-fPIC".into()],
+            offloads: true,
+        });
+        [executable].into_iter().chain(libraries).collect()
+    }
+}
+
+impl Case {
+    fn new(name: &str, settings: &str) -> Result<Self> {
+        let CaseSettings { env, skip, expectation } = toml::from_str(settings)?;
+        Ok(Self { name: name.to_owned(), env, skip, expectation: expectation.try_into()? })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(file: &str, text: &str) -> Result<Program> {
+        Program::parse(&Path::new("topic").join(file), text)
+    }
+
+    #[test]
+    fn settings_belong_to_the_case_directly_below() {
+        let text = "//! flags = ['-x']\n\n//! skip.clang-19 = 'why'\nCASE(first) {}\nCASE(second) {}";
+        let program = parse("a.c", text).unwrap();
+        assert_eq!(program.name, "topic/a");
+        assert_eq!(program.header.flags, ["-x"]);
+        assert_eq!(program.reason_to_skip(&program.cases[0], Compiler::Clang19), Some("why"));
+        assert_eq!(program.reason_to_skip(&program.cases[0], Compiler::Clang22), None);
+        assert_eq!(program.reason_to_skip(&program.cases[1], Compiler::Clang19), None);
+    }
+
+    #[test]
+    fn fortran_cases_are_the_arms_of_a_select() {
+        let program = parse("a.f90", "select case (name)\n  !! env.A = 'b'\n  case (\"only\")").unwrap();
+        assert_eq!(program.cases[0].name, "only");
+        assert_eq!(program.cases[0].env["A"], "b");
+    }
+
+    #[test]
+    fn settings_that_would_check_nothing_are_refused() {
+        for (text, complaint) in [
+            ("//! eror = ['x']\nCASE(a) {}", "eror"),
+            ("//! status = 1\n\nCASE(a) {}", "status"),
+            ("//! skip.clang-20 = 'why'\nCASE(a) {}", "clang-20"),
+            ("CASE(a) {\n  f(); // reported here\n}", "no error or warning"),
+            ("int main() {}", "no cases"),
+        ] {
+            let error = format!("{:#}", parse("a.c", text).unwrap_err());
+            assert!(error.contains(complaint), "{error}");
+        }
+    }
+}
