@@ -1,5 +1,6 @@
 //! Runs an OpenMP example on the CPU device, showing the commands that a user would type.
 
+use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
 
@@ -17,7 +18,8 @@ pub fn run(workspace: &Workspace) -> Result<()> {
     let root = workspace.root();
     let [offload, program] = [&offload, &program].map(|path| path.strip_prefix(root).unwrap_or(path));
     let show = |command: &mut Command| {
-        println!("\n$ {}", command.line());
+        let words: Vec<_> = [command.get_program()].into_iter().chain(command.get_args()).collect();
+        println!("\n$ {}", words.join(OsStr::new(" ")).display());
         command.current_dir(root).run()
     };
     show(Command::new(offload).arg("devices"))?;

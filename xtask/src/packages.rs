@@ -99,8 +99,8 @@ fn apt_install(names: &[&str]) -> Result<()> {
 fn apt_get() -> Result<Command> {
     let is_root = rustix::process::geteuid().is_root();
     ensure!(is_root || is_on_path("sudo"), "apt-get needs root, and there is no sudo");
-    let mut command = Command::new(if is_root { "env" } else { "sudo" });
-    command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet"]);
+    let mut command = Command::new(if is_root { "apt-get" } else { "sudo" });
+    command.args((!is_root).then_some("apt-get")).arg("--quiet").env("DEBIAN_FRONTEND", "noninteractive");
     Ok(command)
 }
 

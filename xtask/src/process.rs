@@ -10,9 +10,6 @@ pub trait CommandExt {
 
     /// Runs to a successful end, and returns the standard output.
     fn read(&mut self) -> Result<String>;
-
-    /// The command line as a person would read it. Not quoted for a shell.
-    fn line(&self) -> String;
 }
 
 impl CommandExt for Command {
@@ -26,11 +23,6 @@ impl CommandExt for Command {
         check(self, output.status)?;
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
-
-    fn line(&self) -> String {
-        let words = [self.get_program()].into_iter().chain(self.get_args());
-        words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
-    }
 }
 
 fn cannot_start(command: &Command) -> String {
@@ -38,6 +30,6 @@ fn cannot_start(command: &Command) -> String {
 }
 
 fn check(command: &Command, status: ExitStatus) -> Result<()> {
-    ensure!(status.success(), "`{}` ended with {status}", command.line());
+    ensure!(status.success(), "{} ended with {status}", command.get_program().display());
     Ok(())
 }
