@@ -1,0 +1,60 @@
+//! The `offload` command.
+
+mod devices;
+mod run;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+// Defines the `ol*` symbols that the `offload` crate calls.
+use offload_capi as _;
+
+/// Lists offload devices, and runs programs on them.
+#[derive(Parser)]
+#[command(name = "offload", version)]
+enum Action {
+    /// List the devices, and for each back end with none, say why
+    Devices {
+        /// Print JSON instead of a table
+        #[arg(long)]
+        json: bool,
+    },
+    /// Run an unchanged OpenMP program on this runtime
+    #[command(override_usage = "offload run -- PROGRAM [ARGS]...")]
+    Run {
+        /// The program and its arguments
+        #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+        command: Vec<OsString>,
+    },
+}
+
+fn main() -> ExitCode {
+    match Action::parse() {
+        Action::Devices { json } => match devices::report(json).and_then(|report| print(&report)) {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(error) => fail(&error, ExitCode::FAILURE),
+        },
+        Action::Run { command } => {
+            let (program, args) = command.split_first().expect("clap requires a program");
+            let run::Failure { error, status } = run::exec(program, args);
+            fail(&error, status.into())
+        }
+    }
+}
+
+fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        // A reader such as `head` has seen enough.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+fn fail(error: &anyhow::Error, status: ExitCode) -> ExitCode {
+    // Not `eprintln!`, which panics when nobody is listening.
+    let _ = writeln!(io::stderr(), "offload: {error:#}");
+    status
+}

@@ -1,0 +1,71 @@
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::{Expect, offload};
+
+fn devices(count: &str) -> Command {
+    let mut command = offload();
+    command.arg("devices").env("OFFLOAD_HOST_DEVICES", count);
+    command
+}
+
+fn inventory(count: &str) -> Value {
+    serde_json::from_str(&devices(count).arg("--json").succeeds()).unwrap()
+}
+
+#[test]
+fn json_describes_each_device() {
+    let inventory = inventory("3");
+    let devices = inventory["devices"].as_array().unwrap();
+    let uids: BTreeSet<_> = devices.iter().map(|device| device["uid"].as_str().unwrap()).collect();
+    assert_eq!((devices.len(), uids.len()), (3, 3));
+    for device in devices {
+        assert_eq!(device["backend"], "host");
+        for text in ["name", "product_name", "architecture"] {
+            assert_ne!(device[text].as_str().unwrap(), "", "{text}");
+        }
+        for amount in ["compute_units", "memory_bytes"] {
+            assert_ne!(device[amount].as_u64().unwrap(), 0, "{amount}");
+        }
+    }
+    assert_eq!(inventory["unavailable"], json!([]));
+}
+
+#[test]
+fn the_table_lists_the_same_devices() {
+    let (table, inventory) = (devices("2").succeeds(), inventory("2"));
+    let first_column: Vec<_> = table.lines().map(|line| line.split("  ").next().unwrap()).collect();
+    let uid = |index: usize| inventory["devices"][index]["uid"].as_str().unwrap();
+    assert_eq!(first_column, ["UID", uid(0), uid(1)]);
+}
+
+#[test]
+fn a_back_end_with_no_devices_says_why() {
+    let inventory = inventory("0");
+    assert_eq!(inventory["devices"], json!([]));
+    assert_eq!(inventory["unavailable"][0]["backend"], "host");
+    let reason = inventory["unavailable"][0]["reason"].as_str().unwrap();
+    assert!(reason.contains("OFFLOAD_HOST_DEVICES"), "{reason}");
+
+    let expected = format!("No devices.\n\nBack ends with no devices:\n  host: {reason}\n");
+    assert_eq!(devices("0").succeeds(), expected);
+}
+
+#[test]
+fn a_closed_pipe_is_not_an_error() {
+    let (reader, writer) = io::pipe().unwrap();
+    drop(reader);
+    let output = devices("1").stdout(writer).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
+
+#[test]
+fn a_full_disk_is_an_error() {
+    let full = File::options().write(true).open("/dev/full").unwrap();
+    let message = devices("1").stdout(full).fails_with(1);
+    assert!(message.starts_with("offload: cannot write to standard output: No space"), "{message}");
+}

@@ -1,0 +1,6 @@
+//! Tests of an installed tree, as its users meet it. `cargo xtask test tools` runs them.
+
+mod devices;
+mod packaging;
+mod run;
+mod support;
