@@ -1,0 +1,126 @@
+//! Everything that a device can be asked to do.
+
+use std::ffi::c_void;
+
+use offload_sys::ol_dimensions_t;
+
+use crate::{Address, Device, Event, Kernel};
+
+#[derive(Clone, Copy)]
+pub enum Command<'a> {
+    Copy {
+        to: Location<'a>,
+        from: Location<'a>,
+        size: usize,
+    },
+    StridedCopy {
+        to: Location<'a>,
+        from: Location<'a>,
+        shape: &'a Shape,
+    },
+    /// `size` is a multiple of the pattern's length, which is not zero.
+    Fill {
+        address: Address,
+        pattern: &'a [u8],
+        size: usize,
+    },
+    Launch(&'a Launch<'a>),
+    /// Holds back later work until an event of the same platform completes.
+    Wait(&'a dyn Event),
+    HostCall(HostCall),
+}
+
+#[derive(Clone, Copy)]
+pub struct Location<'a> {
+    pub address: Address,
+    /// `None` for any memory in the host's address space.
+    pub device: Option<&'a dyn Device>,
+}
+
+/// Rows of `width` bytes, stacked into planes.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub width: usize,
+    pub rows: usize,
+    pub planes: usize,
+    pub to: Pitch,
+    pub from: Pitch,
+}
+
+/// The distances in bytes between the starts of neighbouring rows and planes.
+#[derive(Clone, Copy, Debug)]
+pub struct Pitch {
+    pub row: usize,
+    pub plane: usize,
+}
+
+impl Shape {
+    pub fn is_empty(&self) -> bool {
+        self.width == 0 || self.rows == 0 || self.planes == 0
+    }
+
+    /// The bytes from the first to the last that one side touches; `None` on overflow or if there are none.
+    pub fn span(&self, pitch: Pitch) -> Option<usize> {
+        let last_plane = self.planes.checked_sub(1)?.checked_mul(pitch.plane)?;
+        let last_row = self.rows.checked_sub(1)?.checked_mul(pitch.row)?;
+        last_plane.checked_add(last_row)?.checked_add(self.width)
+    }
+
+    /// The offsets of each row in the destination and in the source.
+    pub fn row_offsets(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let Self { rows, planes, to, from, .. } = *self;
+        (0..planes).flat_map(move |plane| {
+            (0..rows).map(move |row| (plane * to.plane + row * to.row, plane * from.plane + row * from.row))
+        })
+    }
+}
+
+pub struct Launch<'a> {
+    pub kernel: &'a dyn Kernel,
+    pub geometry: Geometry,
+    pub arguments: Arguments<'a>,
+    pub cooperative: bool,
+    /// A CPU kernel takes one machine word per argument, rather than one array of pointers to them.
+    pub word_arguments: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Geometry {
+    pub groups: ol_dimensions_t,
+    pub group_size: ol_dimensions_t,
+    pub shared_memory: usize,
+}
+
+/// The values of a kernel's arguments, where the caller keeps them.
+#[derive(Clone, Copy)]
+pub struct Arguments<'a> {
+    pointers: &'a [*mut c_void],
+    sizes: &'a [usize],
+}
+
+impl<'a> Arguments<'a> {
+    /// # Safety
+    /// Each pointer is non-null and readable for the matching size, throughout `'a`.
+    pub unsafe fn new(pointers: &'a [*mut c_void], sizes: &'a [usize]) -> Self {
+        Self { pointers, sizes }
+    }
+
+    pub fn pointers(self) -> &'a [*mut c_void] {
+        self.pointers
+    }
+
+    #[inline]
+    pub fn values(self) -> impl ExactSizeIterator<Item = &'a [u8]> {
+        self.pointers.iter().zip(self.sizes).map(|(&pointer, &size)| {
+            // SAFETY: promised by the caller of `new`.
+            unsafe { std::slice::from_raw_parts(pointer.cast::<u8>(), size) }
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct HostCall {
+    pub function: unsafe extern "C" fn(*mut c_void),
+    /// The user's pointer, passed on untouched.
+    pub data: usize,
+}

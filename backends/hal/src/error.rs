@@ -1,0 +1,36 @@
+use offload_sys::ol_errc_t;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    /// A platform has no devices, which is not a failure.
+    #[error("{0}")]
+    Unavailable(String),
+    #[error("out of memory")]
+    OutOfMemory,
+    #[error("{0}")]
+    InvalidImage(String),
+    #[error("{0}")]
+    InvalidLaunch(String),
+    #[error("{0} is not supported")]
+    Unsupported(&'static str),
+    #[error("cannot {action}: {}", std::io::Error::from_raw_os_error(*errno))]
+    System { action: &'static str, errno: i32 },
+}
+
+impl Error {
+    pub fn system(action: &'static str, cause: impl Into<std::io::Error>) -> Self {
+        Self::System { action, errno: cause.into().raw_os_error().unwrap_or_default() }
+    }
+
+    pub fn code(&self) -> ol_errc_t {
+        match self {
+            Self::Unavailable(_) => ol_errc_t::BACKEND_FAILURE,
+            Self::OutOfMemory | Self::System { .. } => ol_errc_t::OUT_OF_RESOURCES,
+            Self::InvalidImage(_) => ol_errc_t::INVALID_BINARY,
+            Self::InvalidLaunch(_) => ol_errc_t::INVALID_ARGUMENT,
+            Self::Unsupported(_) => ol_errc_t::UNSUPPORTED,
+        }
+    }
+}

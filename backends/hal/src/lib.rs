@@ -1,0 +1,166 @@
+//! What a back end implements.
+//!
+//! The core has checked handles, membership and bounds before a call arrives here, so a back end reports only
+//! what a caller cannot foresee. Objects that come back to a back end inside a [`Command`] are its own, and it
+//! may downcast them.
+
+mod command;
+mod error;
+pub mod sync;
+
+use std::alloc::Layout;
+use std::any::Any;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use command::{Arguments, Command, Geometry, HostCall, Launch, Location, Pitch, Shape};
+pub use error::{Error, Result};
+use offload_sys::{ol_device_info_t, ol_dimensions_t, ol_platform_backend_t};
+
+/// An address on a device. Only that device's back end dereferences it.
+pub type Address = usize;
+
+/// A family of devices behind one driver.
+pub trait Platform: Send + Sync {
+    fn backend(&self) -> ol_platform_backend_t;
+    fn name(&self) -> &str;
+    fn vendor(&self) -> &str;
+
+    /// Whether some device of this family might load `image`. Must not load the driver.
+    fn recognises(&self, image: &[u8]) -> bool;
+
+    /// Loads the driver and lists its devices. Having none is [`Error::Unavailable`], with the reason.
+    fn start(&self) -> Result<Vec<Arc<dyn Device>>>;
+}
+
+/// The facts about a device that the core acts on.
+#[derive(Clone, Debug)]
+pub struct Description {
+    /// Unique among all devices; messages name the device by it.
+    pub uid: String,
+    /// The device is the host's own processor, and its addresses are the host's.
+    pub is_host: bool,
+    /// Only devices with equal values can share a context.
+    pub driver_id: u32,
+    pub memory_size: usize,
+}
+
+/// The answer to an info query.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Bool(bool),
+    U32(u32),
+    U64(u64),
+    Word(usize),
+    Dimensions(ol_dimensions_t),
+    Text(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemoryKind {
+    Host,
+    Device,
+    Managed,
+}
+
+pub trait Device: Any + Send + Sync {
+    fn description(&self) -> &Description;
+
+    /// Answers the queries that [`Description`] does not; `None` if the back end has no value.
+    fn property(&self, name: ol_device_info_t) -> Option<Value>;
+
+    /// Whether this device's commands may name memory of `other`, a different device.
+    fn reaches(&self, other: &dyn Device) -> bool;
+
+    /// Gets memory from the system. The core caches and subdivides it, so this need not be fast.
+    fn allocate(&self, kind: MemoryKind, layout: Layout) -> Result<Address>;
+
+    /// # Safety
+    /// The arguments describe one whole result of [`allocate`](Self::allocate), which nothing uses any more.
+    unsafe fn release(&self, kind: MemoryKind, address: Address, layout: Layout);
+
+    /// Says that an allocation now sits in the cache, so the system may take its pages if it runs short.
+    ///
+    /// # Safety
+    /// As for [`release`](Self::release), except that the memory may be written again.
+    unsafe fn forget_contents(&self, _address: Address, _layout: Layout) {}
+
+    /// Locks host memory for this device, and gives the address by which the device reaches it.
+    fn pin(&self, address: usize, size: usize) -> Result<Address>;
+    fn unpin(&self, address: usize) -> Result<()>;
+
+    /// Says why [`load`](Self::load) would refuse `image`, as far as can be told without loading it.
+    fn check_image(&self, image: &[u8]) -> Result<()>;
+
+    /// Loads `image` and runs its constructors. `imports` gives host addresses for symbols that it lacks.
+    fn load(&self, image: &[u8], imports: &[(&[u8], usize)]) -> Result<Box<dyn Program>>;
+
+    fn create_queue(&self) -> Result<Box<dyn Queue>>;
+
+    /// Runs `command` to its end, outside any queue.
+    ///
+    /// # Safety
+    /// The memory that the command names is valid for it, and a kernel's arguments are the ones it expects.
+    unsafe fn execute(&self, command: Command<'_>) -> Result<()>;
+}
+
+/// Runs commands in order. Dropping it neither waits nor cancels.
+///
+/// A failure of queued work sticks: every later wait on the queue, or on an event behind it, reports it.
+pub trait Queue: Send + Sync {
+    /// Copies what the command borrows, and returns without waiting.
+    ///
+    /// # Safety
+    /// As for [`Device::execute`], until the command has run.
+    unsafe fn submit(&self, command: Command<'_>) -> Result<()>;
+
+    /// An event that completes with the work submitted so far.
+    fn record(&self, timed: bool) -> Result<Box<dyn Event>>;
+
+    /// Waits for the work submitted so far.
+    fn synchronize(&self) -> Result<()>;
+    fn is_idle(&self) -> Result<bool>;
+}
+
+/// Stays usable after its queue is dropped.
+pub trait Event: Any + Send + Sync {
+    fn synchronize(&self) -> Result<()>;
+    fn is_complete(&self) -> Result<bool>;
+
+    /// When a timed, complete event completed, on a clock that all events of its device share.
+    fn timestamp(&self) -> Result<Duration>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SymbolKind {
+    Kernel,
+    Global,
+}
+
+/// A loaded image. It is unloaded once it, its kernels and their queued launches are all gone.
+pub trait Program: Send + Sync {
+    fn names(&self, kind: SymbolKind) -> Result<Vec<Box<[u8]>>>;
+    fn kernel(&self, name: &[u8]) -> Result<Option<Box<dyn Kernel>>>;
+    fn global(&self, name: &[u8]) -> Result<Option<Global>>;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Global {
+    pub address: Address,
+    pub size: usize,
+    /// Where the image holds the initial value, if it does.
+    pub image_offset: Option<usize>,
+}
+
+pub trait Kernel: Any + Send + Sync {
+    fn static_shared_memory(&self) -> u32;
+    fn max_group_size(&self) -> u32;
+
+    fn best_group_size(&self, _shared_memory: usize) -> Result<usize> {
+        Err(Error::Unsupported("occupancy calculation"))
+    }
+
+    fn max_cooperative_groups(&self, _group_size: ol_dimensions_t, _shared_memory: usize) -> Result<u32> {
+        Err(Error::Unsupported("cooperative launch"))
+    }
+}

@@ -1,0 +1,26 @@
+//! The library's one kind of lock.
+//!
+//! It is the standard library's, which is a bare futex. `parking_lot` sets up a thread-local with a destructor
+//! when it first waits; that takes the dynamic loader's lock, and deadlocks against a caller inside `dlopen`.
+
+use std::sync::PoisonError;
+pub use std::sync::{Condvar, MutexGuard};
+
+/// A mutex that outlives a panic: the C boundary reports the panic, and later calls must still be answered.
+#[derive(Default)]
+pub struct Mutex<T>(std::sync::Mutex<T>);
+
+impl<T> Mutex<T> {
+    pub const fn new(value: T) -> Self {
+        Self(std::sync::Mutex::new(value))
+    }
+
+    #[inline]
+    pub fn lock(&self) -> MutexGuard<'_, T> {
+        unpoisoned(self.0.lock())
+    }
+}
+
+pub fn unpoisoned<T>(result: Result<T, PoisonError<T>>) -> T {
+    result.unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,121 @@
+//! Carries out a command on the calling thread.
+
+use offload_hal::{Address, Arguments, Command, Error, Launch, Result, Shape};
+use smallvec::SmallVec;
+
+use crate::arch;
+use crate::memory::pointer;
+use crate::program::CpuKernel;
+
+/// # Safety
+/// As for [`offload_hal::Device::execute`].
+#[inline]
+pub unsafe fn run(command: Command<'_>) -> Result<()> {
+    // SAFETY: each callee asks only what the caller has promised.
+    unsafe {
+        match command {
+            Command::Copy { to, from, size } => copy(to.address, from.address, size),
+            Command::StridedCopy { to, from, shape } => copy_strided(to.address, from.address, shape),
+            Command::Fill { address, pattern, size } => fill(address, pattern, size),
+            Command::Launch(launch) => call(checked_kernel(launch)?, launch.arguments, launch.word_arguments),
+            Command::Wait(event) => event.synchronize()?,
+            Command::HostCall(call) => (call.function)(pointer(call.data)),
+        }
+    }
+    Ok(())
+}
+
+/// # Safety
+/// Both ranges are valid. They may overlap.
+#[inline]
+pub unsafe fn copy(to: Address, from: Address, size: usize) {
+    // SAFETY: as promised.
+    unsafe { std::ptr::copy(pointer(from).cast::<u8>(), pointer(to).cast(), size) }
+}
+
+/// # Safety
+/// Every row is valid on both sides.
+pub unsafe fn copy_strided(to: Address, from: Address, shape: &Shape) {
+    #[inline(always)]
+    unsafe fn rows(to: Address, from: Address, shape: &Shape, width: usize) {
+        // SAFETY: as promised.
+        shape.row_offsets().for_each(|(there, here)| unsafe { copy(to + there, from + here, width) });
+    }
+    // SAFETY: as promised. A width that the compiler knows turns a call per row into one move.
+    unsafe {
+        match shape.width {
+            4 => rows(to, from, shape, 4),
+            8 => rows(to, from, shape, 8),
+            16 => rows(to, from, shape, 16),
+            width => rows(to, from, shape, width),
+        }
+    }
+}
+
+/// # Safety
+/// The range is valid, and its size is a multiple of the pattern's.
+pub unsafe fn fill(address: Address, pattern: &[u8], size: usize) {
+    /// The filled part doubles until it is this long; beyond that it would fall out of the cache.
+    const LONGEST_SOURCE: usize = 16 << 10;
+
+    // SAFETY: every write below lies within the range.
+    unsafe {
+        if let [byte] = pattern {
+            return pointer(address).cast::<u8>().write_bytes(*byte, size);
+        }
+        let mut filled = pattern.len().min(size);
+        let mut source = filled;
+        copy(address, pattern.as_ptr().expose_provenance(), filled);
+        while filled < size {
+            let step = source.min(size - filled);
+            copy(address + filled, address, step);
+            filled += step;
+            if filled <= LONGEST_SOURCE {
+                source = filled;
+            }
+        }
+    }
+}
+
+/// The kernel of a launch that a CPU device can perform.
+#[inline]
+pub fn checked_kernel<'a>(launch: &Launch<'a>) -> Result<&'a CpuKernel> {
+    if launch.cooperative {
+        return Err(Error::Unsupported("cooperative launch"));
+    }
+    if launch.geometry.shared_memory > 0 {
+        let asked = launch.geometry.shared_memory;
+        return Err(Error::InvalidLaunch(format!(
+            "it asks for {asked} bytes of shared memory, and there is none"
+        )));
+    }
+    if launch.word_arguments
+        && let Some(index) = launch.arguments.values().position(|value| value.len() > size_of::<usize>())
+    {
+        return Err(Error::InvalidLaunch(format!("argument {index} is wider than a word")));
+    }
+    Ok(CpuKernel::of(launch.kernel))
+}
+
+/// # Safety
+/// The arguments are the ones that the kernel expects, and passed [`checked_kernel`].
+#[inline]
+pub unsafe fn call(kernel: &CpuKernel, arguments: Arguments<'_>, as_words: bool) {
+    let count = if as_words { arguments.pointers().len() } else { 1 };
+    let mut words = SmallVec::<[usize; 24]>::from_elem(0, count.max(arch::REGISTER_WORDS));
+    if as_words {
+        words.iter_mut().zip(arguments.values()).for_each(|(word, value)| *word = widen(value));
+    } else {
+        words[0] = arguments.pointers().as_ptr().expose_provenance();
+    }
+    // SAFETY: `kernel` keeps its code loaded, and the caller vouches for the arguments.
+    unsafe { arch::call_with_words(kernel.address, words.as_ptr(), words.len()) }
+}
+
+#[inline]
+fn widen(value: &[u8]) -> usize {
+    match value.try_into() {
+        Ok(word) => usize::from_ne_bytes(word),
+        Err(_) => value.iter().rev().fold(0, |word, &byte| word << 8 | usize::from(byte)),
+    }
+}

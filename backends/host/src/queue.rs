@@ -1,0 +1,215 @@
+//! In-order queues and their events.
+//!
+//! A queue owns no thread. Whoever finds it free drives it: a pooled worker, or a caller who would otherwise
+//! sleep until that same work was done.
+
+use std::any::Any;
+use std::collections::VecDeque;
+use std::sync::{Arc, LazyLock, OnceLock};
+use std::time::{Duration, Instant};
+
+use offload_hal::sync::{Condvar, Mutex, MutexGuard, unpoisoned};
+use offload_hal::{self as hal, Command, Error, Result};
+
+use crate::task::Task;
+use crate::workers;
+
+#[derive(Default)]
+pub struct CpuQueue(Arc<Stream>);
+
+impl hal::Queue for CpuQueue {
+    unsafe fn submit(&self, command: Command<'_>) -> Result<()> {
+        let task = Task::new(command)?;
+        self.0.push(&mut self.0.state.lock(), task)
+    }
+
+    fn record(&self, timed: bool) -> Result<Box<dyn hal::Event>> {
+        LazyLock::force(&EPOCH);
+        let time = timed.then(Arc::<OnceLock<Instant>>::default);
+        let mut state = self.0.state.lock();
+        match &time {
+            Some(time) if state.is_idle() => drop(time.set(Instant::now())),
+            Some(time) => self.0.push(&mut state, Task::Timestamp(time.clone()))?,
+            None => {}
+        }
+        Ok(Box::new(CpuEvent { position: Position { stream: self.0.clone(), count: state.submitted }, time }))
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        let state = self.0.state.lock();
+        let count = state.submitted;
+        self.0.wait_for(state, count);
+        Ok(())
+    }
+
+    fn is_idle(&self) -> Result<bool> {
+        Ok(self.0.state.lock().is_idle())
+    }
+}
+
+/// Where the clock of timed events starts.
+static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
+
+pub struct CpuEvent {
+    pub position: Position,
+    time: Option<Arc<OnceLock<Instant>>>,
+}
+
+impl CpuEvent {
+    pub fn of(event: &dyn hal::Event) -> &Self {
+        (event as &dyn Any).downcast_ref().expect("the core passes only events of the same platform")
+    }
+}
+
+impl hal::Event for CpuEvent {
+    fn synchronize(&self) -> Result<()> {
+        let Position { stream, count } = &self.position;
+        stream.wait_for(stream.state.lock(), *count);
+        Ok(())
+    }
+
+    fn is_complete(&self) -> Result<bool> {
+        Ok(self.position.stream.state.lock().completed >= self.position.count)
+    }
+
+    fn timestamp(&self) -> Result<Duration> {
+        let time = self.time.as_ref().and_then(|time| time.get());
+        Ok(time.expect("the core asks only timed, complete events").duration_since(*EPOCH))
+    }
+}
+
+/// The point at which a stream has completed `count` tasks.
+#[derive(Clone)]
+pub struct Position {
+    stream: Arc<Stream>,
+    count: u64,
+}
+
+impl Position {
+    /// Returns true if the position is reached; otherwise `dependent` is resumed when it is.
+    fn reached_or_resume(&self, dependent: &Arc<Stream>) -> bool {
+        let mut state = self.stream.state.lock();
+        let reached = state.completed >= self.count;
+        if !reached {
+            state.dependents.push((self.count, dependent.clone()));
+        }
+        reached
+    }
+}
+
+/// A queue's work, which outlives the queue. No stream is ever locked while another is.
+#[derive(Default)]
+pub struct Stream {
+    state: Mutex<State>,
+    progress: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    tasks: VecDeque<Task>,
+    submitted: u64,
+    completed: u64,
+    /// A thread is running a task, or the stream is waiting for another one.
+    busy: bool,
+    /// A worker will come by.
+    scheduled: bool,
+    /// The smallest count that a sleeping thread waits for.
+    wake_at: Option<u64>,
+    dependents: Vec<(u64, Arc<Stream>)>,
+}
+
+impl State {
+    fn is_idle(&self) -> bool {
+        self.completed == self.submitted
+    }
+}
+
+type Locked<'a> = MutexGuard<'a, State>;
+
+impl Stream {
+    fn push(self: &Arc<Self>, state: &mut State, task: Task) -> Result<()> {
+        if !state.busy && !state.scheduled {
+            workers::ensure_one().map_err(|cause| Error::system("start a thread for the queue", cause))?;
+        }
+        state.tasks.push_back(task);
+        state.submitted += 1;
+        self.schedule(state);
+        Ok(())
+    }
+
+    fn schedule(self: &Arc<Self>, state: &mut State) {
+        if !state.busy && !state.scheduled && !state.tasks.is_empty() {
+            state.scheduled = true;
+            workers::visit(self.clone());
+        }
+    }
+
+    /// What a worker does when it comes by.
+    pub fn serve(self: &Arc<Self>) {
+        let mut state = self.state.lock();
+        state.scheduled = false;
+        if !state.busy {
+            drop(self.drive(state, u64::MAX));
+        }
+    }
+
+    fn wait_for<'a>(self: &'a Arc<Self>, mut state: Locked<'a>, count: u64) {
+        while state.completed < count {
+            state = if state.busy {
+                state.wake_at = Some(count.min(state.wake_at.unwrap_or(count)));
+                unpoisoned(self.progress.wait(state))
+            } else {
+                self.drive(state, count)
+            };
+        }
+    }
+
+    /// Runs tasks until `count` are complete, none is left, or one has to wait for another stream.
+    fn drive<'a>(self: &'a Arc<Self>, mut state: Locked<'a>, count: u64) -> Locked<'a> {
+        state.busy = true;
+        while state.completed < count
+            && let Some(task) = state.tasks.pop_front()
+        {
+            drop(state);
+            if let Task::Wait(position) = &task
+                && !position.reached_or_resume(self)
+            {
+                return self.state.lock();
+            }
+            // SAFETY: whoever submitted the task promised that it stays valid until it has run.
+            unsafe { task.run() };
+            state = self.complete_one();
+        }
+        self.release(&mut state);
+        state
+    }
+
+    fn release(self: &Arc<Self>, state: &mut State) {
+        state.busy = false;
+        self.schedule(state);
+    }
+
+    fn complete_one(&self) -> Locked<'_> {
+        let mut state = self.state.lock();
+        state.completed += 1;
+        let completed = state.completed;
+        if state.wake_at.take_if(|count| *count <= completed).is_some() {
+            self.progress.notify_all();
+        }
+        let ready: Vec<_> = state.dependents.extract_if(.., |(count, _)| *count <= completed).collect();
+        if ready.is_empty() {
+            return state;
+        }
+        drop(state);
+        ready.into_iter().for_each(|(_, dependent)| dependent.resume());
+        self.state.lock()
+    }
+
+    /// Lets go of a stream whose wait is over. Its next driver completes that wait, so that a long chain of
+    /// streams unwinds in a loop and not on this thread's stack.
+    fn resume(self: &Arc<Self>) {
+        let mut state = self.state.lock();
+        state.tasks.push_front(Task::Wait(Position { stream: self.clone(), count: 0 }));
+        self.release(&mut state);
+    }
+}

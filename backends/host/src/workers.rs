@@ -1,0 +1,118 @@
+//! The threads that drive queues.
+//!
+//! A task may block for as long as it likes, so the pool has no upper size. It grows one thread at a time, each
+//! summoning the next only if work is still waiting, and threads that stay idle leave.
+
+use std::collections::VecDeque;
+use std::io;
+use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::{Arc, Once};
+use std::time::Duration;
+
+use offload_hal::sync::{Condvar, Mutex, unpoisoned};
+use rustix::process::{Resource, getrlimit};
+
+use crate::queue::Stream;
+
+const IDLE_LIFETIME: Duration = Duration::from_secs(2);
+
+/// Makes sure that the pool has a thread. Once it has, failing to add more only delays work.
+pub fn ensure_one() -> io::Result<()> {
+    let pool = Pool::get();
+    let mut state = pool.state.lock();
+    if state.threads == 0 { pool.spawn(&mut state) } else { Ok(()) }
+}
+
+/// Has a worker serve `stream` soon.
+pub fn visit(stream: Arc<Stream>) {
+    let pool = Pool::get();
+    let mut state = pool.state.lock();
+    state.waiting.push_back(stream);
+    pool.summon(&mut state);
+}
+
+#[derive(Default)]
+struct Pool {
+    state: Mutex<State>,
+    work: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    waiting: VecDeque<Arc<Stream>>,
+    threads: usize,
+    idle: usize,
+    /// A thread is on its way to look at `waiting`.
+    summoned: bool,
+}
+
+static POOL: AtomicPtr<Pool> = AtomicPtr::new(std::ptr::null_mut());
+
+/// Also runs in the child of a fork, which has none of the old pool's threads.
+extern "C" fn start_afresh() {
+    POOL.store(Box::into_raw(Box::default()), Ordering::Release);
+}
+
+impl Pool {
+    fn get() -> &'static Self {
+        static START: Once = Once::new();
+        START.call_once(|| {
+            start_afresh();
+            // SAFETY: the handler stays mapped, because the library is never unloaded.
+            unsafe { libc::pthread_atfork(None, None, Some(start_afresh)) };
+        });
+        // SAFETY: set above, and a pool is never freed.
+        unsafe { &*POOL.load(Ordering::Acquire) }
+    }
+
+    fn summon(&'static self, state: &mut State) {
+        if state.summoned {
+            return;
+        }
+        if state.idle > 0 {
+            state.summoned = true;
+            self.work.notify_one();
+        } else {
+            // On failure the work waits for a thread that is already there.
+            let _ = self.spawn(state);
+        }
+    }
+
+    fn spawn(&'static self, state: &mut State) -> io::Result<()> {
+        let builder = std::thread::Builder::new().name("offload-queue".into()).stack_size(stack_size());
+        builder.spawn(|| self.work())?;
+        state.threads += 1;
+        state.summoned = true;
+        Ok(())
+    }
+
+    fn work(&'static self) {
+        let mut state = self.state.lock();
+        loop {
+            state.summoned = false;
+            while let Some(stream) = state.waiting.pop_front() {
+                if !state.waiting.is_empty() {
+                    self.summon(&mut state);
+                }
+                drop(state);
+                stream.serve();
+                drop(stream);
+                state = self.state.lock();
+            }
+            state.idle += 1;
+            let (woken, wait) = unpoisoned(self.work.wait_timeout(state, IDLE_LIFETIME));
+            state = woken;
+            state.idle -= 1;
+            if wait.timed_out() && state.waiting.is_empty() && !state.summoned {
+                state.threads -= 1;
+                return;
+            }
+        }
+    }
+}
+
+/// As much as the main thread may use, so that a kernel does not care which thread runs it.
+fn stack_size() -> usize {
+    const WHEN_UNLIMITED: u64 = 256 << 20;
+    getrlimit(Resource::Stack).current.unwrap_or(WHEN_UNLIMITED).clamp(8 << 20, WHEN_UNLIMITED) as usize
+}

@@ -1,0 +1,109 @@
+//! An ELF image whose headers have been checked against its length.
+
+use object::LittleEndian as LE;
+use object::elf::{self, FileHeader64, ProgramHeader64, Sym64};
+use object::read::elf::{FileHeader, ProgramHeader, Sym, SymbolTable};
+
+use crate::{Architecture, Error};
+
+type Header = FileHeader64<LE>;
+
+pub struct Elf<'a> {
+    pub(crate) bytes: &'a [u8],
+    header: &'a Header,
+    pub(crate) segments: &'a [ProgramHeader64<LE>],
+    pub(crate) dynamic_symbols: SymbolTable<'a, Header>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SymbolKind {
+    Function,
+    Variable,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Symbol<'a> {
+    pub name: &'a [u8],
+    pub kind: SymbolKind,
+    /// Counted from the address at which the image is loaded.
+    pub address: usize,
+    pub size: usize,
+    /// `None` for a variable that starts as zeros and takes no room in the file.
+    pub file_offset: Option<usize>,
+}
+
+impl<'a> Elf<'a> {
+    /// The bytes need no alignment.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
+        if bytes.is_empty() {
+            return Err(Error::Empty);
+        }
+        if !bytes.starts_with(&elf::ELFMAG) {
+            return Err(Error::OtherFormat(crate::other_format(bytes)));
+        }
+        let fits = |part, offset: u64, length: u64| match offset.saturating_add(length) {
+            needed if needed > bytes.len() as u64 => {
+                Err(Error::Truncated { part, needed, size: bytes.len() })
+            }
+            _ => Ok(()),
+        };
+        let table = |count: u16, each: u16| u64::from(count) * u64::from(each);
+
+        fits("header", 0, size_of::<Header>() as u64)?;
+        let header = Header::parse(bytes)?;
+        header.endian()?;
+        fits("segment table", header.e_phoff(LE), table(header.e_phnum(LE), header.e_phentsize(LE)))?;
+        fits("section table", header.e_shoff(LE), table(header.e_shnum(LE), header.e_shentsize(LE)))?;
+        let segments = header.program_headers(LE, bytes)?;
+        for segment in segments {
+            fits("segment", segment.p_offset(LE), segment.p_filesz(LE))?;
+        }
+        let dynamic_symbols = header.sections(LE, bytes)?.symbols(LE, bytes, elf::SHT_DYNSYM)?;
+        Ok(Self { bytes, header, segments, dynamic_symbols })
+    }
+
+    pub fn architecture(&self) -> Architecture {
+        Architecture(self.header.e_machine(LE))
+    }
+
+    pub fn is_shared_object(&self) -> bool {
+        self.header.e_type(LE) == elf::ET_DYN
+    }
+
+    /// The functions and variables that the image exports.
+    pub fn exports(&self) -> Result<Vec<Symbol<'a>>, Error> {
+        if self.dynamic_symbols.is_empty() {
+            return Err(Error::Damaged("it has no dynamic symbol table"));
+        }
+        self.dynamic_symbols.iter().filter_map(|symbol| self.export(symbol).transpose()).collect()
+    }
+
+    fn export(&self, symbol: &Sym64<LE>) -> Result<Option<Symbol<'a>>, Error> {
+        let kind = match symbol.st_type() {
+            _ if !is_definition(symbol) => return Ok(None),
+            elf::STT_FUNC => SymbolKind::Function,
+            elf::STT_OBJECT => SymbolKind::Variable,
+            _ => return Ok(None),
+        };
+        let (address, size) = (symbol.st_value(LE), symbol.st_size(LE));
+        let (segment, start) = self
+            .segments
+            .iter()
+            .filter(|segment| segment.p_type(LE) == elf::PT_LOAD)
+            .filter_map(|segment| Some((segment, address.checked_sub(segment.p_vaddr(LE))?)))
+            .find(|(segment, start)| start.saturating_add(size) <= segment.p_memsz(LE))
+            .ok_or(Error::Damaged("a symbol lies outside every segment"))?;
+        let in_file = start.saturating_add(size) <= segment.p_filesz(LE);
+        Ok(Some(Symbol {
+            name: self.dynamic_symbols.symbol_name(LE, symbol)?,
+            kind,
+            address: address as usize,
+            size: size as usize,
+            file_offset: in_file.then(|| (segment.p_offset(LE) + start) as usize),
+        }))
+    }
+}
+
+pub(crate) fn is_definition(symbol: &Sym64<LE>) -> bool {
+    !symbol.is_undefined(LE) && !symbol.is_absolute(LE) && symbol.st_bind() != elf::STB_LOCAL
+}
