@@ -1057,6 +1057,15 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetEventInfoSize(
 // An image is compiled device code in host memory, such as an ELF file. Each load of one has its
 // own global variables.
 
+/// (Extension) Something of the caller's that stands in for a symbol which an image uses but does
+/// not define.
+typedef struct ol_import_t {
+  /// The symbol's name.
+  const char *Name;
+  /// The host function or variable that it is to mean.
+  void *Address;
+} ol_import_t;
+
 /// The properties of a program.
 typedef enum ol_program_info_t {
   /// `void *`: The library's copy of the image, which the host may read while the program lives.
@@ -1083,6 +1092,32 @@ OL_APIEXPORT ol_result_t OL_APICALL olCreateProgram(
     ol_device_handle_t Device,
     const void *ProgData,
     size_t ProgDataSize,
+    ol_program_handle_t *Program);
+
+/// (Extension) Like `olCreateProgram`, but binds some of the image's imports as the caller says,
+/// before its constructors run.
+///
+/// Names that the image does not import are ignored. Only a CPU device can call into the host.
+///
+/// @param Context The context that will own the program.
+/// @param Device The device to load it on.
+/// @param ProgData The image. It is copied.
+/// @param ProgDataSize The bytes in the image.
+/// @param NumImports The number of imports.
+/// @param Imports The imports. May be null if `NumImports` is 0.
+/// @param[out] Program The new program.
+/// @retval OL_ERRC_INVALID_BINARY The image is empty, truncated, built for another architecture, or
+///     does not load.
+/// @retval OL_ERRC_INVALID_NULL_POINTER An import has no name.
+/// @retval OL_ERRC_UNSUPPORTED There are imports, and the device cannot reach them.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not in `Context`.
+OL_APIEXPORT ol_result_t OL_APICALL olCreateProgramWithImports(
+    ol_context_handle_t Context,
+    ol_device_handle_t Device,
+    const void *ProgData,
+    size_t ProgDataSize,
+    size_t NumImports,
+    const ol_import_t *Imports,
     ol_program_handle_t *Program);
 
 /// Unloads a program. The handles of its symbols become invalid.
@@ -1622,6 +1657,16 @@ OL_APIEXPORT ol_result_t OL_APICALL olCreateProgramWithCodeLoc(
     ol_program_handle_t *Program,
     ol_code_location_t *CodeLocation);
 
+OL_APIEXPORT ol_result_t OL_APICALL olCreateProgramWithImportsWithCodeLoc(
+    ol_context_handle_t Context,
+    ol_device_handle_t Device,
+    const void *ProgData,
+    size_t ProgDataSize,
+    size_t NumImports,
+    const ol_import_t *Imports,
+    ol_program_handle_t *Program,
+    ol_code_location_t *CodeLocation);
+
 OL_APIEXPORT ol_result_t OL_APICALL olDestroyProgramWithCodeLoc(
     ol_program_handle_t Program,
     ol_code_location_t *CodeLocation);
@@ -1975,6 +2020,16 @@ typedef struct ol_create_program_params_t {
   size_t *pProgDataSize;
   ol_program_handle_t **pProgram;
 } ol_create_program_params_t;
+
+typedef struct ol_create_program_with_imports_params_t {
+  ol_context_handle_t *pContext;
+  ol_device_handle_t *pDevice;
+  const void **pProgData;
+  size_t *pProgDataSize;
+  size_t *pNumImports;
+  const ol_import_t **pImports;
+  ol_program_handle_t **pProgram;
+} ol_create_program_with_imports_params_t;
 
 typedef struct ol_destroy_program_params_t {
   ol_program_handle_t *pProgram;

@@ -451,6 +451,17 @@ enumeration! {
     }
 }
 
+/// (Extension) Something of the caller's that stands in for a symbol which an image uses but does
+/// not define.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ol_import_t {
+    /// The symbol's name.
+    pub name: *const c_char,
+    /// The host function or variable that it is to mean.
+    pub address: *mut c_void,
+}
+
 enumeration! {
     /// What a symbol names.
     ol_symbol_kind_t, "OL_SYMBOL_KIND_" {
@@ -1152,6 +1163,31 @@ unsafe extern "C" {
         device: ol_device_handle_t,
         prog_data: *const c_void,
         prog_data_size: usize,
+        program: *mut ol_program_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Like `olCreateProgram`, but binds some of the image's imports as the caller
+    /// says, before its constructors run.
+    ///
+    /// Names that the image does not import are ignored. Only a CPU device can call into the host.
+    pub fn olCreateProgramWithImports(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        prog_data: *const c_void,
+        prog_data_size: usize,
+        num_imports: usize,
+        imports: *const ol_import_t,
+        program: *mut ol_program_handle_t,
+    ) -> ol_result_t;
+    /// [`olCreateProgramWithImports`], with the place in the caller's source.
+    pub fn olCreateProgramWithImportsWithCodeLoc(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        prog_data: *const c_void,
+        prog_data_size: usize,
+        num_imports: usize,
+        imports: *const ol_import_t,
         program: *mut ol_program_handle_t,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;

@@ -95,6 +95,13 @@ impl Show for ol_strided_copy_t {
     }
 }
 
+impl Show for ol_import_t {
+    unsafe fn show(self) -> String {
+        // SAFETY: the caller vouches for the pointers in the struct.
+        unsafe { Fields::default().value("Name", self.name).value("Address", self.address).braced() }
+    }
+}
+
 impl Show for ol_kernel_launch_size_args_t {
     unsafe fn show(self) -> String {
         // SAFETY: the caller vouches for the pointers in the struct.

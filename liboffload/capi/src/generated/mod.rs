@@ -1627,6 +1627,70 @@ pub unsafe extern "C" fn olCreateProgramWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn olCreateProgramWithImports(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    prog_data: *const c_void,
+    prog_data_size: usize,
+    num_imports: usize,
+    imports: *const ol_import_t,
+    program: *mut ol_program_handle_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe {
+        olCreateProgramWithImportsWithCodeLoc(
+            context,
+            device,
+            prog_data,
+            prog_data_size,
+            num_imports,
+            imports,
+            program,
+            ptr::null_mut(),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olCreateProgramWithImportsWithCodeLoc(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    prog_data: *const c_void,
+    prog_data_size: usize,
+    num_imports: usize,
+    imports: *const ol_import_t,
+    program: *mut ol_program_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            validate(context.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Context == NULL")?;
+            validate(device.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Device == NULL")?;
+            reject_null(prog_data.is_null(), "ProgData == NULL")?;
+            reject_null(num_imports > 0 && imports.is_null(), "NumImports > 0 && Imports == NULL")?;
+            reject_null(program.is_null(), "Program == NULL")?;
+            let prog_data = array(prog_data.cast::<u8>(), prog_data_size, "ProgDataSize > PTRDIFF_MAX")?;
+            let imports = array(imports, num_imports, "NumImports > PTRDIFF_MAX / sizeof(*Imports)")?;
+            program.write(api::create_program_with_imports(context, device, prog_data, imports)?);
+            Ok(())
+        };
+        let describe = |succeeded: bool| {
+            Fields::default()
+                .value("Context", context)
+                .value("Device", device)
+                .value("ProgData", prog_data)
+                .value("ProgDataSize", prog_data_size)
+                .value("NumImports", num_imports)
+                .array("Imports", imports, num_imports)
+                .output("Program", program, succeeded)
+                .finish()
+        };
+        call("olCreateProgramWithImports", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn olDestroyProgram(program: ol_program_handle_t) -> ol_result_t {
     // SAFETY: the twin has the same contract.
     unsafe { olDestroyProgramWithCodeLoc(program, ptr::null_mut()) }

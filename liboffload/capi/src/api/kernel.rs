@@ -1,0 +1,83 @@
+use std::ffi::c_void;
+
+use offload_hal::{Arguments, Geometry, Launch};
+use offload_sys::{ol_kernel_launch_prop_type_t as Property, *};
+
+use crate::objects::{DEVICES, QUEUES, SYMBOLS};
+use crate::{Error, Result};
+
+pub unsafe fn launch_kernel(
+    queue: Option<ol_queue_handle_t>,
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    size: &ol_kernel_launch_size_args_t,
+    properties: *const ol_kernel_launch_prop_t,
+    pointers: &[*mut c_void],
+    sizes: &[usize],
+) -> Result<()> {
+    let (queue, device, symbol) = (QUEUES.get_optional(queue)?, DEVICES.get(device)?, SYMBOLS.get(kernel)?);
+    let kernel = symbol.kernel()?;
+    if let Some(index) = pointers.iter().position(|pointer| pointer.is_null()) {
+        return Err(Error::validation(
+            ol_errc_t::INVALID_NULL_POINTER,
+            format_args!("ArgPtrs[{index}] == NULL"),
+        ));
+    }
+    let geometry = Geometry {
+        groups: size.num_groups,
+        group_size: size.group_size,
+        shared_memory: size.dyn_shared_memory,
+    };
+    // SAFETY: no pointer is null; the caller vouches for their sizes, for the list and for what the kernel expects.
+    unsafe {
+        let mut launch = kernel.prepare(geometry, Arguments::new(pointers, sizes));
+        apply(properties, &mut launch)?;
+        Ok(kernel.launch(queue.as_ref().map(|it| &it.queue), &device.device, &launch)?)
+    }
+}
+
+/// # Safety
+/// `properties` is null or a terminated list.
+#[inline]
+unsafe fn apply(mut properties: *const ol_kernel_launch_prop_t, launch: &mut Launch<'_>) -> Result<()> {
+    // SAFETY: as promised; the walk stops at the terminator.
+    while let Some(property) = unsafe { properties.as_ref() } {
+        let flag = match property.r#type {
+            Property::NONE => break,
+            Property::IS_COOPERATIVE => &mut launch.cooperative,
+            Property::WORD_ARGUMENTS => &mut launch.word_arguments,
+            unknown => return Err(Error::unknown_enumerator("ol_kernel_launch_prop_type_t", unknown.0)),
+        };
+        // SAFETY: the data of both properties is a C `bool`.
+        let Some(&value) = (unsafe { property.data.cast::<u8>().as_ref() }) else {
+            return Err(Error::validation(
+                ol_errc_t::INVALID_NULL_POINTER,
+                "a launch property's data == NULL",
+            ));
+        };
+        *flag = value != 0;
+        properties = properties.wrapping_add(1);
+    }
+    Ok(())
+}
+
+pub fn calculate_optimal_occupancy(
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    shared_memory: usize,
+) -> Result<usize> {
+    let (object, symbol) = (DEVICES.get(device)?, SYMBOLS.get(kernel)?);
+    Ok(symbol.kernel()?.best_group_size(&object.device, shared_memory)?)
+}
+
+pub fn get_kernel_max_cooperative_group_count(
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    size: &ol_kernel_launch_size_args_t,
+) -> Result<u32> {
+    let (object, symbol) = (DEVICES.get(device)?, SYMBOLS.get(kernel)?);
+    let axis = |number, extent| if size.dimensions >= number { extent } else { 1 };
+    let ol_dimensions_t { x, y, z } = size.group_size;
+    let group = ol_dimensions_t { x: axis(1, x), y: axis(2, y), z: axis(3, z) };
+    Ok(symbol.kernel()?.max_cooperative_groups(&object.device, group, size.dyn_shared_memory)?)
+}

@@ -1,0 +1,135 @@
+//! Programs and their symbols.
+
+use std::ffi::{CStr, c_void};
+use std::sync::Arc;
+
+use offload_core::Program;
+use offload_hal::SymbolKind;
+use offload_hal::sync::Mutex;
+use offload_sys::*;
+
+use crate::objects::{CONTEXTS, DEVICES, PROGRAMS, ProgramObject, SYMBOLS, Symbol, SymbolObject, Symbols};
+use crate::{Error, Info, Result};
+
+pub fn create_program(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    image: &[u8],
+) -> Result<ol_program_handle_t> {
+    // SAFETY: there are no names to read.
+    unsafe { create_program_with_imports(context, device, image, &[]) }
+}
+
+pub unsafe fn create_program_with_imports(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    image: &[u8],
+    imports: &[ol_import_t],
+) -> Result<ol_program_handle_t> {
+    if let Some(index) = imports.iter().position(|import| import.name.is_null()) {
+        return Err(Error::validation(
+            ol_errc_t::INVALID_NULL_POINTER,
+            format_args!("Imports[{index}].Name == NULL"),
+        ));
+    }
+    let named = |import: &ol_import_t| {
+        // SAFETY: each name is the caller's C string.
+        (unsafe { CStr::from_ptr(import.name) }.to_bytes(), import.address.expose_provenance())
+    };
+    let imports: Vec<_> = imports.iter().map(named).collect();
+    let owner = CONTEXTS.get(context)?;
+    let program = Arc::new(Program::load(&owner.context, owner.device(device)?, image, &imports)?);
+    PROGRAMS.insert(ProgramObject { program, context, symbols: Mutex::new(Some(Symbols::new())) })
+}
+
+pub fn destroy_program(program: ol_program_handle_t) -> Result<()> {
+    PROGRAMS.remove(program)?.withdraw_symbols();
+    Ok(())
+}
+
+pub fn is_valid_binary(device: ol_device_handle_t, image: &[u8]) -> Result<bool> {
+    Ok(DEVICES.get(device)?.device.check_image(image).is_ok())
+}
+
+pub fn check_binary(device: ol_device_handle_t, image: &[u8]) -> Result<()> {
+    Ok(DEVICES.get(device)?.device.check_image(image)?)
+}
+
+pub fn program_info(program: ol_program_handle_t, name: ol_program_info_t) -> Result<Info> {
+    let object = PROGRAMS.get(program)?;
+    match name {
+        ol_program_info_t::IMAGE_BASE => Ok(Info::word(object.program.image().as_ptr().expose_provenance())),
+        ol_program_info_t::IMAGE_SIZE => Ok(Info::word(object.program.image().len())),
+        unknown => Err(Error::unknown_enumerator("ol_program_info_t", unknown.0)),
+    }
+}
+
+pub fn get_symbol(
+    program: ol_program_handle_t,
+    name: &CStr,
+    kind: ol_symbol_kind_t,
+) -> Result<ol_symbol_handle_t> {
+    symbol(&*PROGRAMS.get(program)?, name.to_bytes(), symbol_kind(kind)?)
+}
+
+pub unsafe fn iterate_symbols(
+    program: ol_program_handle_t,
+    kind: ol_symbol_kind_t,
+    callback: unsafe extern "C" fn(ol_symbol_handle_t, *mut c_void) -> bool,
+    data: *mut c_void,
+) -> Result<()> {
+    let (object, kind) = (PROGRAMS.get(program)?, symbol_kind(kind)?);
+    for name in object.program.names(kind)? {
+        // SAFETY: the callback is the caller's, and gets the caller's data.
+        if !unsafe { callback(symbol(&object, &name, kind)?, data) } {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn symbol_kind(kind: ol_symbol_kind_t) -> Result<SymbolKind> {
+    match kind {
+        ol_symbol_kind_t::KERNEL => Ok(SymbolKind::Kernel),
+        ol_symbol_kind_t::GLOBAL_VARIABLE => Ok(SymbolKind::Global),
+        unknown => Err(Error::unknown_enumerator("ol_symbol_kind_t", unknown.0)),
+    }
+}
+
+/// The one handle of a symbol, issued when it is first asked for.
+fn symbol(object: &ProgramObject, name: &[u8], kind: SymbolKind) -> Result<ol_symbol_handle_t> {
+    let mut symbols = object.symbols.lock();
+    let symbols = symbols
+        .as_mut()
+        .ok_or_else(|| Error::new(ol_errc_t::INVALID_ARGUMENT, "the program was destroyed"))?;
+    let key = (kind, name.into());
+    if let Some(&handle) = symbols.get(&key) {
+        return Ok(handle);
+    }
+    let symbol = match kind {
+        SymbolKind::Kernel => Symbol::Kernel(object.program.kernel(name)?),
+        SymbolKind::Global => Symbol::Global(object.program.global(name)?),
+    };
+    let handle = SYMBOLS.insert(SymbolObject { symbol, name: name.into() })?;
+    symbols.insert(key, handle);
+    Ok(handle)
+}
+
+pub fn symbol_info(symbol: ol_symbol_handle_t, name: ol_symbol_info_t) -> Result<Info> {
+    let object = SYMBOLS.get(symbol)?;
+    Ok(match name {
+        ol_symbol_info_t::KIND => Info::u32(match object.symbol {
+            Symbol::Kernel(_) => ol_symbol_kind_t::KERNEL.0,
+            Symbol::Global(_) => ol_symbol_kind_t::GLOBAL_VARIABLE.0,
+        }),
+        ol_symbol_info_t::NAME => Info::text(&object.name),
+        ol_symbol_info_t::GLOBAL_VARIABLE_ADDRESS => Info::word(object.global()?.address()),
+        ol_symbol_info_t::GLOBAL_VARIABLE_SIZE => Info::word(object.global()?.size()),
+        ol_symbol_info_t::GLOBAL_VARIABLE_HOST_ADDRESS => {
+            Info::word(object.global()?.initial_value().map_or(0, |bytes| bytes.as_ptr().expose_provenance()))
+        }
+        ol_symbol_info_t::KERNEL_STATIC_BLOCK_MEM_SIZE => Info::u32(object.kernel()?.static_shared_memory()),
+        ol_symbol_info_t::KERNEL_MAX_THREADS => Info::u32(object.kernel()?.max_group_size()),
+        unknown => return Err(Error::unknown_enumerator("ol_symbol_info_t", unknown.0)),
+    })
+}

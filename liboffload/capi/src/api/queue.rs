@@ -1,0 +1,86 @@
+//! Queues and their events.
+
+use std::ffi::c_void;
+
+use offload_core::Queue;
+use offload_hal::HostCall;
+use offload_sys::*;
+use smallvec::SmallVec;
+
+use crate::lifecycle::Mode;
+use crate::objects::{CONTEXTS, EVENTS, EventObject, QUEUES, QueueObject};
+use crate::{Error, Info, Result};
+
+pub fn create_queue(context: ol_context_handle_t, device: ol_device_handle_t) -> Result<ol_queue_handle_t> {
+    let owner = CONTEXTS.get(context)?;
+    let queue = Queue::new(&owner.context, owner.device(device)?, Mode::now().forces_blocking())?;
+    QUEUES.insert(QueueObject { queue, context, device })
+}
+
+pub fn destroy_queue(queue: ol_queue_handle_t) -> Result<()> {
+    let object = QUEUES.remove(queue)?;
+    object.queue.retire();
+    Ok(())
+}
+
+pub fn sync_queue(queue: ol_queue_handle_t) -> Result<()> {
+    Ok(QUEUES.get(queue)?.queue.synchronize()?)
+}
+
+pub fn query_queue(queue: ol_queue_handle_t) -> Result<bool> {
+    Ok(QUEUES.get(queue)?.queue.is_idle()?)
+}
+
+pub fn wait_events(queue: ol_queue_handle_t, events: &[ol_event_handle_t]) -> Result<()> {
+    let object = QUEUES.get(queue)?;
+    let events = events.iter().map(|&event| EVENTS.get(event)).collect::<Result<SmallVec<[_; 4]>>>()?;
+    Ok(object.queue.wait_for(events.iter().filter(|it| it.queue != queue).map(|it| &it.event))?)
+}
+
+pub unsafe fn launch_host_function(
+    queue: ol_queue_handle_t,
+    function: unsafe extern "C" fn(*mut c_void),
+    data: *mut c_void,
+) -> Result<()> {
+    let object = QUEUES.get(queue)?;
+    // SAFETY: the function is the caller's, and gets the caller's data.
+    Ok(unsafe { object.queue.call_host(HostCall { function, data: data.expose_provenance() }) }?)
+}
+
+pub fn queue_info(queue: ol_queue_handle_t, name: ol_queue_info_t) -> Result<Info> {
+    let object = QUEUES.get(queue)?;
+    match name {
+        ol_queue_info_t::DEVICE => Ok(Info::handle(object.device)),
+        ol_queue_info_t::CONTEXT => Ok(Info::handle(object.context)),
+        ol_queue_info_t::EMPTY => Ok(Info::flag(object.queue.is_idle()?)),
+        ol_queue_info_t::NATIVE_HANDLE => Err(super::no_native_handle("queue")),
+        unknown => Err(Error::unknown_enumerator("ol_queue_info_t", unknown.0)),
+    }
+}
+
+pub fn create_event(queue: ol_queue_handle_t, flags: ol_event_flags_t) -> Result<ol_event_handle_t> {
+    let object = QUEUES.get(queue)?;
+    let event = object.queue.record(flags == ol_event_flags_t::ENABLE_PROFILING)?;
+    EVENTS.insert(EventObject { event, context: object.context, queue })
+}
+
+pub fn destroy_event(event: ol_event_handle_t) -> Result<()> {
+    EVENTS.remove(event).map(drop)
+}
+
+pub fn sync_event(event: ol_event_handle_t) -> Result<()> {
+    Ok(EVENTS.get(event)?.event.synchronize()?)
+}
+
+pub fn get_event_elapsed_time(start: ol_event_handle_t, end: ol_event_handle_t) -> Result<f32> {
+    Ok(EVENTS.get(start)?.event.milliseconds_until(&EVENTS.get(end)?.event)? as f32)
+}
+
+pub fn event_info(event: ol_event_handle_t, name: ol_event_info_t) -> Result<Info> {
+    let object = EVENTS.get(event)?;
+    match name {
+        ol_event_info_t::QUEUE => Ok(Info::handle(object.queue)),
+        ol_event_info_t::IS_COMPLETE => Ok(Info::flag(object.event.is_complete()?)),
+        unknown => Err(Error::unknown_enumerator("ol_event_info_t", unknown.0)),
+    }
+}

@@ -1,0 +1,217 @@
+//! Handles: a kind, a generation and an index into a table.
+//!
+//! A lookup takes no lock and writes no shared cache line. It leaves a note in a slot of the calling thread,
+//! and whoever removes the object turns such notes into references, so a racing destroy frees nothing in use.
+
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use arc_swap::{ArcSwapOption, Guard};
+use offload_hal::sync::Mutex;
+use offload_sys::*;
+
+use crate::{Error, Result};
+
+const INDEX_BITS: u32 = 24;
+const TAG_SHIFT: u32 = INDEX_BITS + u32::BITS;
+/// No pointer starts with these bits, so none is taken for a handle, and dereferencing a handle faults.
+const FIRST_TAG: usize = 0xa0;
+
+pub trait Handle: Copy {
+    const KIND: usize;
+    /// What a bad handle of this kind is reported as.
+    const INVALID: ol_errc_t;
+    fn from_bits(bits: usize) -> Self;
+    fn bits(self) -> usize;
+}
+
+macro_rules! kinds {
+    ($($kind:literal $name:literal $handle:ident $invalid:ident,)*) => {
+        const KIND_NAMES: &[&str] = &[$($name),*];
+        $(impl Handle for $handle {
+            const KIND: usize = $kind;
+            const INVALID: ol_errc_t = ol_errc_t::$invalid;
+            fn from_bits(bits: usize) -> Self {
+                Self(bits)
+            }
+            fn bits(self) -> usize {
+                self.0
+            }
+        })*
+    };
+}
+
+kinds! {
+    0 "platform" ol_platform_handle_t INVALID_PLATFORM,
+    1 "device" ol_device_handle_t INVALID_DEVICE,
+    2 "context" ol_context_handle_t INVALID_CONTEXT,
+    3 "queue" ol_queue_handle_t INVALID_QUEUE,
+    4 "event" ol_event_handle_t INVALID_EVENT,
+    5 "program" ol_program_handle_t INVALID_ARGUMENT,
+    6 "symbol" ol_symbol_handle_t INVALID_ARGUMENT,
+}
+
+fn index_of(bits: usize) -> usize {
+    bits & ((1 << INDEX_BITS) - 1)
+}
+
+/// An object, and the handle by which it is known.
+pub struct Entry<T> {
+    handle: usize,
+    object: T,
+}
+
+impl<T> Deref for Entry<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.object
+    }
+}
+
+/// An object that stays alive for as long as this does.
+pub struct Live<T>(Guard<Option<Arc<Entry<T>>>>);
+
+impl<T> Deref for Live<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        self.0.as_ref().expect("`get` saw the entry")
+    }
+}
+
+struct Slot<T> {
+    entry: ArcSwapOption<Entry<T>>,
+    /// How many handles have had this index.
+    issued: AtomicU32,
+}
+
+pub struct Table<H, T> {
+    slots: boxcar::Vec<Slot<T>>,
+    vacant: Mutex<Vec<usize>>,
+    kind: PhantomData<H>,
+}
+
+impl<H: Handle, T> Table<H, T> {
+    pub const fn new() -> Self {
+        Self { slots: boxcar::Vec::new(), vacant: Mutex::new(Vec::new()), kind: PhantomData }
+    }
+
+    pub fn insert(&self, object: T) -> Result<H> {
+        let index = self.vacant_index()?;
+        let slot = &self.slots[index];
+        let generation = slot.issued.fetch_add(1, Ordering::Relaxed) as usize;
+        let handle = (FIRST_TAG + H::KIND) << TAG_SHIFT | generation << INDEX_BITS | index;
+        slot.entry.store(Some(Arc::new(Entry { handle, object })));
+        Ok(H::from_bits(handle))
+    }
+
+    fn vacant_index(&self) -> Result<usize> {
+        let mut vacant = self.vacant.lock();
+        match vacant.pop() {
+            Some(index) => Ok(index),
+            None if self.slots.count() < 1 << INDEX_BITS => {
+                Ok(self.slots.push(Slot { entry: ArcSwapOption::empty(), issued: AtomicU32::new(0) }))
+            }
+            None => {
+                let message = format!("all {} {} handles are in use", 1 << INDEX_BITS, KIND_NAMES[H::KIND]);
+                Err(Error::new(ol_errc_t::OUT_OF_RESOURCES, message))
+            }
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, handle: H) -> Result<Live<T>> {
+        if let Some(slot) = self.slots.get(index_of(handle.bits())) {
+            let entry = slot.entry.load();
+            if entry.as_ref().is_some_and(|entry| entry.handle == handle.bits()) {
+                return Ok(Live(entry));
+            }
+        }
+        Err(self.diagnose(handle.bits()))
+    }
+
+    #[inline]
+    pub fn get_optional(&self, handle: Option<H>) -> Result<Option<Live<T>>> {
+        handle.map(|handle| self.get(handle)).transpose()
+    }
+
+    /// Of two threads that remove one handle, only one succeeds.
+    pub fn remove(&self, handle: H) -> Result<Arc<Entry<T>>> {
+        let Live(seen) = self.get(handle)?;
+        self.vacate(&seen).ok_or_else(|| self.diagnose(handle.bits()))
+    }
+
+    pub fn remove_where(&self, doomed: impl Fn(&T) -> bool) -> Vec<Arc<Entry<T>>> {
+        let entries = self.slots.iter().map(|(_, slot)| slot.entry.load());
+        entries
+            .filter(|seen| seen.as_ref().is_some_and(|it| doomed(it)))
+            .filter_map(|it| self.vacate(&it))
+            .collect()
+    }
+
+    /// Empties the slot of `seen`, if it is still there.
+    fn vacate(&self, seen: &Option<Arc<Entry<T>>>) -> Option<Arc<Entry<T>>> {
+        let handle = seen.as_ref()?.handle;
+        let slot = &self.slots[index_of(handle)];
+        let entry =
+            Guard::into_inner(slot.entry.compare_and_swap(seen, None)).filter(|it| it.handle == handle)?;
+        // A slot that has run out of generations is retired, so that no handle is ever issued twice.
+        if slot.issued.load(Ordering::Relaxed) < u32::MAX {
+            self.vacant.lock().push(index_of(handle));
+        }
+        Some(entry)
+    }
+
+    #[cold]
+    fn diagnose(&self, bits: usize) -> Error {
+        let wanted = KIND_NAMES[H::KIND];
+        if bits == 0 {
+            return Error::new(ol_errc_t::INVALID_NULL_HANDLE, format_args!("the {wanted} handle is null"));
+        }
+        let generation = (bits >> INDEX_BITS) as u32;
+        let issued = self.slots.get(index_of(bits)).map_or(0, |slot| slot.issued.load(Ordering::Relaxed));
+        let problem = match KIND_NAMES.get((bits >> TAG_SHIFT).wrapping_sub(FIRST_TAG)) {
+            Some(&kind) if kind != wanted => format!("is of another kind: {kind}"),
+            Some(_) if generation < issued => {
+                "is stale: it was destroyed, with its owner, or by olShutDown".into()
+            }
+            _ => "was never issued".into(),
+        };
+        Error::new(H::INVALID, format_args!("the {wanted} handle {bits:#x} {problem}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    type Queues = Table<ol_queue_handle_t, Arc<()>>;
+
+    #[test]
+    fn a_removed_object_lives_until_its_last_user_is_done() {
+        let (table, object) = (Queues::new(), Arc::new(()));
+        let handle = table.insert(object.clone()).unwrap();
+        let in_use = table.get(handle).unwrap();
+        drop(table.remove(handle).unwrap());
+        assert_eq!(Arc::strong_count(&object), 2);
+        drop(in_use);
+        assert_eq!(Arc::strong_count(&object), 1);
+    }
+
+    #[test]
+    fn a_slot_is_used_again_under_a_new_handle_until_its_generations_run_out() {
+        let table = Queues::new();
+        let first = table.insert(Arc::default()).unwrap();
+        table.remove(first).unwrap();
+        table.slots[0].issued.store(u32::MAX - 1, Ordering::Relaxed);
+        let last = table.insert(Arc::default()).unwrap();
+        assert_eq!(index_of(last.0), index_of(first.0));
+        assert!(table.get(first).err().unwrap().message().contains("stale"));
+        table.remove(last).unwrap();
+        assert_ne!(index_of(table.insert(Arc::default()).unwrap().0), index_of(first.0));
+    }
+}

@@ -1,0 +1,20 @@
+//! The exported C API.
+//!
+//! `generated` holds every entry point with its argument checks. Each calls one function of `api`, which turns
+//! handles into objects and passes them to the core.
+
+mod api;
+mod backends;
+mod entry;
+mod error;
+mod generated;
+mod handles;
+mod info;
+mod lifecycle;
+mod objects;
+mod records;
+mod settings;
+mod trace;
+
+use error::{Error, Result};
+use info::Info;

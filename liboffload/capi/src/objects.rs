@@ -1,0 +1,166 @@
+//! What each kind of handle stands for: a core object, and the handles that its info queries give back.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use offload_core::{Context, Device, Event, Global, Kernel, Program, Queue};
+use offload_hal::sync::Mutex;
+use offload_hal::{self as hal, SymbolKind};
+use offload_sys::*;
+
+use crate::handles::Table;
+use crate::settings::Settings;
+use crate::{Error, Result, lifecycle};
+
+pub static PLATFORMS: Table<ol_platform_handle_t, PlatformObject> = Table::new();
+pub static DEVICES: Table<ol_device_handle_t, DeviceObject> = Table::new();
+pub static CONTEXTS: Table<ol_context_handle_t, ContextObject> = Table::new();
+pub static QUEUES: Table<ol_queue_handle_t, QueueObject> = Table::new();
+pub static EVENTS: Table<ol_event_handle_t, EventObject> = Table::new();
+pub static PROGRAMS: Table<ol_program_handle_t, ProgramObject> = Table::new();
+pub static SYMBOLS: Table<ol_symbol_handle_t, SymbolObject> = Table::new();
+
+/// Invalidates every handle. Dropping the result waits for queued work, then frees the objects.
+pub fn withdraw_all() -> impl Sized {
+    (
+        EVENTS.remove_where(|_| true),
+        QUEUES.remove_where(|_| true),
+        SYMBOLS.remove_where(|_| true),
+        PROGRAMS.remove_where(|_| true),
+        CONTEXTS.remove_where(|_| true),
+        DEVICES.remove_where(|_| true),
+        PLATFORMS.remove_where(|_| true),
+    )
+}
+
+pub struct PlatformObject {
+    pub platform: Box<dyn hal::Platform>,
+    allowed: bool,
+    started: OnceLock<hal::Result<Vec<ol_device_handle_t>>>,
+}
+
+impl PlatformObject {
+    pub fn new(platform: Box<dyn hal::Platform>, settings: &Settings) -> Self {
+        let allowed =
+            settings.backends.as_ref().is_none_or(|backends| backends.contains(&platform.backend()));
+        Self { platform, allowed, started: OnceLock::new() }
+    }
+
+    pub fn is_active(&self) -> bool {
+        matches!(self.started.get(), Some(Ok(_)))
+    }
+
+    /// Starts the platform, whose own handle is `handle`, unless that has been tried.
+    pub fn start(&self, handle: ol_platform_handle_t) -> &hal::Result<Vec<ol_device_handle_t>> {
+        self.started.get_or_init(|| {
+            if !self.allowed {
+                return Err(hal::Error::Unavailable("OFFLOAD_BACKENDS leaves it out".into()));
+            }
+            let devices = self.platform.start();
+            lifecycle::install_exit_handler();
+            let register = |device| {
+                let device = Arc::new(Device::new(self.platform.backend(), device));
+                DEVICES.insert(DeviceObject { device, platform: handle }).map_err(|_| hal::Error::OutOfMemory)
+            };
+            devices?.into_iter().map(register).collect()
+        })
+    }
+
+    pub fn devices(&self, handle: ol_platform_handle_t) -> Result<&[ol_device_handle_t]> {
+        match self.start(handle) {
+            Ok(devices) => Ok(devices),
+            Err(hal::Error::Unavailable(_)) => Ok(&[]),
+            Err(error) => Err(Error::new(
+                error.code(),
+                format_args!("platform {} cannot start: {error}", self.platform.name()),
+            )),
+        }
+    }
+}
+
+pub struct DeviceObject {
+    pub device: Arc<Device>,
+    pub platform: ol_platform_handle_t,
+}
+
+pub struct ContextObject {
+    pub context: Arc<Context>,
+    pub platform: ol_platform_handle_t,
+    pub devices: Vec<(ol_device_handle_t, Arc<Device>)>,
+}
+
+impl ContextObject {
+    /// Searching the context's few devices is quicker than a second lookup.
+    #[inline]
+    pub fn device(&self, handle: ol_device_handle_t) -> Result<&Device> {
+        match self.devices.iter().find(|(member, _)| *member == handle) {
+            Some((_, device)) => Ok(device),
+            None => Ok(self.context.device(&DEVICES.get(handle)?.device)?),
+        }
+    }
+}
+
+pub struct QueueObject {
+    pub queue: Queue,
+    pub context: ol_context_handle_t,
+    pub device: ol_device_handle_t,
+}
+
+pub struct EventObject {
+    pub event: Event,
+    pub context: ol_context_handle_t,
+    pub queue: ol_queue_handle_t,
+}
+
+/// The symbol handles given out so far.
+pub type Symbols = HashMap<(SymbolKind, Box<[u8]>), ol_symbol_handle_t>;
+
+pub struct ProgramObject {
+    pub program: Arc<Program>,
+    pub context: ol_context_handle_t,
+    /// `None` once the program is destroyed.
+    pub symbols: Mutex<Option<Symbols>>,
+}
+
+impl ProgramObject {
+    pub fn withdraw_symbols(&self) {
+        let symbols = self.symbols.lock().take();
+        // A racing `olShutDown` may have taken some already.
+        symbols.into_iter().flatten().for_each(|(_, symbol)| drop(SYMBOLS.remove(symbol)));
+    }
+}
+
+pub struct SymbolObject {
+    pub symbol: Symbol,
+    pub name: Box<[u8]>,
+}
+
+pub enum Symbol {
+    Kernel(Kernel),
+    Global(Global),
+}
+
+impl SymbolObject {
+    #[inline]
+    pub fn kernel(&self) -> Result<&Kernel> {
+        match &self.symbol {
+            Symbol::Kernel(kernel) => Ok(kernel),
+            Symbol::Global(_) => Err(self.wrong_kind("a global variable, not a kernel")),
+        }
+    }
+
+    pub fn global(&self) -> Result<&Global> {
+        match &self.symbol {
+            Symbol::Global(global) => Ok(global),
+            Symbol::Kernel(_) => Err(self.wrong_kind("a kernel, not a global variable")),
+        }
+    }
+
+    #[cold]
+    fn wrong_kind(&self, what: &str) -> Error {
+        Error::new(
+            ol_errc_t::SYMBOL_KIND,
+            format_args!("{:?} is {what}", String::from_utf8_lossy(&self.name)),
+        )
+    }
+}

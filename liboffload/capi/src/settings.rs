@@ -1,0 +1,30 @@
+//! Every environment variable that liboffload reads. The `olInit` that starts the library reads them.
+
+use offload_env::Environment;
+use offload_sys::ol_platform_backend_t as Backend;
+
+const BACKENDS: [(&str, Backend); 4] =
+    [("host", Backend::HOST), ("cpu", Backend::HOST), ("cuda", Backend::CUDA), ("amdgpu", Backend::AMDGPU)];
+
+#[derive(Clone)]
+pub struct Settings {
+    pub trace: bool,
+    pub validate: bool,
+    pub force_blocking: bool,
+    /// `None` allows them all.
+    pub backends: Option<Vec<Backend>>,
+    pub host_devices: usize,
+}
+
+impl Settings {
+    pub fn read() -> Self {
+        let env = Environment::of("liboffload");
+        Self {
+            trace: env.is_set("OFFLOAD_TRACE"),
+            validate: !env.is_set("OFFLOAD_DISABLE_VALIDATION"),
+            force_blocking: env.switch("OFFLOAD_FORCE_BLOCKING").unwrap_or(false),
+            backends: env.list("OFFLOAD_BACKENDS", &BACKENDS),
+            host_devices: env.number("OFFLOAD_HOST_DEVICES", 0..=64).unwrap_or(4) as usize,
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! A context: some devices of one driver, and the memory allocated through them.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use offload_hal::sync::Mutex;
+use offload_hal::{Address, MemoryKind};
+
+use crate::memory::{Allocation, Block, Directory, Owner, Pool, Use};
+use crate::queue::Work;
+use crate::{Device, Error, Result};
+
+pub struct Context {
+    pub(crate) id: u64,
+    members: Vec<Member>,
+    /// Queues that were dropped with work left, which may still use this context's memory.
+    retired: Mutex<Vec<Arc<Work>>>,
+}
+
+struct Member {
+    device: Arc<Device>,
+    /// Indexed by [`MemoryKind`].
+    pools: [Arc<Pool>; 3],
+}
+
+impl Context {
+    pub fn new(devices: &[Arc<Device>]) -> Result<Self> {
+        static CREATED: AtomicU64 = AtomicU64::new(0);
+
+        let first = devices.first().ok_or(Error::ZeroSize)?;
+        let driver = |device: &Device| (device.backend, device.description().driver_id);
+        if let Some(stranger) = devices.iter().find(|device| driver(device) != driver(first)) {
+            return Err(Error::MixedDrivers(first.uid(), stranger.uid()).into());
+        }
+        let id = CREATED.fetch_add(1, Ordering::Relaxed);
+        let member = |device: &Arc<Device>| Member {
+            device: device.clone(),
+            pools: [MemoryKind::Host, MemoryKind::Device, MemoryKind::Managed]
+                .map(|kind| Pool::new(Owner { context: id, device: device.clone(), kind })),
+        };
+        Ok(Self { id, members: devices.iter().map(member).collect(), retired: Mutex::default() })
+    }
+
+    #[inline]
+    fn member(&self, device: &Device) -> Result<&Member> {
+        let member = self.members.iter().find(|member| *member.device == *device);
+        member.ok_or_else(|| Error::NotInContext(device.uid()).into())
+    }
+
+    /// The context's own reference to `device`, if it is one of its devices.
+    pub fn device(&self, device: &Device) -> Result<&Arc<Device>> {
+        Ok(&self.member(device)?.device)
+    }
+
+    #[inline]
+    pub fn allocate(
+        &self,
+        device: &Device,
+        kind: MemoryKind,
+        size: usize,
+        alignment: usize,
+    ) -> Result<Address> {
+        if size == 0 {
+            return Err(Error::ZeroSize.into());
+        }
+        if !alignment.is_power_of_two() {
+            return Err(Error::BadAlignment(alignment).into());
+        }
+        let pool = &self.member(device)?.pools[kind as usize];
+        pool.allocate(size, alignment).map_err(device.cannot(format_args!("allocate {size} bytes")))
+    }
+
+    #[inline]
+    pub fn free(&self, address: Address) -> Result<()> {
+        let directory = Directory::now();
+        let (block, size) = self.block(&directory, address)?;
+        if block.base != address {
+            return Err(Error::Interior { address, base: block.base, size }.into());
+        }
+        let owner = block.owner();
+        let freed = self.member(&owner.device)?.pools[owner.kind as usize].free(block);
+        if freed { Ok(()) } else { Err(Error::AlreadyFreed(address).into()) }
+    }
+
+    /// The allocation of this context that holds `address`.
+    pub fn allocation(&self, address: Address) -> Result<Allocation> {
+        let directory = Directory::now();
+        let (block, size) = self.block(&directory, address)?;
+        let Owner { device, kind, .. } = block.owner();
+        Ok(Allocation { base: block.base, size, kind: *kind, device: device.clone() })
+    }
+
+    /// The live block that holds `address`, and the size that was asked for it.
+    #[inline]
+    fn block<'a>(&self, directory: &'a Directory, address: Address) -> Result<(Block<'a>, usize)> {
+        let Some(block) = directory.block(address) else { return Err(Error::NotAllocated(address).into()) };
+        let owner = block.owner();
+        Err(Box::new(match block.usage() {
+            Use::Live(size) if address - block.base >= size => Error::NotAllocated(address),
+            Use::Live(size) if owner.context == self.id => return Ok((block, size)),
+            Use::Live(_) => Error::AllocatedElsewhere { address, device: owner.device.uid() },
+            Use::Freed => Error::AlreadyFreed(address),
+            Use::Never => Error::NotAllocated(address),
+        }))
+    }
+
+    /// Whether one allocation of this context holds the whole range, and `device` can use it.
+    pub fn is_accessible(&self, device: &Device, address: Address, size: usize) -> Result<bool> {
+        self.member(device)?;
+        Ok(self.allocation(address).is_ok_and(|allocation| {
+            size <= allocation.size - (address - allocation.base)
+                && (allocation.kind != MemoryKind::Device || *allocation.device == *device)
+        }))
+    }
+
+    pub(crate) fn retire(&self, work: &Arc<Work>) {
+        if !work.is_pending() {
+            return;
+        }
+        let mut retired = self.retired.lock();
+        // Sweeping only when the list would grow keeps the cost per queue constant.
+        let sweep = if retired.len() == retired.capacity() { retired.len() } else { 0 };
+        let finished: Vec<_> = retired.extract_if(..sweep, |work| !work.is_pending()).collect();
+        retired.push(work.clone());
+        // Finished work may unload a program, which runs the user's destructors.
+        drop(retired);
+        drop(finished);
+    }
+
+    /// Waits for the work left on dropped queues.
+    pub fn drain(&self) {
+        let retired = self.retired.lock().clone();
+        for work in retired {
+            // A queue that failed has stopped, which is all that matters here.
+            let _ = work.synchronize();
+        }
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.drain();
+    }
+}

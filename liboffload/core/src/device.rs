@@ -1,0 +1,65 @@
+use std::fmt::Display;
+use std::sync::Arc;
+
+use offload_hal::{self as hal, Description, Value};
+use offload_sys::{ol_device_info_t, ol_platform_backend_t};
+
+use crate::registration::Registrations;
+use crate::{Error, Result};
+
+pub struct Device {
+    pub(crate) hal: Arc<dyn hal::Device>,
+    pub(crate) backend: ol_platform_backend_t,
+    pub(crate) registrations: Registrations,
+    description: Description,
+}
+
+impl Device {
+    pub fn new(backend: ol_platform_backend_t, hal: Arc<dyn hal::Device>) -> Self {
+        Self { description: hal.description().clone(), hal, backend, registrations: Registrations::default() }
+    }
+
+    #[inline]
+    pub fn description(&self) -> &Description {
+        &self.description
+    }
+
+    pub fn uid(&self) -> String {
+        self.description.uid.clone()
+    }
+
+    pub fn property(&self, name: ol_device_info_t) -> Option<Value> {
+        self.hal.property(name)
+    }
+
+    pub fn check_image(&self, image: &[u8]) -> Result<()> {
+        self.hal.check_image(image).map_err(self.cannot("load the image"))
+    }
+
+    /// Turns a back end's error into one that names this device and what it was doing.
+    #[inline]
+    pub(crate) fn cannot(&self, action: impl Display) -> impl FnOnce(hal::Error) -> Box<Error> {
+        move |source| self.backend_error(&action, source)
+    }
+
+    #[cold]
+    fn backend_error(&self, action: &dyn Display, source: hal::Error) -> Box<Error> {
+        Box::new(Error::Backend { device: self.uid(), action: action.to_string(), source })
+    }
+
+    /// Checks that `what`, which lives on this device, is not being used with another.
+    #[inline]
+    pub(crate) fn must_be(&self, given: &Self, what: impl Display) -> Result<()> {
+        if self == given {
+            return Ok(());
+        }
+        Err(Error::WrongDevice { what: what.to_string(), owner: self.uid(), given: given.uid() }.into())
+    }
+}
+
+impl PartialEq for Device {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}

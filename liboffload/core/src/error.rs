@@ -1,0 +1,82 @@
+use offload_hal::{self as hal, Address};
+use offload_sys::ol_errc_t;
+
+/// Boxed, so that success costs one register.
+pub type Result<T> = std::result::Result<T, Box<Error>>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("device {device} cannot {action}: {source}")]
+    Backend { device: String, action: String, source: hal::Error },
+
+    #[error("devices {0} and {1} have different drivers, so they cannot share a context")]
+    MixedDrivers(String, String),
+    #[error("device {0} is not in the context")]
+    NotInContext(String),
+    #[error("{what} is on device {owner}, not on {given}")]
+    WrongDevice { what: String, owner: String, given: String },
+    #[error("{0} belongs to another context than the queue")]
+    WrongContext(String),
+
+    #[error("the alignment {0} is not a power of two")]
+    BadAlignment(usize),
+    #[error("the size is 0")]
+    ZeroSize,
+    #[error("{0:#x} is not in any allocation of this context")]
+    NotAllocated(Address),
+    #[error("{address:#x} was allocated in another context, for device {device}")]
+    AllocatedElsewhere { address: Address, device: String },
+    #[error("{0:#x} was already freed")]
+    AlreadyFreed(Address),
+    #[error("{address:#x} is {} bytes inside the {size}-byte allocation at {base:#x}, not its start", address - base)]
+    Interior { address: Address, base: Address, size: usize },
+
+    #[error(
+        "the {side}, {size} bytes at offset {offset}, runs past the end of {object}, which has {length} bytes"
+    )]
+    PastEnd { side: &'static str, size: usize, offset: usize, object: String, length: usize },
+    #[error("the {side} at {address:#x} lies past the end of an allocation")]
+    BetweenAllocations { side: &'static str, address: Address },
+    #[error("the {0} runs past the end of the address space")]
+    Overflow(&'static str),
+    #[error("the {side} at {address:#x} is in memory that was freed")]
+    UseAfterFree { side: &'static str, address: Address },
+    #[error("a pattern of {pattern} bytes does not divide {size} bytes")]
+    UnevenFill { pattern: usize, size: usize },
+
+    #[error("{size} bytes at {address:#x} partly overlap the {other_size} bytes registered at {other:#x}")]
+    PartlyRegistered { address: usize, size: usize, other: usize, other_size: usize },
+    #[error("{0:#x} is not in any registered range")]
+    NotRegistered(usize),
+
+    #[error("the program has no {kind} named {name:?}")]
+    NoSuchSymbol { kind: &'static str, name: String },
+
+    #[error("the event is on device {event}, whose platform is not that of the queue's device {queue}")]
+    ForeignEvent { event: String, queue: String },
+    #[error("both events must be created with OL_EVENT_FLAGS_ENABLE_PROFILING")]
+    Untimed,
+}
+
+impl Error {
+    pub fn code(&self) -> ol_errc_t {
+        use Error::*;
+        match self {
+            Backend { source, .. } => source.code(),
+            MixedDrivers(..) | NotInContext(_) | WrongDevice { .. } => ol_errc_t::INVALID_DEVICE,
+            WrongContext(_) => ol_errc_t::INVALID_CONTEXT,
+            ForeignEvent { .. } => ol_errc_t::INVALID_EVENT,
+            ZeroSize | PastEnd { .. } | BetweenAllocations { .. } | Overflow(_) | UnevenFill { .. } => {
+                ol_errc_t::INVALID_SIZE
+            }
+            NotAllocated(_)
+            | AllocatedElsewhere { .. }
+            | AlreadyFreed(_)
+            | Interior { .. }
+            | NoSuchSymbol { .. } => ol_errc_t::NOT_FOUND,
+            BadAlignment(_) | UseAfterFree { .. } | PartlyRegistered { .. } | NotRegistered(_) | Untimed => {
+                ol_errc_t::INVALID_ARGUMENT
+            }
+        }
+    }
+}

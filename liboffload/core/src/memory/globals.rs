@@ -1,0 +1,59 @@
+//! The global variables whose addresses have been given out, so that copies respect their extent and lifetime.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, RwLock};
+
+use offload_hal::sync::{Mutex, unpoisoned};
+use offload_hal::{self as hal, Address};
+
+use crate::{Error, Result};
+
+struct Known {
+    size: usize,
+    name: String,
+    program: Arc<dyn hal::Program>,
+}
+
+static GLOBALS: RwLock<BTreeMap<Address, Known>> = RwLock::new(BTreeMap::new());
+
+/// One program's part of the record, withdrawn when this is dropped.
+#[derive(Default)]
+pub struct KnownGlobals(Mutex<Vec<Address>>);
+
+impl KnownGlobals {
+    pub fn add(&self, program: &Arc<dyn hal::Program>, global: &hal::Global, name: String) {
+        let mut globals = unpoisoned(GLOBALS.write());
+        // Of two names for one address, the larger one counts.
+        if global.size > globals.get(&global.address).map_or(0, |known| known.size) {
+            globals.insert(global.address, Known { size: global.size, name, program: program.clone() });
+            self.0.lock().push(global.address);
+        }
+    }
+}
+
+impl Drop for KnownGlobals {
+    fn drop(&mut self) {
+        let mut globals = unpoisoned(GLOBALS.write());
+        for address in self.0.lock().iter() {
+            globals.remove(address);
+        }
+    }
+}
+
+/// The program in one of whose globals the range starts, if any. Fails if the range leaves that global.
+pub fn program_holding(
+    side: &'static str,
+    address: Address,
+    size: usize,
+) -> Result<Option<Arc<dyn hal::Program>>> {
+    let globals = unpoisoned(GLOBALS.read());
+    let holder = globals.range(..=address).next_back().map(|(start, known)| (address - start, known));
+    let Some((offset, known)) = holder.filter(|(offset, known)| *offset < known.size) else {
+        return Ok(None);
+    };
+    if size > known.size - offset {
+        let object = format!("the variable {:?}", known.name);
+        return Err(Error::PastEnd { side, size, offset, object, length: known.size }.into());
+    }
+    Ok(Some(known.program.clone()))
+}

@@ -1,0 +1,37 @@
+//! The caching allocator that every back end shares, and the records that bound every copy.
+//!
+//! A back end supplies slabs. A [`Pool`] cuts each into equal blocks and keeps the books on the host, since
+//! device memory cannot be read from here. The [`Directory`] finds the block behind any address without a lock.
+
+mod directory;
+mod globals;
+mod pool;
+mod slab;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use offload_hal::{Address, MemoryKind};
+
+pub(crate) use directory::Directory;
+pub(crate) use globals::{KnownGlobals, program_holding};
+pub(crate) use pool::Pool;
+pub(crate) use slab::{Block, Use};
+
+use crate::Device;
+
+pub struct Allocation {
+    pub base: Address,
+    pub size: usize,
+    pub kind: MemoryKind,
+    /// For host memory, only the device that it was allocated through.
+    pub device: Arc<Device>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Owner {
+    pub context: u64,
+    pub device: Arc<Device>,
+    pub kind: MemoryKind,
+}

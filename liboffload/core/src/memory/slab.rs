@@ -1,0 +1,94 @@
+//! One allocation from a back end, cut into equal blocks.
+
+use std::alloc::Layout;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use offload_hal::{self as hal, Address};
+
+use super::Owner;
+
+const NEVER: usize = 0;
+const FREED: usize = usize::MAX;
+
+/// The memory goes back when the last reference does, so a copy that has looked a slab up keeps it mapped.
+pub struct Slab {
+    pub base: Address,
+    pub layout: Layout,
+    /// Where its pool keeps the books.
+    pub key: usize,
+    owner: Owner,
+    block_size: usize,
+    /// For each block, the size that was asked for, [`NEVER`] or [`FREED`].
+    sizes: Box<[AtomicUsize]>,
+}
+
+impl Slab {
+    pub fn new(owner: &Owner, key: usize, block: Layout, blocks: usize) -> hal::Result<Self> {
+        let layout = Layout::from_size_align(block.size() * blocks, block.align());
+        let layout = layout.map_err(|_| hal::Error::OutOfMemory)?;
+        let base = owner.device.hal.allocate(owner.kind, layout)?;
+        let sizes = (0..blocks).map(|_| AtomicUsize::new(NEVER)).collect();
+        Ok(Self { base, layout, key, owner: owner.clone(), block_size: block.size(), sizes })
+    }
+
+    pub fn blocks(&self) -> usize {
+        self.sizes.len()
+    }
+
+    #[inline]
+    pub fn block(&self, index: usize) -> Block<'_> {
+        Block { slab: self, index, base: self.base + index * self.block_size }
+    }
+
+    #[inline]
+    pub fn block_at(&self, address: Address) -> Option<Block<'_>> {
+        let offset = address.wrapping_sub(self.base);
+        (offset < self.layout.size()).then(|| self.block(offset / self.block_size))
+    }
+}
+
+impl Drop for Slab {
+    fn drop(&mut self) {
+        // SAFETY: this is the allocation made in `new`, and neither pool nor directory knows it any more.
+        unsafe { self.owner.device.hal.release(self.owner.kind, self.base, self.layout) }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Block<'a> {
+    pub(super) slab: &'a Slab,
+    pub(super) index: usize,
+    pub base: Address,
+}
+
+pub enum Use {
+    Never,
+    Live(usize),
+    Freed,
+}
+
+impl<'a> Block<'a> {
+    pub fn owner(self) -> &'a Owner {
+        &self.slab.owner
+    }
+
+    #[inline]
+    pub fn usage(self) -> Use {
+        match self.slab.sizes[self.index].load(Ordering::Relaxed) {
+            NEVER => Use::Never,
+            FREED => Use::Freed,
+            size => Use::Live(size),
+        }
+    }
+
+    #[inline]
+    pub(super) fn mark_live(self, size: usize) {
+        self.slab.sizes[self.index].store(size, Ordering::Relaxed);
+    }
+
+    /// Of two threads that free one block, only one gets `true`.
+    #[inline]
+    pub(super) fn mark_freed(self) -> bool {
+        self.slab.sizes[self.index].swap(FREED, Ordering::Relaxed) != FREED
+    }
+}

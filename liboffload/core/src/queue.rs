@@ -1,0 +1,135 @@
+use std::sync::Arc;
+
+use offload_hal::sync::Mutex;
+use offload_hal::{self as hal, Command, HostCall};
+
+use crate::{Context, Device, Error, Result};
+
+/// Dropping a queue neither waits nor cancels; its context sees the remaining work out.
+pub struct Queue {
+    pub(crate) work: Arc<Work>,
+    pub(crate) context: Arc<Context>,
+    pub(crate) device: Arc<Device>,
+    /// Every submission waits for its work.
+    blocking: bool,
+}
+
+impl Queue {
+    pub fn new(context: &Arc<Context>, device: &Device, blocking: bool) -> Result<Self> {
+        let device = context.device(device)?.clone();
+        let hal = device.hal.create_queue().map_err(device.cannot("create a queue"))?;
+        let work = Arc::new(Work { hal, programs: Mutex::default() });
+        Ok(Self { work, context: context.clone(), device, blocking })
+    }
+
+    /// # Safety
+    /// As for [`hal::Queue::submit`].
+    #[inline]
+    pub(crate) unsafe fn submit(&self, command: Command<'_>) -> hal::Result<()> {
+        // SAFETY: the same contract.
+        unsafe { self.work.hal.submit(command) }?;
+        if self.blocking { self.work.hal.synchronize() } else { Ok(()) }
+    }
+
+    pub fn synchronize(&self) -> Result<()> {
+        self.work.synchronize().map_err(self.device.cannot("finish the queue's work"))
+    }
+
+    pub fn is_idle(&self) -> Result<bool> {
+        self.work.hal.is_idle().map_err(self.device.cannot("finish the queue's work"))
+    }
+
+    /// Leaves the remaining work to the context now, though another thread may hold the queue for longer.
+    pub fn retire(&self) {
+        self.context.retire(&self.work);
+    }
+
+    pub fn record(&self, timed: bool) -> Result<Event> {
+        let hal = self.work.hal.record(timed).map_err(self.device.cannot("record an event"))?;
+        Ok(Event { hal, device: self.device.clone(), timed })
+    }
+
+    /// Holds back later work until all the events complete. A foreign event leaves the queue as it was.
+    pub fn wait_for<'a>(&self, mut events: impl Iterator<Item = &'a Event> + Clone) -> Result<()> {
+        if let Some(event) = events.clone().find(|event| event.device.backend != self.device.backend) {
+            return Err(Error::ForeignEvent { event: event.device.uid(), queue: self.device.uid() }.into());
+        }
+        // SAFETY: a wait names no memory.
+        let waits = events.try_for_each(|event| unsafe { self.submit(Command::Wait(&*event.hal)) });
+        waits.map_err(self.device.cannot("wait for an event"))
+    }
+
+    /// # Safety
+    /// The call is valid from any thread until it has run.
+    pub unsafe fn call_host(&self, call: HostCall) -> Result<()> {
+        // SAFETY: as promised.
+        unsafe { self.submit(Command::HostCall(call)) }.map_err(self.device.cannot("queue a host function"))
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        self.retire();
+    }
+}
+
+/// The part of a queue that outlives it while work remains.
+pub(crate) struct Work {
+    hal: Box<dyn hal::Queue>,
+    /// Programs whose globals the queued copies touch.
+    programs: Mutex<Vec<Arc<dyn hal::Program>>>,
+}
+
+impl Work {
+    pub fn is_pending(&self) -> bool {
+        matches!(self.hal.is_idle(), Ok(false))
+    }
+
+    /// Call it after the submission: an idle queue may let go of the program at any time.
+    pub fn keep_loaded(&self, program: Arc<dyn hal::Program>) {
+        let mut programs = self.programs.lock();
+        if !programs.iter().any(|kept| Arc::ptr_eq(kept, &program)) {
+            programs.push(program);
+        }
+    }
+
+    pub fn synchronize(&self) -> hal::Result<()> {
+        self.hal.synchronize()?;
+        let mut programs = self.programs.lock();
+        let finished = (!programs.is_empty() && !self.is_pending()).then(|| std::mem::take(&mut *programs));
+        // Unloading runs the user's destructors.
+        drop(programs);
+        drop(finished);
+        Ok(())
+    }
+}
+
+pub struct Event {
+    hal: Box<dyn hal::Event>,
+    device: Arc<Device>,
+    timed: bool,
+}
+
+impl Event {
+    pub fn synchronize(&self) -> Result<()> {
+        self.hal.synchronize().map_err(self.device.cannot("finish the work before the event"))
+    }
+
+    pub fn is_complete(&self) -> Result<bool> {
+        self.hal.is_complete().map_err(self.device.cannot("finish the work before the event"))
+    }
+
+    /// Waits for both events. The result is negative if `end` came first.
+    pub fn milliseconds_until(&self, end: &Self) -> Result<f64> {
+        if !(self.timed && end.timed) {
+            return Err(Error::Untimed.into());
+        }
+        end.device.must_be(&self.device, "the end event")?;
+        Ok((end.seconds()? - self.seconds()?) * 1e3)
+    }
+
+    fn seconds(&self) -> Result<f64> {
+        self.synchronize()?;
+        Ok(self.hal.timestamp().map_err(self.device.cannot("read an event's time"))?.as_secs_f64())
+    }
+}

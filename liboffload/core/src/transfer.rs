@@ -1,0 +1,243 @@
+//! Copies and fills: checked against the allocations that they touch, then routed to a device that can do them.
+
+use std::sync::Arc;
+
+use offload_hal::{self as hal, Address, Command, Location, MemoryKind, Shape};
+
+use crate::memory::{Directory, Use, program_holding};
+use crate::{Device, Error, Queue, Result};
+
+/// The most that a copy between devices with no direct path holds on the host.
+const STAGING_SIZE: usize = 8 << 20;
+
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub address: Address,
+    /// `None`, like a host device, means the host's memory.
+    pub device: Option<&'a Device>,
+}
+
+impl<'a> Place<'a> {
+    /// The device, if this is not the host's memory.
+    #[inline]
+    fn accelerator(self) -> Option<&'a Device> {
+        self.device.filter(|device| !device.description().is_host)
+    }
+
+    #[inline]
+    fn location(self) -> Location<'a> {
+        Location { address: self.address, device: self.accelerator().map(|device| &*device.hal) }
+    }
+
+    fn at(self, offset: usize) -> Self {
+        Self { address: self.address + offset, ..self }
+    }
+
+    #[inline]
+    fn is_reached_by(self, device: &Device) -> bool {
+        self.accelerator().is_none_or(|owner| owner == device || device.hal.reaches(&*owner.hal))
+    }
+
+    /// Memory that the library knows nothing about passes: it is the caller's own. For a global variable, gives
+    /// the program that must stay loaded.
+    #[inline]
+    fn check(
+        self,
+        side: &'static str,
+        size: usize,
+        queue: Option<&Queue>,
+        directory: &Directory,
+    ) -> Result<Option<Arc<dyn hal::Program>>> {
+        let address = self.address;
+        let Some(block) = directory.block(address) else {
+            if size > isize::MAX as usize || address.checked_add(size).is_none() {
+                return Err(Error::Overflow(side).into());
+            }
+            let may_be_global = self.device.is_some() || queue.is_some();
+            return if may_be_global { program_holding(side, address, size) } else { Ok(None) };
+        };
+        let (owner, offset) = (block.owner(), address - block.base);
+        let object = || format!("the allocation at {:#x}", block.base);
+        let private = owner.kind == MemoryKind::Device;
+        let home = Place { address, device: Some(&owner.device) }.accelerator();
+        Err(Box::new(match block.usage() {
+            Use::Never => Error::BetweenAllocations { side, address },
+            Use::Freed => Error::UseAfterFree { side, address },
+            Use::Live(length) if size > length.saturating_sub(offset) => {
+                Error::PastEnd { side, size, offset, object: object(), length }
+            }
+            Use::Live(_) if private && home != self.accelerator() => {
+                let given = self.device.map_or_else(|| "the host".into(), Device::uid);
+                Error::WrongDevice { what: object(), owner: owner.device.uid(), given }
+            }
+            Use::Live(_) if private && queue.is_some_and(|queue| queue.context.id != owner.context) => {
+                Error::WrongContext(object())
+            }
+            Use::Live(_) => return Ok(None),
+        }))
+    }
+}
+
+/// With no queue, returns when the copy is done.
+///
+/// # Safety
+/// Memory that the library did not allocate is valid, and all memory stays so until the copy is done.
+#[inline]
+pub unsafe fn copy(queue: Option<&Queue>, to: Place<'_>, from: Place<'_>, size: usize) -> Result<()> {
+    if size == 0 {
+        return Ok(());
+    }
+    let directory = Directory::now();
+    let programs =
+        [to.check("destination", size, queue, &directory)?, from.check("source", size, queue, &directory)?];
+    let command = Command::Copy { to: to.location(), from: from.location(), size };
+    // SAFETY: checked above, or promised.
+    unsafe {
+        if !route(queue, to, from, command)? {
+            copy_through_host(to, from, size)?;
+        }
+    }
+    keep_loaded(queue, programs);
+    Ok(())
+}
+
+/// # Safety
+/// As for [`copy`].
+pub unsafe fn copy_strided(
+    queue: Option<&Queue>,
+    to: Place<'_>,
+    from: Place<'_>,
+    shape: &Shape,
+) -> Result<()> {
+    if shape.is_empty() {
+        return Ok(());
+    }
+    let directory = Directory::now();
+    let check = |side, place: Place<'_>, pitch| {
+        place.check(side, shape.span(pitch).ok_or(Error::Overflow(side))?, queue, &directory)
+    };
+    let programs = [check("destination", to, shape.to)?, check("source", from, shape.from)?];
+    let command = Command::StridedCopy { to: to.location(), from: from.location(), shape };
+    // SAFETY: checked above, or promised.
+    unsafe {
+        if !route(queue, to, from, command)? {
+            for (there, here) in shape.row_offsets() {
+                copy_through_host(to.at(there), from.at(here), shape.width)?;
+            }
+        }
+    }
+    keep_loaded(queue, programs);
+    Ok(())
+}
+
+/// # Safety
+/// As for [`copy`].
+pub unsafe fn fill(queue: &Queue, address: Address, pattern: &[u8], size: usize) -> Result<()> {
+    if size.checked_rem(pattern.len()) != Some(0) {
+        return Err(Error::UnevenFill { pattern: pattern.len(), size }.into());
+    }
+    if size == 0 {
+        return Ok(());
+    }
+    let program =
+        Place { address, device: Some(&queue.device) }.check("fill", size, Some(queue), &Directory::now())?;
+    // SAFETY: checked above, or promised.
+    let filled = unsafe { queue.submit(Command::Fill { address, pattern, size }) };
+    filled.map_err(queue.device.cannot(format_args!("fill {size} bytes at {address:#x}")))?;
+    keep_loaded(Some(queue), [program]);
+    Ok(())
+}
+
+#[inline]
+fn keep_loaded<const N: usize>(queue: Option<&Queue>, programs: [Option<Arc<dyn hal::Program>>; N]) {
+    if let Some(queue) = queue {
+        programs.into_iter().flatten().for_each(|program| queue.work.keep_loaded(program));
+    }
+}
+
+/// Gives a copy to a device that reaches both ends. Returns false, with the queue drained, if there is none.
+///
+/// # Safety
+/// `command` is a valid copy between the two places.
+#[inline]
+unsafe fn route(queue: Option<&Queue>, to: Place<'_>, from: Place<'_>, command: Command<'_>) -> Result<bool> {
+    let reaches_both = |device: &&Device| to.is_reached_by(device) && from.is_reached_by(device);
+    let (device, outcome) = match queue {
+        // SAFETY: as promised.
+        Some(queue) if reaches_both(&&*queue.device) => (&*queue.device, unsafe { queue.submit(command) }),
+        _ => {
+            queue.map_or(Ok(()), Queue::synchronize)?;
+            let Some(device) = to.device.filter(reaches_both).or(from.device.filter(reaches_both)) else {
+                return Ok(false);
+            };
+            // SAFETY: as promised.
+            (device, unsafe { device.hal.execute(command) })
+        }
+    };
+    outcome.map_err(device.cannot(format_args!("copy from {:#x} to {:#x}", from.address, to.address)))?;
+    Ok(true)
+}
+
+/// What [`route`] leaves: both ends are on the host, or on two devices that cannot reach each other.
+///
+/// # Safety
+/// Both ranges are valid.
+#[cold]
+unsafe fn copy_through_host(to: Place<'_>, from: Place<'_>, size: usize) -> Result<()> {
+    if to.device.is_none() && from.device.is_none() {
+        let source = std::ptr::with_exposed_provenance::<u8>(from.address);
+        // SAFETY: as promised, and both are host addresses.
+        unsafe { source.copy_to(std::ptr::with_exposed_provenance_mut(to.address), size) };
+        return Ok(());
+    }
+    let mut buffer = vec![0_u8; size.min(STAGING_SIZE)];
+    let staging = Place { address: buffer.as_mut_ptr().expose_provenance(), device: None };
+    for offset in (0..size).step_by(STAGING_SIZE) {
+        let size = STAGING_SIZE.min(size - offset);
+        for (to, from) in [(staging, from.at(offset)), (to.at(offset), staging)] {
+            // SAFETY: as promised, and the buffer holds `size` bytes. A device always reaches the host.
+            unsafe {
+                route(None, to, from, Command::Copy { to: to.location(), from: from.location(), size })
+            }?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use offload_sys::ol_errc_t;
+
+    use super::*;
+    use crate::fake::Rig;
+
+    fn host(bytes: &mut [u8]) -> Place<'static> {
+        Place { address: bytes.as_mut_ptr().expose_provenance(), device: None }
+    }
+
+    #[test]
+    fn devices_with_no_direct_path_copy_through_the_host_in_bounded_pieces() {
+        let size = 2 * STAGING_SIZE + 5;
+        let (first, second) = (Rig::new(1 << 30), Rig::new(1 << 30));
+        let (here, there) = (first.place(size), second.place(size));
+        let mut sent: Vec<u8> = (0..size).map(|index| (index % 251) as u8).collect();
+        let mut received = vec![0; size];
+        // SAFETY: every range has `size` bytes.
+        unsafe {
+            copy(None, here, host(&mut sent), size).unwrap();
+            copy(None, there, here, size).unwrap();
+            copy(None, host(&mut received), there, size).unwrap();
+        }
+        assert!(sent == received);
+        assert_eq!(second.fake.copies(), [STAGING_SIZE, STAGING_SIZE, 5, size]);
+    }
+
+    #[test]
+    fn an_accelerators_memory_is_not_taken_for_the_hosts() {
+        let rig = Rig::new(1 << 20);
+        let mislabelled = Place { device: None, ..rig.place(8) };
+        // SAFETY: the copy is refused.
+        let error = unsafe { copy(None, host(&mut [0; 8]), mislabelled, 8) }.unwrap_err();
+        assert_eq!(error.code(), ol_errc_t::INVALID_DEVICE);
+    }
+}

@@ -1,0 +1,134 @@
+use std::ptr::with_exposed_provenance_mut;
+
+pub use offload_sys::ol_platform_backend_t as Backend;
+use offload_sys::{ol_device_info_t as DeviceInfo, ol_platform_info_t as PlatformInfo, *};
+
+use crate::error::{check, output};
+use crate::{Address, Result, query};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Platform(pub(crate) ol_platform_handle_t);
+
+impl Platform {
+    pub fn name(self) -> Result<String> {
+        self.text(PlatformInfo::NAME)
+    }
+
+    pub fn vendor(self) -> Result<String> {
+        self.text(PlatformInfo::VENDOR_NAME)
+    }
+
+    pub fn backend(self) -> Result<Backend> {
+        // SAFETY: that is the query's type.
+        unsafe { query::value(|size, value| olGetPlatformInfo(self.0, PlatformInfo::BACKEND, size, value)) }
+    }
+
+    /// Why the platform has no devices, or `None` if it has some. Starts it.
+    pub fn unavailable_reason(self) -> Result<Option<String>> {
+        Ok(Some(self.text(PlatformInfo::UNAVAILABLE_REASON)?).filter(|reason| !reason.is_empty()))
+    }
+
+    fn text(self, name: PlatformInfo) -> Result<String> {
+        // SAFETY: the two forms of one query.
+        unsafe {
+            query::text(
+                |size| olGetPlatformInfoSize(self.0, name, size),
+                |size, value| olGetPlatformInfo(self.0, name, size, value),
+            )
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Device(pub(crate) ol_device_handle_t);
+
+impl Device {
+    pub fn platform(self) -> Result<Platform> {
+        self.value(DeviceInfo::PLATFORM).map(Platform)
+    }
+
+    pub fn name(self) -> Result<String> {
+        self.text(DeviceInfo::NAME)
+    }
+
+    pub fn product_name(self) -> Result<String> {
+        self.text(DeviceInfo::PRODUCT_NAME)
+    }
+
+    pub fn vendor(self) -> Result<String> {
+        self.text(DeviceInfo::VENDOR)
+    }
+
+    pub fn vendor_id(self) -> Result<u32> {
+        self.value(DeviceInfo::VENDOR_ID)
+    }
+
+    pub fn uid(self) -> Result<String> {
+        self.text(DeviceInfo::UID)
+    }
+
+    /// Such as `sm_90`.
+    pub fn architecture(self) -> Result<String> {
+        self.text(DeviceInfo::COMPUTE_UNIT_KIND)
+    }
+
+    pub fn compute_units(self) -> Result<u32> {
+        self.value(DeviceInfo::NUM_COMPUTE_UNITS)
+    }
+
+    pub fn memory_size(self) -> Result<u64> {
+        self.value(DeviceInfo::GLOBAL_MEM_SIZE)
+    }
+
+    /// Whether the device is the host's own processor.
+    pub fn is_host(self) -> Result<bool> {
+        Ok(self.value::<ol_device_type_t>(DeviceInfo::TYPE)? == ol_device_type_t::HOST)
+    }
+
+    /// Whether the device would rather use the host's memory in place than a copy.
+    pub fn prefers_zero_copy(self) -> Result<bool> {
+        Ok(self.value::<u8>(DeviceInfo::PREFERRED_LOCATION_HOST)? != 0)
+    }
+
+    /// Fails, saying why, if the device cannot load `image`.
+    pub fn check_image(self, image: &[u8]) -> Result<()> {
+        // SAFETY: the image has the length passed with it.
+        unsafe { check(olCheckBinary(self.0, image.as_ptr().cast(), image.len())) }
+    }
+
+    /// Locks host memory for this device, or counts one more use of it. Gives the device's address for it.
+    ///
+    /// # Safety
+    /// The memory stays allocated until the matching [`unpin`](Self::unpin).
+    pub unsafe fn pin(self, address: usize, size: usize) -> Result<Address> {
+        let (pointer, flags) =
+            (with_exposed_provenance_mut(address), ol_memory_register_flags_t::LOCK_MEMORY);
+        // SAFETY: as promised.
+        Ok(unsafe { output(|pinned| olMemRegister(self.0, pointer, size, flags, pinned)) }?
+            .expose_provenance())
+    }
+
+    pub fn unpin(self, address: usize) -> Result<()> {
+        let (pointer, flags) =
+            (with_exposed_provenance_mut(address), ol_memory_register_flags_t::UNLOCK_MEMORY);
+        // SAFETY: the pointer is only looked up.
+        unsafe { check(olMemUnregister(self.0, pointer, flags)) }
+    }
+
+    /// `T` is the query's type, and any bytes make a valid one.
+    fn value<T>(self, name: DeviceInfo) -> Result<T> {
+        // SAFETY: every caller is above.
+        unsafe { query::value(|size, value| olGetDeviceInfo(self.0, name, size, value)) }
+    }
+
+    fn text(self, name: DeviceInfo) -> Result<String> {
+        // SAFETY: the two forms of one query.
+        unsafe {
+            query::text(
+                |size| olGetDeviceInfoSize(self.0, name, size),
+                |size, value| olGetDeviceInfo(self.0, name, size, value),
+            )
+        }
+    }
+}

@@ -1,0 +1,85 @@
+use std::ptr::with_exposed_provenance_mut;
+use std::time::Duration;
+
+use offload_sys::*;
+
+use crate::error::{check, output};
+use crate::{Address, Context, Device, Result};
+
+/// Runs work in order. Dropping it neither waits nor cancels.
+pub struct Queue(ol_queue_handle_t);
+
+impl Queue {
+    pub fn new(context: &Context, device: Device) -> Result<Self> {
+        // SAFETY: the only pointer is the output.
+        unsafe { output(|queue| olCreateQueue(context.0, device.0, queue)) }.map(Self)
+    }
+
+    #[inline]
+    pub(crate) fn handle(queue: Option<&Self>) -> ol_queue_handle_t {
+        queue.map_or(ol_queue_handle_t::NULL, |queue| queue.0)
+    }
+
+    pub fn synchronize(&self) -> Result<()> {
+        // SAFETY: it takes only a handle.
+        unsafe { check(olSyncQueue(self.0)) }
+    }
+
+    pub fn is_idle(&self) -> Result<bool> {
+        // SAFETY: the only pointer is the output.
+        unsafe { output(|idle| olQueryQueue(self.0, idle)) }
+    }
+
+    /// An event that completes with the work submitted so far.
+    pub fn record(&self, timed: bool) -> Result<Event> {
+        let flags = if timed { ol_event_flags_t::ENABLE_PROFILING } else { ol_event_flags_t::NONE };
+        // SAFETY: the only pointer is the output.
+        unsafe { output(|event| olCreateEvent(self.0, flags, event)) }.map(Event)
+    }
+
+    /// Holds back later work until `event` completes.
+    pub fn wait_for(&self, event: &Event) -> Result<()> {
+        // SAFETY: the array has one element.
+        unsafe { check(olWaitEvents(self.0, [event.0].as_mut_ptr(), 1)) }
+    }
+
+    /// Repeats `pattern` over `size` bytes.
+    ///
+    /// # Safety
+    /// As for [`copy`](crate::copy).
+    pub unsafe fn fill(&self, address: Address, pattern: &[u8], size: usize) -> Result<()> {
+        let pointer = with_exposed_provenance_mut(address);
+        // SAFETY: as promised, and the pattern is copied.
+        unsafe { check(olMemFill(self.0, pointer, pattern.len(), pattern.as_ptr().cast(), size)) }
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        // SAFETY: it takes only a handle.
+        unsafe { olDestroyQueue(self.0) };
+    }
+}
+
+pub struct Event(ol_event_handle_t);
+
+impl Event {
+    pub fn synchronize(&self) -> Result<()> {
+        // SAFETY: it takes only a handle.
+        unsafe { check(olSyncEvent(self.0)) }
+    }
+
+    /// The time from `start` to this event, both timed; zero if this one came first.
+    pub fn since(&self, start: &Self) -> Result<Duration> {
+        // SAFETY: the only pointer is the output.
+        let milliseconds = unsafe { output(|elapsed| olGetEventElapsedTime(start.0, self.0, elapsed)) }?;
+        Ok(Duration::try_from_secs_f32(milliseconds / 1e3).unwrap_or_default())
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        // SAFETY: it takes only a handle.
+        unsafe { olDestroyEvent(self.0) };
+    }
+}
