@@ -1,0 +1,24 @@
+// Kernels that report the arguments they were given.
+#include "kernel.h"
+
+KERNEL(mixed, (uint8_t, byte), (uint64_t *, out), (uint16_t, half), (double, real)) {
+  out[0] = byte;
+  out[1] = half;
+  out[2] = (uint64_t)real;
+}
+
+struct small {
+  uint16_t a, b, c;
+};
+
+struct large {
+  uint64_t values[100];
+};
+
+KERNEL(structs, (struct small, small), (struct large, large), (uint64_t *, out)) {
+  *out++ = small.a;
+  *out++ = small.b;
+  *out++ = small.c;
+  for (int i = 0; i < 100; i++)
+    *out++ = large.values[i];
+}

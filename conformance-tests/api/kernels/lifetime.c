@@ -1,0 +1,14 @@
+// A program that shows when it is loaded and unloaded.
+#include "kernel.h"
+
+uint32_t constructions;
+uint32_t *destructions;
+
+__attribute__((constructor)) static void construct(void) { constructions++; }
+
+__attribute__((destructor)) static void destruct(void) {
+  if (destructions)
+    ++*destructions;
+}
+
+KERNEL(count_destructions_in, (uint32_t *, place)) { destructions = place; }

@@ -1,0 +1,70 @@
+//! Contexts, and what is made in them.
+
+use super::*;
+
+impl Context {
+    pub fn over(devices: &[Device]) -> Result<Self> {
+        let mut array: Vec<_> = devices.iter().map(|device| device.raw()).collect();
+        // SAFETY: the array comes with its own length, and the output has room.
+        let context =
+            output(|context| unsafe { ol!(olCreateContext(array.len(), array.as_mut_ptr(), context)) });
+        overwrite(&mut array, ptr::null_mut());
+        context
+    }
+
+    pub fn destroy(self) -> Result {
+        // SAFETY: the argument is a handle.
+        unsafe { ol!(olDestroyContext(self.raw())) }
+    }
+
+    pub fn queue(self, device: Device) -> Result<Queue> {
+        // SAFETY: the output has room.
+        output(|queue| unsafe { ol!(olCreateQueue(self.raw(), device.raw(), queue)) })
+    }
+
+    pub fn load(self, device: Device, image: &[u8]) -> Result<Program> {
+        let mut bytes = image.to_vec();
+        // SAFETY: the image comes with its own length, and the output has room.
+        let program = output(|program| unsafe {
+            ol!(olCreateProgram(self.raw(), device.raw(), bytes.as_ptr().cast(), bytes.len(), program))
+        });
+        overwrite(&mut bytes, 0);
+        program
+    }
+
+    /// Allocates with the entry point that serves `kind`.
+    pub fn alloc(self, device: Device, kind: ol_alloc_type_t, size: usize) -> Result<Memory> {
+        // SAFETY: the output has room.
+        let address = output(|address| unsafe {
+            match kind {
+                OL_ALLOC_TYPE_HOST => ol!(olMemAllocHost(self.raw(), device.raw(), size, address)),
+                _ => ol!(olMemAlloc(self.raw(), device.raw(), kind, size, address)),
+            }
+        })?;
+        Ok(Memory::allocated(device, kind, address, size))
+    }
+
+    pub fn alloc_aligned(
+        self,
+        device: Device,
+        kind: ol_alloc_type_t,
+        size: usize,
+        align: usize,
+    ) -> Result<Memory> {
+        // SAFETY: the output has room.
+        let address = output(|address| unsafe {
+            match kind {
+                OL_ALLOC_TYPE_HOST => {
+                    ol!(olMemAllocAlignedHost(self.raw(), device.raw(), size, align, address))
+                }
+                _ => ol!(olMemAllocAligned(self.raw(), device.raw(), kind, size, align, address)),
+            }
+        })?;
+        Ok(Memory::allocated(device, kind, address, size))
+    }
+
+    pub fn free(self, memory: Memory) -> Result {
+        // SAFETY: the address is only looked up, and Rust holds no reference into an allocation.
+        unsafe { ol!(olMemFree(self.raw(), memory.raw())) }
+    }
+}

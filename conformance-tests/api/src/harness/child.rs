@@ -1,0 +1,49 @@
+//! The process that runs one case.
+
+use std::fmt::Display;
+use std::process::ExitCode;
+use std::{env, panic};
+
+use super::{Body, CASES, Failure, LIST_PLATFORMS, Outcome, PLATFORM_VARIABLE, TIME_LIMIT_SECONDS};
+use crate::{Fixture, Info, OL_PLATFORM_INFO_UNAVAILABLE_REASON, Platform, init, shut_down};
+
+pub fn main(task: &str) -> ExitCode {
+    // SAFETY: `alarm` has no preconditions. Its signal ends the process wherever that is stuck.
+    unsafe { libc::alarm(TIME_LIMIT_SECONDS) };
+    panic::set_hook(Box::new(|report| fail(report)));
+    let outcome = if task == LIST_PLATFORMS { list_platforms() } else { run(task) };
+    if let Err(Failure(message)) = outcome {
+        fail(&message);
+    }
+    ExitCode::SUCCESS
+}
+
+/// Ends the case from any thread. The message goes to standard output, which no case redirects.
+fn fail(message: &dyn Display) -> ! {
+    println!("{message}");
+    // SAFETY: `_exit` has no preconditions. It skips exit handlers, which could wait on a shut gate.
+    unsafe { libc::_exit(1) }
+}
+
+/// Prints each platform's name and, after a tab, why it has no devices.
+fn list_platforms() -> Outcome {
+    init()?;
+    for platform in Platform::all()? {
+        let reason = platform.text(OL_PLATFORM_INFO_UNAVAILABLE_REASON)?;
+        println!("{}\t{}", platform.name()?, reason.replace('\n', " "));
+    }
+    Ok(shut_down()?)
+}
+
+fn run(name: &str) -> Outcome {
+    let case = CASES.iter().find(|case| case.name() == name).ok_or("no such case")?;
+    match case.body {
+        Body::Process(body) => body(),
+        Body::PerDevice(body) => {
+            init()?;
+            let platform = Platform::named(&env::var(PLATFORM_VARIABLE)?)?;
+            body(&Fixture::on(platform)?)?;
+            Ok(shut_down()?)
+        }
+    }
+}

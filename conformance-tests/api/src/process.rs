@@ -1,0 +1,85 @@
+//! The state of the process, which each case has to itself.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek};
+use std::sync::Mutex;
+use std::{env, mem};
+
+use rustix::fs::{MemfdFlags, memfd_create};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::stdio::dup2_stderr;
+
+use crate::Outcome;
+
+/// To be called only before the library has started a platform, or after it has stopped.
+pub fn set_variable(name: &str, value: &str) {
+    // SAFETY: with no platform running, no other thread reads the environment.
+    unsafe { env::set_var(name, value) };
+}
+
+/// To be called only before the library has started a platform, or after it has stopped.
+pub fn remove_variable(name: &str) {
+    // SAFETY: with no platform running, no other thread reads the environment.
+    unsafe { env::remove_var(name) };
+}
+
+pub fn stderr_of(work: impl FnOnce() -> Outcome) -> Outcome<String> {
+    let original = rustix::io::dup(io::stderr())?;
+    let mut capture = File::from(memfd_create("stderr", MemfdFlags::CLOEXEC)?);
+    dup2_stderr(&capture)?;
+    work()?;
+    dup2_stderr(original)?;
+    let mut text = String::new();
+    capture.rewind()?;
+    capture.read_to_string(&mut text)?;
+    Ok(text)
+}
+
+/// Runs `check` during `exit`, after any handler that is registered later, such as the library's.
+pub fn at_exit(check: impl FnOnce() -> Outcome + Send + 'static) {
+    type Check = Box<dyn FnOnce() -> Outcome + Send>;
+    static CHECKS: Mutex<Vec<Check>> = Mutex::new(Vec::new());
+
+    extern "C" fn run_checks() {
+        for check in mem::take(&mut *CHECKS.lock().unwrap()) {
+            check().unwrap();
+        }
+    }
+
+    CHECKS.lock().unwrap().push(Box::new(check));
+    // SAFETY: the function is part of the executable, so it is still there at exit.
+    assert_eq!(unsafe { libc::atexit(run_checks) }, 0);
+}
+
+/// The name of the mapping that holds `address`, which is empty for an anonymous one.
+pub fn mapping_at(address: usize) -> Outcome<Option<String>> {
+    for line in fs::read_to_string("/proc/self/maps")?.lines() {
+        let fields: Vec<_> = line.splitn(6, ' ').collect();
+        let (start, end) = fields[0].split_once('-').ok_or("a mapping starts with its range")?;
+        if (usize::from_str_radix(start, 16)?..usize::from_str_radix(end, 16)?).contains(&address) {
+            return Ok(Some(fields.get(5).map_or("", |name| name.trim()).into()));
+        }
+    }
+    Ok(None)
+}
+
+pub fn open_files() -> Outcome<usize> {
+    Ok(fs::read_dir("/proc/self/fd")?.count())
+}
+
+/// A line such as `VmSize:   1024 kB` of a file in `/proc`, in bytes.
+pub fn statistic(file: &str, name: &str) -> Outcome<usize> {
+    let text = fs::read_to_string(file)?;
+    let value = text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')?.strip_suffix("kB"));
+    Ok(value.ok_or("no such statistic")?.trim().parse::<usize>()? * 1024)
+}
+
+pub fn address_space() -> Outcome<usize> {
+    statistic("/proc/self/status", "VmSize")
+}
+
+/// Lets the address space grow by only `headroom` bytes from now on.
+pub fn limit_address_space(headroom: usize) -> Outcome {
+    let current = Some((address_space()? + headroom).try_into()?);
+    Ok(setrlimit(Resource::As, Rlimit { current, ..getrlimit(Resource::As) })?)
+}

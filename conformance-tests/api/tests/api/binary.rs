@@ -1,0 +1,95 @@
+//! Which images a device takes.
+
+use object::read::elf::ElfFile64;
+use object::{Endianness, Object, ObjectSegment};
+use offload_api_tests::*;
+
+/// Asserts that all four entry points that judge an image reject it.
+#[track_caller]
+fn assert_rejected(on: &Fixture, image: &[u8]) -> Outcome<[Error; 2]> {
+    assert!(!on.device.takes(image)?, "{} bytes pass for an image", image.len());
+    assert!(!visited(usize::MAX, |visit| Device::each_taking(image, visit))?.contains(&on.device));
+    let checked = on.device.check_binary(image).refused(OL_ERRC_INVALID_BINARY);
+    Ok([checked, on.context.load(on.device, image).refused(OL_ERRC_INVALID_BINARY)])
+}
+
+#[apply(case)]
+fn a_device_takes_its_own_image_at_any_alignment(on: &Fixture) -> Outcome {
+    let shifted = [&[0], on.image("basic")].concat();
+    for image in [on.image("basic"), &shifted[1..]] {
+        assert!(on.device.takes(image)?);
+        on.device.check_binary(image)?;
+    }
+    Ok(())
+}
+
+#[apply(case)]
+fn compatible_devices_are_those_that_take_the_image(on: &Fixture) -> Outcome {
+    let image = on.image("basic");
+    let expected: Vec<_> =
+        Device::all()?.into_iter().filter(|device| device.takes(image) == Ok(true)).collect();
+    assert_eq!(visited(usize::MAX, |visit| Device::each_taking(image, visit))?, expected);
+    assert_eq!(visited(1, |visit| Device::each_taking(image, visit))?, expected[..1]);
+    Ok(())
+}
+
+#[apply(case)]
+fn an_image_of_no_known_format_starts_no_platform() -> Outcome {
+    init()?;
+    assert_eq!(visited(usize::MAX, |visit| Device::each_taking(&sample(4096), visit))?, []);
+    for platform in Platform::all()? {
+        assert!(!platform.info::<bool>(OL_PLATFORM_INFO_ACTIVE)?);
+    }
+    Ok(())
+}
+
+#[apply(case)]
+fn an_empty_or_junk_image_is_rejected(on: &Fixture) -> Outcome {
+    for image in [vec![], vec![0; 4096], sample(4096), [b"\x7fELF".as_slice(), &sample(4096)].concat()] {
+        assert_rejected(on, &image)?;
+    }
+    Ok(())
+}
+
+#[apply(case)]
+fn an_image_cut_at_any_length_is_rejected_unless_it_still_works(on: &Fixture) -> Outcome {
+    let image = on.image("basic");
+    let elf = ElfFile64::<Endianness>::parse(image).unwrap_or_else(|_| skip("the image is not ELF"));
+    let ends = elf.segments().map(|segment| segment.file_range()).map(|(offset, size)| offset + size);
+    let needed = usize::try_from(ends.max().ok_or("the image has no segment")?)?;
+    for length in 0..needed {
+        assert_rejected(on, &image[..length])?;
+    }
+    for length in (needed..image.len()).rev().step_by(61) {
+        match on.context.load(on.device, &image[..length]) {
+            Ok(program) => assert_eq!(program.global(on.device, "primes")?.read::<u32>()?, [2, 3, 5, 7]),
+            Err(_) => drop(assert_rejected(on, &image[..length])?),
+        }
+    }
+    Ok(())
+}
+
+#[apply(case)]
+fn an_image_for_another_processor_is_rejected_with_both_names() -> Outcome {
+    const MACHINE_OFFSET: usize = 18;
+    let on = Fixture::start()?;
+    let (machine, name) = if cfg!(target_arch = "aarch64") { (62u16, "x86_64") } else { (183, "aarch64") };
+    let mut image = on.image("basic").to_vec();
+    image[MACHINE_OFFSET..][..2].copy_from_slice(&machine.to_ne_bytes());
+    for error in assert_rejected(&on, &image)? {
+        error.mentions(&[name, std::env::consts::ARCH]);
+    }
+    Ok(())
+}
+
+#[apply(case)]
+fn an_image_for_another_platform_is_rejected(on: &Fixture) -> Outcome {
+    let foreign: Platform = on.device_of_another_platform()?.info(OL_DEVICE_INFO_PLATFORM)?;
+    assert_rejected(on, foreign.image("basic")).map(drop)
+}
+
+#[apply(case)]
+fn an_image_with_an_unresolvable_import_does_not_load(on: &Fixture) -> Outcome {
+    on.load("unresolved").refused(OL_ERRC_INVALID_BINARY).mentions(&["defined_nowhere"]);
+    Ok(())
+}

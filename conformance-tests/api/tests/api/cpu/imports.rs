@@ -1,0 +1,68 @@
+use std::ffi::{CStr, c_void};
+use std::ptr;
+
+use offload_api_tests::*;
+
+extern "C" fn constant<const VALUE: u32>() -> u32 {
+    VALUE
+}
+
+fn import(name: &'static CStr, address: *mut c_void) -> ol_import_t {
+    ol_import_t { Name: name.as_ptr(), Address: address }
+}
+
+/// All that `kernels/imports.c` needs.
+fn required<const VALUE: u32>() -> Vec<ol_import_t> {
+    vec![
+        import(c"supplied_variable", Memory::host(&[VALUE]).raw()),
+        import(c"supplied_function", constant::<VALUE> as _),
+    ]
+}
+
+fn load(on: &Fixture, imports: &[ol_import_t]) -> Result<Program> {
+    let (context, device, image) = (on.context.raw(), on.device.raw(), on.image("imports"));
+    // SAFETY: both arrays come with their own lengths, and what the imports point to is never freed.
+    output(|program| unsafe {
+        let (start, size) = (image.as_ptr().cast(), image.len());
+        ol!(olCreateProgramWithImports(
+            context,
+            device,
+            start,
+            size,
+            imports.len(),
+            imports.as_ptr(),
+            program
+        ))
+    })
+}
+
+#[apply(case)]
+fn each_load_binds_its_own_imports_before_its_constructors_run() -> Outcome {
+    let on = Fixture::start()?;
+    for (value, program) in [(5, load(&on, &required::<5>())?), (6, load(&on, &required::<6>())?)] {
+        let out = on.alloc(12)?;
+        on.launch(program, "use_imports")?.pointer(out).on(BLOCKING)?;
+        on.assert_computed(out, &[value, value, std::process::id()]);
+        on.assert_computed(program.global(on.device, "seen_by_constructor")?, &[value]);
+    }
+    Ok(())
+}
+
+#[apply(case)]
+fn an_import_wins_over_the_c_library_and_unused_ones_are_ignored() -> Outcome {
+    let on = Fixture::start()?;
+    let extra = [c"getpid", c"never_mentioned", c"use_imports"].map(|name| import(name, constant::<9> as _));
+    let (program, out) = (load(&on, &[required::<5>(), extra.into()].concat())?, on.alloc(12)?);
+    on.launch(program, "use_imports")?.pointer(out).on(BLOCKING)?;
+    on.assert_computed(out, &[5u32, 5, 9]);
+    Ok(())
+}
+
+#[apply(case)]
+fn a_missing_or_nameless_import_is_refused() -> Outcome {
+    let (on, mut imports) = (Fixture::start()?, required::<5>());
+    load(&on, &imports[..1]).refused(OL_ERRC_INVALID_BINARY).mentions(&["supplied_function"]);
+    imports[1].Name = ptr::null();
+    load(&on, &imports).refused(OL_ERRC_INVALID_NULL_POINTER);
+    Ok(())
+}

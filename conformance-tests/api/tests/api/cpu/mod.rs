@@ -1,0 +1,6 @@
+//! What the CPU device promises beyond the API, seen from inside the process that it shares.
+
+mod device;
+mod imports;
+mod memory;
+mod program;

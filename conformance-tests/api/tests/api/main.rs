@@ -1,0 +1,31 @@
+//! The conformance suite of liboffload's C API, run on the first device of every platform.
+
+mod abi;
+mod allocation;
+mod binary;
+mod context;
+mod copy;
+mod cpu;
+mod device;
+mod environment;
+mod error;
+mod event;
+mod exit;
+mod fill;
+mod host_function;
+mod init;
+mod kernel;
+mod platform;
+mod prefetch;
+mod program;
+mod query;
+mod queue;
+mod race;
+mod registration;
+mod strided_copy;
+mod sweep;
+mod symbol;
+
+fn main() -> std::process::ExitCode {
+    offload_api_tests::harness::main()
+}

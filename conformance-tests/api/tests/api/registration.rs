@@ -1,0 +1,63 @@
+use offload_api_tests::*;
+
+const LOCK: u32 = OL_MEMORY_REGISTER_FLAG_LOCK_MEMORY;
+const UNLOCK: u32 = OL_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY;
+
+#[apply(case)]
+fn a_kernel_reaches_registered_memory_through_the_pinned_address(on: &Fixture) -> Outcome {
+    let memory = Memory::host(&[0u32; 1024]);
+    let pinned = on.device.register(memory, LOCK)?;
+    on.kernel("store")?.value(pinned).value(7u32).on(BLOCKING)?;
+    on.assert_computed(memory.word(0), &[7u32]);
+    Ok(on.device.unregister(memory, UNLOCK)?)
+}
+
+#[apply(case)]
+fn a_range_inside_a_registered_one_adds_a_use(on: &Fixture) -> Outcome {
+    let memory = Memory::zeroed(4096);
+    let pinned = on.device.register(memory, LOCK)?;
+    assert_eq!(on.device.register(memory, LOCK)?, pinned);
+    assert_eq!(on.device.register(memory.range(100, 50), 0)?, pinned + 100);
+    for offset in [0, 100, 4095] {
+        on.device.unregister(memory.range(offset, 1), UNLOCK)?;
+    }
+    on.device.unregister(memory, UNLOCK).refused(OL_ERRC_INVALID_ARGUMENT);
+    Ok(())
+}
+
+#[apply(case)]
+fn without_the_lock_flag_nothing_is_recorded(on: &Fixture) -> Outcome {
+    let memory = Memory::zeroed(4096);
+    assert_eq!(on.device.register(memory, 0)?, 0);
+    on.device.unregister(memory, 0)?;
+    on.device.unregister(memory, UNLOCK).refused(OL_ERRC_INVALID_ARGUMENT);
+    Ok(())
+}
+
+#[apply(case)]
+fn the_last_use_ends_the_registration_whatever_the_flags(on: &Fixture) -> Outcome {
+    let memory = Memory::zeroed(4096);
+    on.device.register(memory, LOCK)?;
+    on.device.unregister(memory, 0)?;
+    on.device.unregister(memory, UNLOCK).refused(OL_ERRC_INVALID_ARGUMENT);
+    Ok(())
+}
+
+#[apply(case)]
+fn an_empty_or_partly_registered_range_is_refused(on: &Fixture) -> Outcome {
+    let memory = Memory::zeroed(300);
+    on.device.register(memory.range(0, 0), LOCK).refused(OL_ERRC_INVALID_SIZE);
+    on.device.register(memory.range(100, 100), LOCK)?;
+    for overlapping in [memory.range(50, 51), memory.range(199, 2), memory] {
+        on.device.register(overlapping, LOCK).refused(OL_ERRC_INVALID_ARGUMENT);
+    }
+    Ok(())
+}
+
+#[apply(case)]
+fn each_device_counts_for_itself(on: &Fixture) -> Outcome {
+    let (second, memory) = (on.second_device()?, Memory::zeroed(4096));
+    on.device.register(memory, LOCK)?;
+    second.unregister(memory, UNLOCK).refused(OL_ERRC_INVALID_ARGUMENT);
+    Ok(on.device.unregister(memory, UNLOCK)?)
+}
