@@ -1,0 +1,162 @@
+//! What a library registers: its device images, and a table of its kernels and variables.
+
+use std::borrow::Cow;
+use std::ffi::{CStr, c_char};
+use std::ops::Range;
+
+use crate::library::{GlobalEntry, KernelEntry, Library};
+
+pub const REQUIRES_SHARED_MEMORY: u64 = 0x8;
+
+const LINK: u32 = 0x1;
+const INDIRECT_FUNCTION: u32 = 0x8;
+const REQUIRES: u32 = 0x10;
+const VTABLE: u32 = 0x20;
+
+/// `__tgt_bin_desc`
+#[repr(C)]
+struct RawDescriptor {
+    image_count: i32,
+    images: *const RawImage,
+    entries: [*const u8; 2],
+}
+
+/// `__tgt_device_image`
+#[repr(C)]
+struct RawImage {
+    bytes: [*const u8; 2],
+    _entries: [*const u8; 2],
+}
+
+/// An entry up to clang 19.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct ShortEntry {
+    address: usize,
+    name: *const c_char,
+    size: usize,
+    flags: u32,
+    data: u32,
+}
+
+/// An entry from clang 20 on.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Entry {
+    zero: u64,
+    version: u16,
+    language: u16,
+    flags: u32,
+    address: usize,
+    name: *const c_char,
+    size: usize,
+    data: u64,
+    _auxiliary: usize,
+}
+
+impl Entry {
+    const OPENMP: u16 = 1;
+}
+
+impl From<ShortEntry> for Entry {
+    fn from(ShortEntry { address, name, size, flags, data }: ShortEntry) -> Self {
+        Self {
+            zero: 0,
+            version: 1,
+            language: Self::OPENMP,
+            flags,
+            address,
+            name,
+            size,
+            data: data.into(),
+            _auxiliary: 0,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Descriptor(*const RawDescriptor);
+
+// SAFETY: it points to constant data.
+unsafe impl Send for Descriptor {}
+
+impl Descriptor {
+    pub fn address(self) -> usize {
+        self.0.addr()
+    }
+
+    /// Borrows the images if they are `permanent`, and copies them otherwise.
+    ///
+    /// # Safety
+    /// The descriptor is null or a compiler's, and its library is loaded.
+    pub unsafe fn decode(self, permanent: bool) -> Library {
+        let mut library = Library::default();
+        // SAFETY: as promised, for each part of the descriptor.
+        unsafe {
+            let Some(raw) = self.0.as_ref() else { return library };
+            for index in 0..raw.image_count.max(0) as usize {
+                let bytes = bytes_between((*raw.images.add(index)).bytes);
+                library.images.push(if permanent {
+                    Cow::Borrowed(bytes)
+                } else {
+                    Cow::Owned(bytes.to_vec())
+                });
+            }
+            for entry in entries(bytes_between(raw.entries)) {
+                add_entry(&mut library, &entry);
+            }
+        }
+        library
+    }
+}
+
+/// # Safety
+/// The two pointers are null, or delimit bytes that stay readable.
+unsafe fn bytes_between([start, end]: [*const u8; 2]) -> &'static [u8] {
+    let length = Range { start: start.addr(), end: end.addr() }.len();
+    // SAFETY: as promised.
+    if length == 0 { &[] } else { unsafe { std::slice::from_raw_parts(start, length) } }
+}
+
+/// The table does not say which layout it has, but only the long one starts every record with 0 and a small version.
+fn entries(table: &[u8]) -> Vec<Entry> {
+    fn records<T: Copy>(table: &[u8]) -> impl Iterator<Item = T> {
+        // SAFETY: each chunk has a record's size, and any bytes make a valid record.
+        table
+            .chunks_exact(size_of::<T>())
+            .map(|record| unsafe { record.as_ptr().cast::<T>().read_unaligned() })
+    }
+    let is_long = table.len().is_multiple_of(size_of::<Entry>())
+        && records::<Entry>(table).all(|entry| entry.zero == 0 && entry.version == 1);
+    if is_long { records(table).collect() } else { records::<ShortEntry>(table).map(Entry::from).collect() }
+}
+
+/// # Safety
+/// The entry is a compiler's, and its library is loaded.
+unsafe fn add_entry(library: &mut Library, entry: &Entry) {
+    let Entry { address, size, flags, .. } = *entry;
+    if entry.language != Entry::OPENMP {
+        return;
+    }
+    if flags & REQUIRES != 0 {
+        library.requires_shared_memory |= entry.data & REQUIRES_SHARED_MEMORY != 0;
+        return;
+    }
+    // A CPU device calls a host function pointer as it is, so it needs no table of them.
+    if flags & (INDIRECT_FUNCTION | VTABLE) != 0 || address == 0 || entry.name.is_null() {
+        return;
+    }
+    // SAFETY: as promised.
+    let name = unsafe { CStr::from_ptr(entry.name) }.to_owned();
+    if size == 0 {
+        library.kernels.push(KernelEntry { key: address, name });
+        return;
+    }
+    let is_reference =
+        size == size_of::<usize>() && (flags & LINK != 0 || name.to_bytes().ends_with(b"_decl_tgt_ref_ptr"));
+    // SAFETY: the entry names a host variable of one word.
+    let refers_to =
+        is_reference.then(|| unsafe { std::ptr::with_exposed_provenance::<usize>(address).read() });
+    library.globals.push(GlobalEntry { address, size, name, refers_to });
+}

@@ -1,0 +1,93 @@
+//! How each version of the ABI asks for a kernel.
+
+use offload::WordPassing;
+
+use super::Maps;
+use crate::error::{Error, Result};
+
+/// `KernelArgsTy`. Version 1 ends after the trip count.
+#[repr(C)]
+pub struct KernelArguments {
+    version: u32,
+    count: u32,
+    bases: *mut usize,
+    begins: *const usize,
+    sizes: *const i64,
+    types: *const u64,
+    names: *const usize,
+    mappers: *const usize,
+    trip_count: u64,
+    flags: u64,
+    teams: [i32; 3],
+    threads: [i32; 3],
+    group_memory: u32,
+}
+
+const NOWAIT: u64 = 0x1;
+
+/// Where a kernel takes the address of its launch environment.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LaunchSlot {
+    None,
+    /// Before the arguments that the compiler lists.
+    First,
+    /// As the last of the arguments that the compiler lists.
+    Last,
+}
+
+pub struct Launch {
+    pub maps: Maps,
+    pub slot: LaunchSlot,
+    pub passing: WordPassing,
+    pub nowait: bool,
+    /// 0 where the program leaves it open. A region with no `teams` construct has one team.
+    pub teams: [u32; 3],
+    pub threads: [u32; 3],
+}
+
+impl Launch {
+    /// What the entry points from before `KernelArgsTy` mean. Negative `teams` is no `teams` construct.
+    pub fn legacy(maps: Maps, teams: i32, threads: i32, nowait: bool) -> Self {
+        let (teams, threads) = (teams_of([teams, 0, 0]), threads_of([threads, 0, 0]));
+        Self { maps, slot: LaunchSlot::None, passing: WordPassing::Parameters, nowait, teams, threads }
+    }
+
+    /// # Safety
+    /// `raw` is a compiler's, of whatever version.
+    #[inline]
+    pub unsafe fn decode(raw: *const KernelArguments, teams: i32, threads: i32) -> Result<Self> {
+        // SAFETY: each field is read only once the version is known to have it.
+        unsafe {
+            let (slot, passing) = match (*raw).version {
+                1 | 2 => (LaunchSlot::None, WordPassing::Parameters),
+                3 => (LaunchSlot::First, WordPassing::Parameters),
+                5 => (LaunchSlot::Last, WordPassing::PointerArray),
+                version => return Err(Error::UnknownVersion(version).into()),
+            };
+            let maps = Maps {
+                count: (*raw).count as usize,
+                bases: (*raw).bases,
+                begins: (*raw).begins,
+                sizes: (*raw).sizes,
+                types: (*raw).types,
+                names: (*raw).names,
+                mappers: (*raw).mappers,
+            };
+            if (*raw).version == 1 {
+                return Ok(Self::legacy(maps, teams, threads, false));
+            }
+            let (teams, threads) = (teams_of((*raw).teams), threads_of((*raw).threads));
+            Ok(Self { maps, slot, passing, nowait: (*raw).flags & NOWAIT != 0, teams, threads })
+        }
+    }
+}
+
+#[inline]
+fn teams_of(raw: [i32; 3]) -> [u32; 3] {
+    raw.map(|count| count.try_into().unwrap_or(1))
+}
+
+#[inline]
+fn threads_of(raw: [i32; 3]) -> [u32; 3] {
+    raw.map(|count| count.try_into().unwrap_or(0))
+}

@@ -1,0 +1,79 @@
+//! User-defined mappers: compiled functions that call back with the parts of an item.
+
+use offload_support::{Label, Section};
+
+use super::maps::{Decoder, MapType, RawItem};
+use crate::error::{Error, Result};
+
+type Mapper = unsafe extern "C" fn(*mut Expansion<'_, '_>, usize, usize, i64, u64, usize);
+
+/// The handle that a mapper passes back with each component.
+pub struct Expansion<'a, 'b> {
+    decoder: &'a mut Decoder<'b>,
+    /// The list item that is being expanded.
+    whole: Section,
+    modifiers: MapType,
+    components: usize,
+    /// The first item that lies in `whole`.
+    anchor: Option<u32>,
+    error: Option<Box<Error>>,
+}
+
+/// Adds the components of `raw`, and gives the index of an item by which its address translates.
+///
+/// # Safety
+/// `mapper` is the address of the item's mapper.
+pub unsafe fn expand(decoder: &mut Decoder<'_>, mapper: usize, raw: &RawItem) -> Result<u32> {
+    let whole = raw.section()?;
+    if whole.size == 0 || raw.begin == 0 {
+        // SAFETY: the item is a compiler's.
+        return unsafe { decoder.storage(raw, false) };
+    }
+    let mut expansion =
+        Expansion { decoder, whole, modifiers: raw.kind, components: 0, anchor: None, error: None };
+    // SAFETY: as promised.
+    unsafe {
+        let mapper = std::mem::transmute::<usize, Mapper>(mapper);
+        mapper(&mut expansion, raw.base, raw.begin, raw.size, raw.kind.bits(), raw.label.0);
+    }
+    let Expansion { anchor, error, .. } = expansion;
+    error.map_or_else(|| Ok(anchor.unwrap_or_else(|| decoder.lookup(raw.begin, raw.label))), Err)
+}
+
+impl Expansion<'_, '_> {
+    pub fn components(&self) -> usize {
+        self.components
+    }
+
+    /// # Safety
+    /// The component is a mapper's.
+    #[inline]
+    pub unsafe fn push(&mut self, mut raw: RawItem) {
+        /// A mapper hands down only the map type, but these apply to every component too.
+        const EVERYWHERE: MapType =
+            MapType::ALWAYS.union(MapType::DELETE).union(MapType::CLOSE).union(MapType::HOLD);
+        /// These speak of the list item's own bytes.
+        const WITHIN: MapType = MapType::PRESENT.union(MapType::IMPLICIT);
+
+        self.components += 1;
+        if raw.kind.contains(MapType::ATTACH) {
+            // SAFETY: as promised.
+            return unsafe { self.decoder.attachment(&raw) };
+        }
+        let within = (self.whole.start..self.whole.end()).contains(&raw.begin);
+        let inherited = self.modifiers & if within { EVERYWHERE | WITHIN } else { EVERYWHERE };
+        // A mapper calls an array as a whole implicit, whatever the program said.
+        raw.kind = (raw.kind - MapType::IMPLICIT - MapType::RETURN_PARAM) | inherited;
+        if raw.label == Label::default() {
+            raw.label = self.whole.label;
+        }
+        // Member indices overflow in a long array, so the shape has to tell a span from an object.
+        let spans_members = !raw.kind.intersects(MapType::PTR_AND_OBJ | MapType::TO | MapType::FROM);
+        // SAFETY: as promised.
+        match unsafe { self.decoder.storage(&raw, spans_members) } {
+            Ok(item) if within => drop(self.anchor.get_or_insert(item)),
+            Ok(_) => {}
+            Err(error) => drop(self.error.get_or_insert(error)),
+        }
+    }
+}

@@ -1,0 +1,310 @@
+//! The parallel arrays in which a compiler lists a construct's data.
+
+use offload_support::{Attach, AttachWhen, Flags, Item, Label, Section};
+
+use super::{Source, mapper, strided};
+use crate::clauses::{Answer, Argument, Capture, Clauses};
+use crate::construct::Kind;
+use crate::error::{Error, Result};
+
+const WORD: usize = size_of::<usize>();
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub struct MapType: u64 {
+        const TO = 0x1;
+        const FROM = 0x2;
+        const ALWAYS = 0x4;
+        const DELETE = 0x8;
+        /// `base` is the address of a pointer, and the item is what that points to.
+        const PTR_AND_OBJ = 0x10;
+        const TARGET_PARAM = 0x20;
+        const RETURN_PARAM = 0x40;
+        const PRIVATE = 0x80;
+        const LITERAL = 0x100;
+        const IMPLICIT = 0x200;
+        const CLOSE = 0x400;
+        const PRESENT = 0x1000;
+        const HOLD = 0x2000;
+        /// `base` is the address of a pointer to attach, and `begin` is what it points to.
+        const ATTACH = 0x4000;
+        const NULL_IF_ABSENT = 0x8000;
+        const NON_CONTIGUOUS = 1 << 44;
+        /// The parent's index, plus one.
+        const MEMBER_OF = 0xffff << 48;
+    }
+}
+
+impl MapType {
+    #[inline]
+    pub fn parent(self) -> Option<usize> {
+        ((self.bits() >> 48) as usize).checked_sub(1)
+    }
+
+    /// `common` is what every item of the construct gets.
+    #[inline]
+    pub fn flags(self, common: Flags) -> Flags {
+        let flag = |bit, flag| if self.contains(bit) { flag } else { Flags::empty() };
+        (common - flag(Self::CLOSE, Flags::IN_PLACE))
+            | flag(Self::TO, Flags::TO)
+            | flag(Self::FROM, Flags::FROM)
+            | flag(Self::ALWAYS, Flags::ALWAYS)
+            | flag(Self::DELETE, Flags::DELETE)
+            | flag(Self::PRESENT, Flags::PRESENT)
+            | flag(Self::HOLD, Flags::STRUCTURED)
+            | flag(Self::IMPLICIT, Flags::PARTIAL)
+    }
+}
+
+/// Each array has `count` elements. `names` and `mappers` may be null.
+#[derive(Clone, Copy)]
+pub struct Maps {
+    pub count: usize,
+    pub bases: *mut usize,
+    pub begins: *const usize,
+    pub sizes: *const i64,
+    pub types: *const u64,
+    pub names: *const usize,
+    pub mappers: *const usize,
+}
+
+/// One column of the arrays, or one component from a mapper.
+#[derive(Clone, Copy)]
+pub struct RawItem {
+    pub base: usize,
+    pub begin: usize,
+    pub size: i64,
+    pub kind: MapType,
+    pub label: Label,
+}
+
+impl RawItem {
+    #[inline]
+    pub fn new(base: usize, begin: usize, size: i64, kind: u64, name: usize) -> Self {
+        Self { base, begin, size, kind: MapType::from_bits_retain(kind), label: Label(name) }
+    }
+
+    #[inline]
+    pub fn section(&self) -> Result<Section> {
+        let Self { begin: start, size, label, .. } = *self;
+        match usize::try_from(size) {
+            Ok(size) if start.checked_add(size).is_some() => Ok(Section { start, size, label }),
+            Ok(_) => Err(self.bad("it runs past the end of the address space")),
+            Err(_) => Err(Error::NegativeLength { label, size }.into()),
+        }
+    }
+
+    #[cold]
+    pub fn bad(&self, problem: &'static str) -> Box<Error> {
+        Box::new(Error::BadItem { label: self.label, problem })
+    }
+
+    /// The pointer at `base`.
+    fn pointer(&self) -> Section {
+        Section { start: self.base, size: WORD, label: self.label }
+    }
+
+    /// # Safety
+    /// `base` is null or the address of a pointer.
+    unsafe fn pointer_value(&self) -> usize {
+        let pointer = std::ptr::with_exposed_provenance::<usize>(self.base);
+        // SAFETY: as promised.
+        if pointer.is_null() { 0 } else { unsafe { pointer.read_unaligned() } }
+    }
+
+    /// The address that the program indexes the item from.
+    ///
+    /// # Safety
+    /// The item is a compiler's.
+    #[inline]
+    unsafe fn origin(&self) -> usize {
+        // SAFETY: that bit says that `base` is the address of a pointer.
+        if self.kind.contains(MapType::PTR_AND_OBJ) { unsafe { self.pointer_value() } } else { self.base }
+    }
+}
+
+impl Maps {
+    /// # Safety
+    /// `index` is below `count`.
+    #[inline]
+    pub unsafe fn item(&self, index: usize) -> RawItem {
+        // SAFETY: as promised.
+        unsafe {
+            let name = if self.names.is_null() { 0 } else { *self.names.add(index) };
+            RawItem::new(
+                *self.bases.add(index),
+                *self.begins.add(index),
+                *self.sizes.add(index),
+                *self.types.add(index),
+                name,
+            )
+        }
+    }
+
+    /// Runs the mappers, and adds everything to `clauses`. Every item gets the `common` flags.
+    ///
+    /// # Safety
+    /// The arrays are a compiler's, for a construct of this kind.
+    #[inline]
+    pub unsafe fn decode(
+        &self,
+        kind: Kind,
+        source: Source,
+        common: Flags,
+        clauses: &mut Clauses,
+    ) -> Result<()> {
+        const SPECIAL: MapType =
+            MapType::LITERAL.union(MapType::PRIVATE).union(MapType::ATTACH).union(MapType::NON_CONTIGUOUS);
+        let mut decoder = Decoder { kind, common, clauses };
+        for index in 0..self.count {
+            // SAFETY: as promised.
+            unsafe {
+                let raw = self.item(index);
+                if raw.kind.intersects(SPECIAL) {
+                    decoder.special(self, &raw, source)?;
+                } else {
+                    decoder.mapped(self, index, &raw)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Its `unsafe` methods need their arguments to be a compiler's.
+pub struct Decoder<'a> {
+    kind: Kind,
+    common: Flags,
+    pub clauses: &'a mut Clauses,
+}
+
+impl Decoder<'_> {
+    #[inline]
+    unsafe fn mapped(&mut self, maps: &Maps, index: usize, raw: &RawItem) -> Result<()> {
+        // SAFETY: see the type; the indices are below the count.
+        let (host, item) = unsafe {
+            let host = raw.origin();
+            if raw.kind.contains(MapType::PTR_AND_OBJ)
+                && raw.kind.parent().is_none()
+                && self.kind != Kind::Update
+            {
+                // No parent maps this pointer.
+                let flags = (raw.kind & (MapType::HOLD | MapType::CLOSE)).flags(self.common);
+                self.push(Item::new(raw.pointer(), raw.base, flags));
+            }
+            let mapper = if maps.mappers.is_null() { 0 } else { *maps.mappers.add(index) };
+            if mapper != 0 {
+                (host, mapper::expand(self, mapper, raw)?)
+            } else {
+                let next =
+                    (index + 1 < maps.count).then(|| MapType::from_bits_retain(*maps.types.add(index + 1)));
+                (host, self.storage(raw, next.and_then(MapType::parent) == Some(index))?)
+            }
+        };
+        if raw.kind.contains(MapType::TARGET_PARAM) {
+            self.clauses.arguments.push(Argument::Mapped { item, host });
+        }
+        if raw.kind.contains(MapType::RETURN_PARAM) {
+            let or_null = raw.kind.contains(MapType::NULL_IF_ABSENT);
+            self.clauses.answers.push(Answer { slot: maps.bases.wrapping_add(index), item, host, or_null });
+        }
+        Ok(())
+    }
+
+    /// Adds an item that takes part in mapping, and gives its index.
+    #[inline]
+    pub unsafe fn storage(&mut self, raw: &RawItem, spans_members: bool) -> Result<u32> {
+        // SAFETY: see the type.
+        let (mut section, base) = (raw.section()?, unsafe { raw.origin() });
+        let mut flags = raw.kind.flags(self.common);
+        flags.set(Flags::MEMBERS, spans_members);
+        flags.set(Flags::UNCOUNTED, section.size == 0 && raw.kind.contains(MapType::RETURN_PARAM));
+        if base == 0 && section.size > 0 {
+            if self.kind.enters()
+                && flags.intersects(Flags::TO | Flags::FROM)
+                && !flags.contains(Flags::IN_PLACE)
+            {
+                return Err(raw.bad("its pointer is null"));
+            }
+            section.size = 0;
+        }
+        if raw.kind.contains(MapType::PTR_AND_OBJ) {
+            self.attach(Attach {
+                pointer: raw.pointer(),
+                value: base,
+                pointee: raw.begin,
+                when: AttachWhen::Stale,
+            });
+        }
+        Ok(self.push(Item::new(section, base, flags)))
+    }
+
+    /// Adds an item that only translates `address`, and gives its index.
+    pub fn lookup(&mut self, address: usize, label: Label) -> u32 {
+        self.push(Item::new(Section { start: address, size: 0, label }, address, Flags::UNCOUNTED))
+    }
+
+    #[inline]
+    fn push(&mut self, item: Item) -> u32 {
+        self.clauses.items.push(item);
+        (self.clauses.items.len() - 1) as u32
+    }
+
+    fn attach(&mut self, attach: Attach) {
+        if self.kind.enters() && attach.pointer.start != 0 {
+            self.clauses.attaches.push(attach);
+        }
+    }
+
+    pub unsafe fn attachment(&mut self, raw: &RawItem) {
+        let pointer = Section { size: usize::try_from(raw.size).unwrap_or(0).max(WORD), ..raw.pointer() };
+        let when = if raw.kind.contains(MapType::ALWAYS) { AttachWhen::Always } else { AttachWhen::Fresh };
+        // SAFETY: see the type.
+        self.attach(Attach { pointer, value: unsafe { raw.pointer_value() }, pointee: raw.begin, when });
+    }
+
+    /// Handles an item that maps nothing.
+    #[inline]
+    unsafe fn special(&mut self, maps: &Maps, raw: &RawItem, source: Source) -> Result<()> {
+        let argument = if raw.kind.contains(MapType::LITERAL) {
+            if raw.kind.contains(MapType::PTR_AND_OBJ) {
+                self.capture(raw);
+            }
+            Argument::Value(raw.base)
+        } else if raw.kind.contains(MapType::PRIVATE) {
+            self.private(raw)?
+        } else if raw.kind.contains(MapType::ATTACH) {
+            // SAFETY: see the type.
+            unsafe { self.attachment(raw) };
+            return Ok(());
+        } else {
+            // SAFETY: see the type.
+            self.clauses.strided.extend(unsafe { strided::decode(maps, raw, source) }?);
+            return Ok(());
+        };
+        if raw.kind.contains(MapType::TARGET_PARAM) {
+            self.clauses.arguments.push(argument);
+        }
+        Ok(())
+    }
+
+    fn private(&mut self, raw: &RawItem) -> Result<Argument> {
+        let section = raw.section()?;
+        if section.size == 0 {
+            return Ok(Argument::Value(raw.base));
+        }
+        self.clauses.privates.push(Item::new(section, raw.base, raw.kind.flags(Flags::empty())));
+        Ok(Argument::Private((self.clauses.privates.len() - 1) as u32))
+    }
+
+    /// A lambda's field at `base` refers to `begin`. The lambda itself may be mapped or firstprivate.
+    fn capture(&mut self, raw: &RawItem) {
+        let pointer = raw.pointer();
+        if self.clauses.privates.iter().any(|private| private.section.contains(&pointer)) {
+            let item = self.lookup(raw.begin, raw.label);
+            self.clauses.captures.push(Capture { pointer: raw.base, item });
+        } else {
+            self.attach(Attach { pointer, value: raw.begin, pointee: raw.begin, when: AttachWhen::Always });
+        }
+    }
+}

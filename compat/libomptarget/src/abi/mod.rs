@@ -1,0 +1,16 @@
+//! What compilers pass, decoded into the library's own model.
+//!
+//! Every difference between compilers is settled in this module. A new one needs changes here and nowhere else.
+
+mod descriptor;
+mod launch;
+mod mapper;
+mod maps;
+mod source;
+mod strided;
+
+pub use descriptor::{Descriptor, REQUIRES_SHARED_MEMORY};
+pub use launch::{KernelArguments, Launch, LaunchSlot};
+pub use mapper::Expansion;
+pub use maps::{Maps, RawItem};
+pub use source::{Source, Variable};

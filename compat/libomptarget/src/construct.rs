@@ -1,0 +1,139 @@
+//! What all device constructs share, and the ones that only move data.
+
+use offload_support::{Direction, Flags, Watch};
+
+use crate::abi::{Maps, Source};
+use crate::clauses::Clauses;
+use crate::device::Started;
+use crate::error::{Error, Result};
+use crate::info::{self, Log};
+use crate::{devices, report};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Region,
+    EnterData,
+    ExitData,
+    Update,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Region => "target region",
+            Self::EnterData => "mapping",
+            Self::ExitData => "unmapping",
+            Self::Update => "target update",
+        }
+    }
+
+    pub fn enters(self) -> bool {
+        matches!(self, Self::Region | Self::EnterData)
+    }
+}
+
+/// One execution of a construct on a device.
+#[derive(Clone, Copy)]
+pub struct Construct {
+    pub kind: Kind,
+    pub source: Source,
+    pub device: &'static Started,
+}
+
+impl Construct {
+    /// `None` if the construct falls to the host.
+    #[inline]
+    pub fn begin(kind: Kind, source: Source, device_number: i64) -> Option<Self> {
+        let device =
+            devices::for_construct(device_number).and_then(|device| device.map(|it| it.ready()).transpose());
+        match device {
+            Ok(device) => Some(Self { kind, source, device: device? }),
+            Err(error) => report::fatal(format_args!("{source}{}: {error}", kind.name())),
+        }
+    }
+
+    /// Does `work`. A construct has no way to report failure, so that ends the program.
+    #[inline]
+    pub fn carry_out<T>(&self, work: impl FnOnce(Watch<'_>) -> Result<T>) -> T {
+        let log = Log::of(self.device, self.source);
+        work(Watch(log.as_ref().map(|log| log as _))).unwrap_or_else(|error| self.fail(&error))
+    }
+
+    #[cold]
+    pub fn fail(&self, error: &Error) -> ! {
+        let Self { kind, source, device } = self;
+        if info::wants(info::TABLE_ON_FAILURE) {
+            info::dump_table(device);
+        }
+        let hint = if source.place().is_none() {
+            "\n  Compile with -g to see names and source lines here."
+        } else {
+            ""
+        };
+        report::fatal(format_args!("{source}{} on device {}: {error}{hint}", kind.name(), device.number))
+    }
+
+    /// # Safety
+    /// The arrays are a compiler's, for this construct.
+    #[inline]
+    pub unsafe fn decode(&self, maps: &Maps, clauses: &mut Clauses) -> Result<()> {
+        let common = if self.device.shares_memory() { Flags::IN_PLACE } else { Flags::empty() };
+        // SAFETY: as promised.
+        unsafe { maps.decode(self.kind, self.source, common, clauses) }?;
+        info::describe_construct(self, clauses);
+        Ok(())
+    }
+
+    /// Carries out a construct that is not a region.
+    ///
+    /// # Safety
+    /// The arrays are a compiler's, for this construct, and the data that they name is valid.
+    #[inline]
+    pub unsafe fn move_data(&self, maps: &Maps) {
+        let environment = &self.device.environment;
+        let mut clauses = Clauses::default();
+        // SAFETY: as promised.
+        self.carry_out(|watch| unsafe {
+            self.decode(maps, &mut clauses)?;
+            match self.kind {
+                Kind::Region | Kind::EnterData => {
+                    environment.enter(&mut clauses.items, &clauses.attaches, watch)?;
+                    answer(&clauses);
+                }
+                Kind::ExitData => environment.exit(&mut clauses.items, watch)?,
+                Kind::Update => self.update(&mut clauses, watch)?,
+            }
+            Ok(())
+        });
+    }
+
+    /// # Safety
+    /// The data is valid.
+    unsafe fn update(&self, clauses: &mut Clauses, watch: Watch<'_>) -> Result<()> {
+        let environment = &self.device.environment;
+        for (flag, direction) in [(Flags::TO, Direction::ToDevice), (Flags::FROM, Direction::ToHost)] {
+            if clauses.items.iter().any(|item| item.flags.contains(flag)) {
+                // SAFETY: as promised.
+                unsafe { environment.update(&mut clauses.items, direction, watch) }?;
+            }
+        }
+        for strided in &clauses.strided {
+            // SAFETY: as promised.
+            unsafe {
+                environment.update_rectangle(strided.hull, &strided.rectangle, strided.direction, watch)
+            }?;
+        }
+        Ok(())
+    }
+}
+
+/// # Safety
+/// The slots are writable.
+unsafe fn answer(clauses: &Clauses) {
+    for answer in &clauses.answers {
+        let item = &clauses.items[answer.item as usize];
+        let address = if answer.or_null && !item.is_mapped() { 0 } else { item.translate(answer.host) };
+        // SAFETY: as promised.
+        unsafe { answer.slot.write(address) };
+    }
+}

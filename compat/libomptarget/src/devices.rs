@@ -1,0 +1,151 @@
+//! OpenMP's device numbers.
+//!
+//! A device gets the next number when a library with an image for it is first seen, so a program for GPUs does not
+//! count the CPU devices. The host's number is the one after the last.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Mutex, Once, OnceLock};
+
+use crate::device::Device;
+use crate::error::{Error, Result};
+use crate::library::Library;
+use crate::settings::{Policy, SETTINGS};
+use crate::{libomp, lock, registry, report};
+
+/// `omp_initial_device`; to a construct, the default device.
+const INITIAL_OR_DEFAULT: i64 = -1;
+
+static DEVICES: boxcar::Vec<Device> = boxcar::Vec::new();
+/// The registry's version when the list was last complete.
+static SEEN: AtomicU64 = AtomicU64::new(0);
+static SHARED_MEMORY: AtomicBool = AtomicBool::new(false);
+
+/// The devices that have a number so far.
+pub fn known() -> impl Iterator<Item = &'static Device> {
+    DEVICES.iter().map(|(_, device)| device)
+}
+
+/// Also the host's number.
+#[inline]
+pub fn count() -> usize {
+    if SEEN.load(Ordering::Acquire) != registry::version() {
+        discover();
+    }
+    DEVICES.count()
+}
+
+/// Whether a library said `requires unified_shared_memory`.
+#[inline]
+pub fn share_memory() -> bool {
+    SHARED_MEMORY.load(Ordering::Relaxed)
+}
+
+pub fn require_shared_memory() {
+    SHARED_MEMORY.store(true, Ordering::Relaxed);
+}
+
+/// The device that a routine's argument means; `None` for the host.
+#[inline]
+pub fn numbered(number: i64) -> Result<Option<&'static Device>> {
+    let count = count();
+    match usize::try_from(number) {
+        Ok(index) if index <= count => Ok(DEVICES.get(index).filter(|_| index < count)),
+        _ if number == INITIAL_OR_DEFAULT => Ok(None),
+        _ => Err(Error::NoSuchDevice { number, count }.into()),
+    }
+}
+
+/// The device that a construct runs on; `None` for the host.
+#[inline]
+pub fn for_construct(number: i64) -> Result<Option<&'static Device>> {
+    if count() == 0 {
+        return without_devices(number).map(|()| None);
+    }
+    numbered(if number == INITIAL_OR_DEFAULT { libomp::default_device() } else { number })
+}
+
+#[cold]
+fn without_devices(number: i64) -> Result<()> {
+    match SETTINGS.policy {
+        Policy::Mandatory if number != 0 => return Err(Error::NoDevices(why_none().0).into()),
+        Policy::Default => {
+            static EXPLAINED: Once = Once::new();
+            if !EXPLAINED.is_completed()
+                && let (why, is_surprising) = why_none()
+            {
+                EXPLAINED.call_once(|| {
+                    if is_surprising {
+                        report::warning(format_args!("target regions run on the host, because {why}"));
+                    }
+                });
+            }
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Why there are no devices, and whether the machine has some that refuse the program.
+fn why_none() -> (String, bool) {
+    let explain = || -> offload::Result<_> {
+        let (offload, libraries) = (offload()?, registry::libraries());
+        let mut devices = offload.devices()?;
+        devices.dedup_by_key(|device| device.architecture().ok());
+        let images = || libraries.iter().flat_map(|library| &library.images);
+        let refusals =
+            devices.iter().flat_map(|device| images().filter_map(|image| device.check_image(image).err()));
+        let mut reasons: Vec<_> = refusals.map(|refusal| refusal.to_string()).collect();
+        let is_surprising = !reasons.is_empty();
+        if images().next().is_none() {
+            reasons.push("it has no device images".into());
+        }
+        for platform in offload.platforms()? {
+            if let Some(reason) = platform.unavailable_reason()? {
+                reasons.push(format!("platform {} has no devices: {reason}", platform.name()?));
+            }
+        }
+        Ok((format!("no device can run this program:\n  {}", reasons.join("\n  ")), is_surprising))
+    };
+    explain().unwrap_or_else(|error| (error.to_string(), true))
+}
+
+/// Threads that race here repeat each other's work rather than wait, since one of them may be inside `dlopen`.
+#[cold]
+fn discover() {
+    let version = registry::version();
+    if SETTINGS.policy != Policy::Disabled {
+        for library in registry::libraries() {
+            if let Err(error) = number_devices_for(&library) {
+                report::warning(format_args!("cannot look for devices: {error}"));
+            }
+        }
+    }
+    SEEN.fetch_max(version, Ordering::Release);
+}
+
+fn number_devices_for(library: &Library) -> offload::Result<()> {
+    static NUMBERING: Mutex<()> = Mutex::new(());
+
+    if library.requires_shared_memory {
+        require_shared_memory();
+    }
+    for image in &library.images {
+        let found = offload()?.devices_for(image)?;
+        let _numbering = lock(&NUMBERING);
+        for handle in found {
+            if known().all(|device| device.handle != handle) {
+                DEVICES.push(Device::new(DEVICES.count(), handle));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn offload() -> offload::Result<&'static offload::Library> {
+    static OFFLOAD: OnceLock<&offload::Library> = OnceLock::new();
+    if let Some(library) = OFFLOAD.get() {
+        return Ok(library);
+    }
+    let library = offload::Library::init()?.keep_for_ever()?;
+    Ok(OFFLOAD.get_or_init(|| library))
+}

@@ -1,0 +1,142 @@
+//! What compilers call for `target` and the data constructs.
+//!
+//! A `nowait` form is called from inside a task that libomp has already ordered, so the dependence lists that
+//! follow its other parameters are left undeclared.
+
+use std::ffi::c_int;
+
+use super::{FAILURE, SUCCESS};
+use crate::abi::{Expansion, KernelArguments, Launch, Maps, RawItem, Source};
+use crate::construct::{Construct, Kind};
+
+/// Failure makes the compiled code run the region on the host.
+#[inline]
+unsafe fn region(
+    source: Source,
+    device: i64,
+    key: usize,
+    launch: impl FnOnce() -> crate::error::Result<Launch>,
+) -> c_int {
+    let Some(construct) = Construct::begin(Kind::Region, source, device) else { return FAILURE };
+    let launch = launch().unwrap_or_else(|error| construct.fail(&error));
+    // SAFETY: the compiler's arguments.
+    unsafe { construct.run_region(key, &launch) };
+    SUCCESS
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __tgt_target_kernel(
+    source: Source,
+    device: i64,
+    teams: i32,
+    threads: i32,
+    key: usize,
+    arguments: *const KernelArguments,
+) -> c_int {
+    // SAFETY: the compiler's arguments.
+    unsafe { region(source, device, key, || Launch::decode(arguments, teams, threads)) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __tgt_target_kernel_nowait(
+    source: Source,
+    device: i64,
+    teams: i32,
+    threads: i32,
+    key: usize,
+    arguments: *const KernelArguments,
+) -> c_int {
+    // SAFETY: the compiler's arguments.
+    unsafe { __tgt_target_kernel(source, device, teams, threads, key, arguments) }
+}
+
+#[inline]
+unsafe fn data(kind: Kind, source: Source, device: i64, maps: &Maps) {
+    if let Some(construct) = Construct::begin(kind, source, device) {
+        // SAFETY: the compiler's arguments.
+        unsafe { construct.move_data(maps) }
+    }
+}
+
+/// Declares an entry point twice: with a source location, names and mappers, and in the older form without.
+macro_rules! with_and_without_mappers {
+    (
+        $new:ident, $old:ident ($($before:ident: $before_type:ty),*; $($after:ident: $after_type:ty),*) $(-> $result:ty)?,
+        |$source:ident, $maps:ident| $body:expr
+    ) => {
+        #[unsafe(no_mangle)]
+        pub unsafe extern "C" fn $new(
+            $source: Source, $($before: $before_type,)* count: u32, bases: *mut usize, begins: *const usize,
+            sizes: *const i64, types: *const u64, names: *const usize, mappers: *const usize, $($after: $after_type),*
+        ) $(-> $result)? {
+            let $maps = Maps { count: count as usize, bases, begins, sizes, types, names, mappers };
+            // SAFETY: the compiler's arguments.
+            unsafe { $body }
+        }
+
+        #[unsafe(no_mangle)]
+        pub unsafe extern "C" fn $old(
+            $($before: $before_type,)* count: u32, bases: *mut usize, begins: *const usize,
+            sizes: *const i64, types: *const u64, $($after: $after_type),*
+        ) $(-> $result)? {
+            let none = std::ptr::null();
+            // SAFETY: the compiler's arguments.
+            unsafe { $new(Source::UNKNOWN, $($before,)* count, bases, begins, sizes, types, none, none, $($after),*) }
+        }
+    };
+}
+
+macro_rules! data_constructs {
+    ($($new:ident, $old:ident => $kind:ident;)*) => {$(
+        with_and_without_mappers!($new, $old (device: i64;), |source, maps| data(Kind::$kind, source, device, &maps));
+    )*};
+}
+
+data_constructs! {
+    __tgt_target_data_begin_mapper, __tgt_target_data_begin => EnterData;
+    __tgt_target_data_begin_nowait_mapper, __tgt_target_data_begin_nowait => EnterData;
+    __tgt_target_data_end_mapper, __tgt_target_data_end => ExitData;
+    __tgt_target_data_end_nowait_mapper, __tgt_target_data_end_nowait => ExitData;
+    __tgt_target_data_update_mapper, __tgt_target_data_update => Update;
+    __tgt_target_data_update_nowait_mapper, __tgt_target_data_update_nowait => Update;
+}
+
+macro_rules! legacy_regions {
+    ($($new:ident, $old:ident ($($parameter:ident),*) => $teams:expr, $threads:expr, $nowait:expr;)*) => {$(
+        with_and_without_mappers!($new, $old (device: i64, key: usize; $($parameter: i32),*) -> c_int, |source, maps| {
+            region(source, device, key, || Ok(Launch::legacy(maps, $teams, $threads, $nowait)))
+        });
+    )*};
+}
+
+legacy_regions! {
+    __tgt_target_mapper, __tgt_target () => -1, 0, false;
+    __tgt_target_nowait_mapper, __tgt_target_nowait () => -1, 0, true;
+    __tgt_target_teams_mapper, __tgt_target_teams (teams, threads) => teams, threads, false;
+    __tgt_target_teams_nowait_mapper, __tgt_target_teams_nowait (teams, threads) => teams, threads, true;
+}
+
+/// A hint for the next legacy launch, which LLVM's runtime drops as well.
+#[unsafe(no_mangle)]
+pub extern "C" fn __kmpc_push_target_tripcount_mapper(_: Source, _device: i64, _trips: u64) {}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn __kmpc_push_target_tripcount(_device: i64, _trips: u64) {}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn __tgt_mapper_num_components(expansion: &Expansion<'_, '_>) -> i64 {
+    expansion.components() as i64
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __tgt_push_mapper_component(
+    expansion: &mut Expansion<'_, '_>,
+    base: usize,
+    begin: usize,
+    size: i64,
+    kind: u64,
+    name: usize,
+) {
+    // SAFETY: the mapper's arguments.
+    unsafe { expansion.push(RawItem::new(base, begin, size, kind, name)) }
+}

@@ -1,0 +1,171 @@
+//! The routines that allocate device memory and ask about mappings.
+
+use std::ffi::{c_int, c_void};
+use std::ptr::{null_mut, with_exposed_provenance_mut};
+
+use offload::MemoryKind;
+use offload_support::{Label, Origin, Section};
+
+use super::{FAILURE, SUCCESS, device, or_report};
+use crate::device::Started;
+use crate::error::{Error, Result};
+use crate::{devices, heap, report};
+
+/// `$alloc` and `$free`, for one kind of memory.
+macro_rules! allocators {
+    ($($alloc:ident, $free:ident => $kind:ident;)*) => {$(
+        #[unsafe(no_mangle)]
+        pub extern "C" fn $alloc(size: usize, number: c_int) -> *mut c_void {
+            or_report(stringify!($alloc), number, null_mut(), || allocate(MemoryKind::$kind, size, number))
+        }
+
+        /// It cannot return failure, and a program that frees wrongly has lost track of its memory.
+        #[unsafe(no_mangle)]
+        pub unsafe extern "C" fn $free(pointer: *mut c_void, number: c_int) {
+            // SAFETY: the caller's pointer.
+            if let Err(error) = unsafe { free(pointer, number) } {
+                report::fatal(format_args!("{} on device {number}: {error}", stringify!($free)));
+            }
+        }
+    )*};
+}
+
+allocators! {
+    omp_target_alloc, omp_target_free => Device;
+    llvm_omp_target_alloc_device, llvm_omp_target_free_device => Device;
+    llvm_omp_target_alloc_host, llvm_omp_target_free_host => Host;
+    llvm_omp_target_alloc_shared, llvm_omp_target_free_shared => Managed;
+}
+
+fn allocate(kind: MemoryKind, size: usize, number: c_int) -> Result<*mut c_void> {
+    match device(number)? {
+        _ if size == 0 => Ok(null_mut()),
+        Some(device) => Ok(with_exposed_provenance_mut(device.allocate(kind, size)?)),
+        // SAFETY: it takes no pointers.
+        None => Some(unsafe { libc::malloc(size) })
+            .filter(|pointer| !pointer.is_null())
+            .ok_or_else(|| Error::routine(format_args!("cannot allocate {size} bytes: out of memory"))),
+    }
+}
+
+unsafe fn free(pointer: *mut c_void, number: c_int) -> Result<()> {
+    if pointer.is_null() {
+        return Ok(());
+    }
+    if let Some(device) = device(number)? {
+        return device.free(pointer.addr());
+    }
+    if let Some(owner) = heap::owner_of(pointer.addr()) {
+        let owner = owner.number;
+        return Err(Error::routine(format_args!(
+            "cannot free {pointer:p}: it belongs to another device, device {owner}"
+        )));
+    }
+    // SAFETY: the host's allocations come from `malloc`.
+    unsafe { libc::free(pointer) };
+    Ok(())
+}
+
+/// Only a kernel has dynamic group memory.
+#[unsafe(no_mangle)]
+pub extern "C" fn llvm_omp_target_dynamic_shared_alloc() -> *mut c_void {
+    null_mut()
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn llvm_omp_target_lock_mem(
+    pointer: *mut c_void,
+    size: usize,
+    number: c_int,
+) -> *mut c_void {
+    or_report("llvm_omp_target_lock_mem", number, null_mut(), || match device(number)? {
+        _ if size == 0 => Ok(null_mut()),
+        Some(device) => {
+            // SAFETY: the caller unlocks the memory before it frees it.
+            Ok(with_exposed_provenance_mut(unsafe { device.handle.pin(pointer.expose_provenance(), size) }?))
+        }
+        None => Ok(pointer),
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn llvm_omp_target_unlock_mem(pointer: *mut c_void, number: c_int) {
+    or_report("llvm_omp_target_unlock_mem", number, (), || {
+        Ok(device(number)?.map_or(Ok(()), |device| device.handle.unpin(pointer.addr()))?)
+    });
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn omp_target_is_present(pointer: *const c_void, number: c_int) -> c_int {
+    or_report("omp_target_is_present", number, 0, || {
+        let is_present = |device: &Started| device.environment.mapping_at(pointer.addr()).is_some();
+        Ok((device(number)?.is_none_or(is_present) && !pointer.is_null()).into())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn omp_get_mapped_ptr(pointer: *mut c_void, number: c_int) -> *mut c_void {
+    or_report("omp_get_mapped_ptr", number, null_mut(), || {
+        let Some(device) = device(number)? else { return Ok(pointer) };
+        Ok(match device.environment.mapping_at(pointer.addr()) {
+            Some(mapping) => with_exposed_provenance_mut(mapping.translate(pointer.addr())),
+            None if device.shares_memory() => pointer,
+            None => null_mut(),
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn omp_target_is_accessible(pointer: *const c_void, size: usize, number: c_int) -> c_int {
+    or_report("omp_target_is_accessible", number, 0, || {
+        let accessible = match device(number)? {
+            _ if pointer.is_null() => false,
+            Some(device) if !devices::share_memory() => {
+                device.environment.context().is_accessible(device.handle, pointer.addr(), size)?
+            }
+            _ => true,
+        };
+        Ok(accessible.into())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn omp_target_associate_ptr(
+    host: *const c_void,
+    memory: *const c_void,
+    size: usize,
+    offset: usize,
+    number: c_int,
+) -> c_int {
+    or_report("omp_target_associate_ptr", number, FAILURE, || {
+        let device = only_device(number)?;
+        let fits = host.addr().checked_add(size).is_some() && memory.addr().checked_add(offset).is_some();
+        if host.is_null() || memory.is_null() || size == 0 || !fits {
+            return Err(Error::routine(format_args!(
+                "cannot associate {size} bytes at {host:p} with {memory:p}"
+            )));
+        }
+        super::copies::check_extent(device, "association", memory.addr(), offset, size)?;
+        let section = Section { start: host.expose_provenance(), size, label: Label::default() };
+        device
+            .environment
+            .associate(section, memory.addr() + offset, Origin::Associated)
+            .map_err(Error::routine)?;
+        Ok(SUCCESS)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn omp_target_disassociate_ptr(host: *const c_void, number: c_int) -> c_int {
+    or_report("omp_target_disassociate_ptr", number, FAILURE, || {
+        only_device(number)?
+            .environment
+            .disassociate(host.addr(), Origin::Associated)
+            .map_err(Error::routine)?;
+        Ok(SUCCESS)
+    })
+}
+
+fn only_device(number: c_int) -> Result<&'static Started> {
+    device(number)?.ok_or_else(|| Error::routine("that is the host, which has no device copies"))
+}

@@ -1,0 +1,33 @@
+//! A drop-in libomptarget: OpenMP's device semantics, on top of the `ol*` C API.
+//!
+//! `exports` receives each call, `abi` turns what a compiler passed into the one model of `clauses` and `library`,
+//! and the rest acts on that model without knowing which compiler it came from.
+
+mod abi;
+mod arch;
+mod clauses;
+mod construct;
+mod device;
+mod devices;
+mod error;
+mod exports;
+mod heap;
+mod info;
+mod libomp;
+mod library;
+mod loader;
+mod programs;
+mod region;
+mod registry;
+mod report;
+mod settings;
+
+#[cfg(test)]
+use offload_capi as _;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A panic here ends the process, so a poisoned lock has nobody to warn.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

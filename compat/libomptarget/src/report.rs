@@ -1,0 +1,40 @@
+//! Messages to the user, and the end of a program that cannot go on.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// In one write, so that the lines of different threads do not mix.
+pub fn print(severity: &str, message: impl Display) {
+    // A closed stderr is no reason to fail.
+    let _ = std::io::stderr().write_all(format!("libomptarget: {severity}: {message}\n").as_bytes());
+}
+
+#[cold]
+pub fn warning(message: impl Display) {
+    print("warning", message);
+}
+
+#[cold]
+pub fn error(message: impl Display) {
+    print("error", message);
+}
+
+#[cold]
+pub fn fatal(message: impl Display) -> ! {
+    unsafe extern "C" {
+        fn fcloseall() -> libc::c_int;
+    }
+    static EXITING: AtomicBool = AtomicBool::new(false);
+
+    error(message);
+    // SAFETY: these calls take no pointers, and the process ends here.
+    unsafe {
+        // libomp's exit handlers wait for its own threads, so on one of those they would never finish.
+        if libc::gettid() == libc::getpid() && !EXITING.swap(true, Ordering::Relaxed) {
+            libc::exit(1);
+        }
+        fcloseall();
+        libc::_exit(1)
+    }
+}

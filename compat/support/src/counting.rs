@@ -1,0 +1,168 @@
+//! What entering and leaving do to the table.
+//!
+//! A directive changes an entry's count once, however many of its items lie in that entry. So members need no
+//! link to their parent, and the order of the items does not matter. On an error the table is left as it was.
+
+use smallvec::SmallVec;
+
+use crate::item::Found;
+use crate::table::{Entry, Key, Origin, Stamp, Table};
+use crate::{Error, Flags, Item, Result, Section};
+
+pub(crate) type Keys = SmallVec<[Key; 16]>;
+
+impl Table {
+    /// Makes entries for what is absent, and counts a reference to everything. The new entries go in `fresh`.
+    #[inline]
+    pub fn enter(&mut self, items: &mut [Item], fresh: &mut Keys) -> Result<Stamp> {
+        let stamp = self.next_stamp();
+        self.place(items, stamp).inspect_err(|_| self.remove_born_at(stamp))?;
+        for item in items.iter().filter(|item| !item.flags.contains(Flags::UNCOUNTED)) {
+            let Some(key) = item.found.key() else { continue };
+            let entry = &mut self[key];
+            if entry.born == stamp && entry.mapping.is_unreferenced() {
+                fresh.push(key);
+            }
+            if let Some(count) = entry.count_for(item, stamp) {
+                *count += 1;
+            }
+        }
+        Ok(stamp)
+    }
+
+    #[inline]
+    fn place(&mut self, items: &mut [Item], stamp: Stamp) -> Result<()> {
+        let (mut merged, mut pointers) = (false, false);
+        for item in items.iter_mut() {
+            if item.section.size == 0 {
+                pointers = true;
+                continue;
+            }
+            item.found = match self.find(&item.section) {
+                Some(key) if self[key].mapping.host.contains(&item.section) => Found::At(key),
+                Some(_) => Found::At(self.place_overlapping(item, stamp, &mut merged)?),
+                None if item.flags.contains(Flags::PRESENT) => return Err(Error::Absent(item.section).into()),
+                None if item.flags.contains(Flags::IN_PLACE) => Found::Absent,
+                None => Found::At(self.insert(entry_for(item, stamp))),
+            };
+        }
+        if !(merged || pointers) {
+            return Ok(());
+        }
+        // Pointers come last, since they may point into what was just placed.
+        for item in items.iter_mut().filter(|item| merged || item.section.size == 0) {
+            item.found = self.oldest_overlapping(item, stamp).or_else(|| self.find(&item.section)).into();
+            if item.found == Found::Absent && item.flags.contains(Flags::PRESENT) {
+                return Err(Error::Absent(item.section).into());
+            }
+        }
+        Ok(())
+    }
+
+    /// An entry of an earlier directive that a sized item overlaps.
+    fn oldest_overlapping(&self, item: &Item, stamp: Stamp) -> Option<Key> {
+        if item.section.size == 0 {
+            return None;
+        }
+        self.overlapping(item.section).find(|&key| self[key].born != stamp)
+    }
+
+    /// Entries of this same directive have no memory yet, so they can still grow into one.
+    #[cold]
+    fn place_overlapping(&mut self, item: &Item, stamp: Stamp, merged: &mut bool) -> Result<Key> {
+        if let Some(key) = self.oldest_overlapping(item, stamp) {
+            return self.partly(item, key).map(|()| key);
+        }
+        let mut union = entry_for(item, stamp);
+        for key in self.overlapping(item.section).collect::<Keys>() {
+            let part = self.remove(key);
+            let (whole, piece) = (&mut union.mapping.host, part.mapping.host);
+            let start = whole.start.min(piece.start);
+            *whole = Section { start, size: whole.end().max(piece.end()) - start, ..*whole };
+            union.base = union.base.min(part.base);
+            union.alignment = union.alignment.max(part.alignment);
+        }
+        *merged = true;
+        Ok(self.insert(union))
+    }
+
+    /// Checks an item that the entry holds only in part.
+    fn partly(&self, item: &Item, key: Key) -> Result<()> {
+        if item.flags.contains(Flags::PARTIAL) {
+            return Ok(());
+        }
+        Err(Error::Extends { item: item.section, existing: self[key].mapping.host }.into())
+    }
+
+    #[cold]
+    fn remove_born_at(&mut self, stamp: Stamp) {
+        let born: Keys = self.keys().filter(|&key| self[key].born == stamp).collect();
+        born.into_iter().for_each(|key| drop(self.remove(key)));
+    }
+
+    /// Finds the entries of items that are expected to be there already, if at all.
+    #[inline]
+    pub fn locate(&mut self, items: &mut [Item]) -> Result<()> {
+        for item in items {
+            let first_lookup = item.found == Found::Unknown;
+            item.found = self.find_again(item).into();
+            match item.found {
+                Found::At(key)
+                    if item.section.size > 0 && !self[key].mapping.host.contains(&item.section) =>
+                {
+                    // Members that were mapped one by one may leave together; each speaks for itself.
+                    if item.flags.contains(Flags::MEMBERS) && !item.flags.intersects(Flags::TO | Flags::FROM)
+                    {
+                        item.found = Found::Absent;
+                    } else {
+                        self.partly(item, key)?;
+                    }
+                }
+                Found::Absent if first_lookup && item.flags.contains(Flags::PRESENT) => {
+                    return Err(Error::Absent(item.section).into());
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops a reference to each located item. Entries left with none go in `ended`, and stay in the table.
+    #[inline]
+    pub fn leave(&mut self, items: &[Item], ended: &mut Keys) {
+        let stamp = self.next_stamp();
+        for item in items.iter().filter(|item| !item.flags.contains(Flags::UNCOUNTED)) {
+            let Some(key) = item.found.key() else { continue };
+            let entry = &mut self[key];
+            if entry.mapping.is_unreferenced() {
+                continue;
+            }
+            if let Some(count) = entry.count_for(item, stamp) {
+                *count = count.saturating_sub(1);
+            }
+            if item.flags.contains(Flags::DELETE) {
+                entry.mapping.counts.dynamic = 0;
+            }
+            if entry.mapping.is_unreferenced() {
+                ended.push(key);
+            }
+        }
+    }
+}
+
+fn entry_for(item: &Item, born: Stamp) -> Entry {
+    let mut entry = Entry::new(item.section, 0, Origin::Directive);
+    (entry.base, entry.alignment, entry.born) = (item.base, item.alignment(), born);
+    entry
+}
+
+impl Entry {
+    /// The count that `item` uses, unless this directive has changed it already.
+    #[inline]
+    fn count_for(&mut self, item: &Item, stamp: Stamp) -> Option<&mut u64> {
+        let structured = item.flags.contains(Flags::STRUCTURED);
+        let counts = &mut self.mapping.counts;
+        let count = if structured { &mut counts.structured } else { &mut counts.dynamic };
+        (std::mem::replace(&mut self.counted[usize::from(structured)], stamp) != stamp).then_some(count)
+    }
+}

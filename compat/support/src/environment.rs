@@ -1,0 +1,418 @@
+//! One device's data environment.
+//!
+//! The table's lock covers only bookkeeping. An entry whose data is being moved in or out is *in transit*, and a
+//! directive that touches one waits before it changes anything. A directive claims all its entries in one step, so
+//! it only ever waits for earlier ones, and no cycle can form.
+
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use offload::{Address, Context, Device, MemoryKind};
+use smallvec::SmallVec;
+
+use crate::counting::Keys;
+use crate::plan::{Direction, Plan, Pointer};
+use crate::table::{Entry, Key, Stamp, Table};
+use crate::transfer::Mover;
+use crate::{
+    Action, Attach, Error, Flags, Item, Label, Mapping, Operation, Origin, Rectangle, Result, Section, Watch,
+};
+
+/// Whether host memory is locked for as long as it is mapped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pinning {
+    Off,
+    BestEffort,
+    Mandatory,
+}
+
+pub struct Environment {
+    device: Device,
+    context: Context,
+    pinning: Pinning,
+    table: Mutex<Table>,
+    transit_ended: Condvar,
+}
+
+/// The device memory of one entry.
+#[derive(Clone, Copy)]
+struct Block {
+    host: Section,
+    alignment: usize,
+    device: Address,
+}
+
+impl Block {
+    fn of(entry: &Entry) -> Self {
+        Self { host: entry.mapping.host, alignment: entry.alignment, device: entry.mapping.device }
+    }
+
+    /// The bytes before the copy that give it the host's place within an aligned unit.
+    fn padding(&self) -> usize {
+        self.host.start & (self.alignment - 1)
+    }
+}
+
+type Blocks = SmallVec<[Block; 8]>;
+type Locked<'a> = MutexGuard<'a, Table>;
+
+impl Environment {
+    pub fn new(device: Device, pinning: Pinning) -> offload::Result<Self> {
+        let context = Context::new(&[device])?;
+        Ok(Self { device, context, pinning, table: Mutex::default(), transit_ended: Condvar::new() })
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// Maps the items, copies in what is new, and attaches the pointers. An error leaves nothing mapped or counted.
+    ///
+    /// # Safety
+    /// Every section that is to be copied is readable.
+    pub unsafe fn enter(&self, items: &mut [Item], attaches: &[Attach], watch: Watch<'_>) -> Result<()> {
+        let ends =
+            |attach: &Attach| [attach.pointer, Section { start: attach.pointee, size: 0, ..attach.pointer }];
+        let mut table = self.settled(sections(items).chain(attaches.iter().flat_map(ends)));
+        let mut moving = Keys::new();
+        let stamp = table.enter(items, &mut moving)?;
+        if !moving.is_empty() {
+            moving.iter().for_each(|&key| table.begin_transit(key));
+            let allocated;
+            (table, allocated) = self.allocate_all(table, &moving, watch);
+            if let Err(error) = allocated {
+                return self.withdraw(table, items, &moving, error, watch);
+            }
+        }
+
+        let mut plan = Plan::default();
+        plan_entering(&mut table, items, attaches, stamp, &mut plan, &mut moving);
+        if !plan.is_empty() {
+            drop(table);
+            // SAFETY: as promised.
+            let copied = unsafe { self.mover(Direction::ToDevice, watch).run(&plan) };
+            if copied.is_ok() && moving.is_empty() {
+                return Ok(());
+            }
+            table = self.lock();
+            if let Err(error) = copied {
+                return self.withdraw(table, items, &moving, error, watch);
+            }
+        }
+        self.end_transits(&mut table, &moving);
+        Ok(())
+    }
+
+    /// Gives the entries their memory, with the lock released meanwhile. Stops at the first failure.
+    fn allocate_all<'a>(
+        &'a self,
+        table: Locked<'a>,
+        keys: &[Key],
+        watch: Watch<'_>,
+    ) -> (Locked<'a>, Result<()>) {
+        let mut blocks: Blocks = keys.iter().map(|&key| Block::of(&table[key])).collect();
+        drop(table);
+        let outcome = blocks.iter_mut().try_for_each(|block| self.allocate(block, watch));
+        let mut table = self.lock();
+        keys.iter().zip(&blocks).for_each(|(&key, block)| table[key].mapping.device = block.device);
+        (table, outcome)
+    }
+
+    /// Takes back a failed `enter`.
+    #[cold]
+    fn withdraw(
+        &self,
+        mut table: Locked<'_>,
+        items: &mut [Item],
+        moving: &[Key],
+        error: Box<Error>,
+        watch: Watch<'_>,
+    ) -> Result<()> {
+        self.end_transits(&mut table, moving);
+        for item in items.iter_mut() {
+            item.flags.remove(Flags::DELETE);
+            item.found = table.find_again(item).into();
+        }
+        let mut ended = Keys::new();
+        table.leave(items, &mut ended);
+        self.release_all(table, &ended, watch).and(Err(error))
+    }
+
+    /// Drops the items' references, then copies out and frees what has none left.
+    ///
+    /// # Safety
+    /// Every section that is to be copied is writable.
+    pub unsafe fn exit(&self, items: &mut [Item], watch: Watch<'_>) -> Result<()> {
+        let mut table = self.settled(sections(items));
+        table.locate(items)?;
+        let mut ended = Keys::new();
+        table.leave(items, &mut ended);
+
+        let mut plan = Plan::default();
+        for item in items.iter().filter(|item| item.flags.contains(Flags::FROM)) {
+            if let Some(key) = item.found.key()
+                && (item.flags.contains(Flags::ALWAYS) || table[key].mapping.is_unreferenced())
+            {
+                plan.copy(&mut table, key, item.section);
+            }
+        }
+        let mut copied = Ok(());
+        if !plan.is_empty() {
+            plan.seal(&table);
+            ended.iter().for_each(|&key| table.begin_transit(key));
+            drop(table);
+            // SAFETY: as promised.
+            copied = unsafe { self.mover(Direction::ToHost, watch).run(&plan) };
+            if ended.is_empty() {
+                return copied;
+            }
+            table = self.lock();
+            self.end_transits(&mut table, &ended);
+        }
+        if ended.is_empty() { copied } else { copied.and(self.release_all(table, &ended, watch)) }
+    }
+
+    fn release_all(&self, mut table: Locked<'_>, keys: &[Key], watch: Watch<'_>) -> Result<()> {
+        let blocks: Blocks = keys.iter().map(|&key| Block::of(&table.remove(key))).collect();
+        drop(table);
+        blocks.iter().filter(|block| block.device != 0).try_for_each(|block| self.release(block, watch))
+    }
+
+    /// Copies the items that are present and have the flag for `direction`.
+    ///
+    /// # Safety
+    /// Those sections are valid.
+    pub unsafe fn update(&self, items: &mut [Item], direction: Direction, watch: Watch<'_>) -> Result<()> {
+        let wanted = if direction == Direction::ToDevice { Flags::TO } else { Flags::FROM };
+        let mut plan = Plan::default();
+        let mut table = self.settled(sections(items));
+        table.locate(items)?;
+        for item in items.iter().filter(|item| item.flags.contains(wanted)) {
+            if let Some(key) = item.found.key() {
+                plan.copy(&mut table, key, item.section);
+            }
+        }
+        plan.seal(&table);
+        drop(table);
+        // SAFETY: as promised.
+        unsafe { self.mover(direction, watch).run(&plan) }
+    }
+
+    /// Copies a rectangle that has the same strides on both sides, if `hull`, which just covers it, is present.
+    ///
+    /// # Safety
+    /// The rectangle is valid on the host.
+    pub unsafe fn update_rectangle(
+        &self,
+        mut hull: Item,
+        rectangle: &Rectangle,
+        direction: Direction,
+        watch: Watch<'_>,
+    ) -> Result<()> {
+        let (section, mover) = (hull.section, self.mover(direction, watch));
+        let mut table = self.settled([section].into_iter());
+        table.locate(std::slice::from_mut(&mut hull))?;
+        let Some(key) = hull.found.key() else { return Ok(()) };
+        if table[key].pointers.is_empty() && table[key].mapping.host.contains(&section) {
+            let device = table[key].mapping.translate(section.start);
+            drop(table);
+            // SAFETY: as promised.
+            return unsafe { mover.copy_rectangle(section, device, rectangle) };
+        }
+        let mut plan = Plan::default();
+        for (offset, _) in rectangle.runs() {
+            plan.copy(
+                &mut table,
+                key,
+                Section { start: section.start + offset, size: rectangle.width(), ..section },
+            );
+        }
+        plan.seal(&table);
+        drop(table);
+        // SAFETY: as promised.
+        unsafe { mover.run(&plan) }
+    }
+
+    /// Gives a directive a device copy of its own, which the table does not know. [`discard`](Self::discard) it.
+    ///
+    /// # Safety
+    /// With [`Flags::TO`], the section is readable. `pointers`, which get other values in the copy, lie in it.
+    pub unsafe fn private_copy(
+        &self,
+        item: &Item,
+        pointers: &[Pointer],
+        watch: Watch<'_>,
+    ) -> Result<Address> {
+        let host = item.section;
+        let device = self.allocate_device(host, 0, item.alignment(), watch)?;
+        if item.flags.contains(Flags::TO) {
+            let mover = self.mover(Direction::ToDevice, watch);
+            // SAFETY: as promised.
+            let copied = unsafe {
+                if pointers.is_empty() {
+                    mover.copy(host, device, host.start)
+                } else {
+                    mover.copy_staged(host, device, pointers)
+                }
+            };
+            copied.or_else(|error| self.discard(host, device, watch).and(Err(error)))?;
+        }
+        Ok(device)
+    }
+
+    pub fn discard(&self, host: Section, device: Address, watch: Watch<'_>) -> Result<()> {
+        self.free_device(host, 0, device, watch)
+    }
+
+    /// Adds a mapping onto device memory that is not the table's own. Adding the same one again does nothing.
+    pub fn associate(&self, host: Section, device: Address, origin: Origin) -> Result<()> {
+        let mut table = self.settled([host].into_iter());
+        match table.find(&host).map(|key| table[key].mapping) {
+            None => drop(table.insert(Entry::new(host, device, origin))),
+            Some(old) if (old.host.start, old.device, old.origin) == (host.start, device, origin) => {}
+            Some(old) => return Err(Error::Taken { item: host, existing: old.host }.into()),
+        }
+        Ok(())
+    }
+
+    pub fn disassociate(&self, start: usize, origin: Origin) -> Result<Mapping> {
+        let first_byte = Section { start, size: 1, label: Label::default() };
+        let mut table = self.settled([first_byte].into_iter());
+        let found = table.find(&first_byte).map(|key| (key, table[key].mapping));
+        let (key, mapping) = found
+            .filter(|(_, mapping)| mapping.host.start == start && mapping.origin == origin)
+            .ok_or(Error::NotAssociated(first_byte))?;
+        if origin == Origin::Associated && mapping.counts.structured > 0 {
+            return Err(Error::Held(mapping.host).into());
+        }
+        table.remove(key);
+        Ok(mapping)
+    }
+
+    /// The mapping that holds the byte at `host`.
+    pub fn mapping_at(&self, host: usize) -> Option<Mapping> {
+        let byte = Section { start: host.min(usize::MAX - 1), size: 1, label: Label::default() };
+        let mut table = self.settled([byte].into_iter());
+        table.find(&byte).map(|key| table[key].mapping)
+    }
+
+    /// In order of host address.
+    pub fn mappings(&self) -> Vec<Mapping> {
+        let table = self.lock();
+        table.keys().filter(|&key| table[key].is_usable()).map(|key| table[key].mapping).collect()
+    }
+
+    /// For labels that are about to lose their meaning.
+    pub fn forget_labels(&self, doomed: impl Fn(Label) -> bool) {
+        self.lock().forget_labels(doomed);
+    }
+
+    #[inline]
+    fn lock(&self) -> Locked<'_> {
+        self.table.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Locks the table at a moment when none of the sections is in transit.
+    #[inline]
+    fn settled(&self, sections: impl Iterator<Item = Section> + Clone) -> Locked<'_> {
+        let mut table = self.lock();
+        while table.is_moving(sections.clone()) {
+            table.waiters += 1;
+            table = self.transit_ended.wait(table).unwrap_or_else(PoisonError::into_inner);
+            table.waiters -= 1;
+        }
+        table
+    }
+
+    #[inline]
+    fn end_transits(&self, table: &mut Table, keys: &[Key]) {
+        keys.iter().for_each(|&key| table.end_transit(key));
+        if table.waiters > 0 && !keys.is_empty() {
+            self.transit_ended.notify_all();
+        }
+    }
+
+    fn mover<'a>(&self, direction: Direction, watch: Watch<'a>) -> Mover<'a> {
+        Mover { device: self.device, direction, watch }
+    }
+
+    fn allocate(&self, block: &mut Block, watch: Watch<'_>) -> Result<()> {
+        block.device = self.allocate_device(block.host, block.padding(), block.alignment, watch)?;
+        if self.pinning == Pinning::Off {
+            return Ok(());
+        }
+        // SAFETY: mapped memory stays allocated until its mapping ends, which unpins it.
+        let pinned = unsafe { self.device.pin(block.host.start, block.host.size) };
+        self.excuse_pinning(block, pinned.map(drop))
+    }
+
+    fn release(&self, block: &Block, watch: Watch<'_>) -> Result<()> {
+        self.free_device(block.host, block.padding(), block.device, watch)?;
+        if self.pinning == Pinning::Off {
+            return Ok(());
+        }
+        self.excuse_pinning(block, self.device.unpin(block.host.start))
+    }
+
+    fn excuse_pinning(&self, block: &Block, outcome: offload::Result<()>) -> Result<()> {
+        if self.pinning == Pinning::Mandatory { outcome.map_err(Error::on(block.host)) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn allocate_device(
+        &self,
+        host: Section,
+        padding: usize,
+        alignment: usize,
+        watch: Watch<'_>,
+    ) -> Result<Address> {
+        watch.around(Operation { action: Action::Allocate, host, device: 0 }, |device| {
+            let start =
+                self.context.allocate(self.device, MemoryKind::Device, padding + host.size, alignment);
+            *device = start.map_err(Error::on(host))? + padding;
+            Ok(*device)
+        })
+    }
+
+    #[inline]
+    fn free_device(&self, host: Section, padding: usize, device: Address, watch: Watch<'_>) -> Result<()> {
+        let operation = Operation { action: Action::Free, host, device };
+        watch.around(operation, |_| self.context.free(device - padding)).map_err(Error::on(host))
+    }
+}
+
+#[inline]
+fn sections(items: &[Item]) -> impl Iterator<Item = Section> + Clone {
+    items.iter().map(|item| item.section)
+}
+
+/// Gives each item its device address, and plans the copies. Entries that get a pointer attached join `moving`.
+#[inline]
+fn plan_entering(
+    table: &mut Table,
+    items: &mut [Item],
+    attaches: &[Attach],
+    stamp: Stamp,
+    plan: &mut Plan,
+    moving: &mut Keys,
+) {
+    for item in items {
+        // While the lock was released, another thread may have deleted what this directive did not make.
+        if !moving.is_empty() {
+            item.found = table.find_again(item).filter(|&key| table[key].is_usable()).into();
+        }
+        let Some(key) = item.found.key() else { continue };
+        let entry = &table[key];
+        item.shift = entry.mapping.shift();
+        if item.flags.contains(Flags::TO) && (entry.born == stamp || item.flags.contains(Flags::ALWAYS)) {
+            plan.copy(table, key, item.section);
+        }
+    }
+    for attach in attaches {
+        if let Some(holder) = plan.attach(table, attach, stamp).filter(|&holder| table[holder].born != stamp)
+        {
+            table.begin_transit(holder);
+            moving.push(holder);
+        }
+    }
+    plan.seal(table);
+}

@@ -1,0 +1,110 @@
+//! The copies of one directive: worked out under the table's lock, to be made after it is released.
+
+use std::ops::Range;
+
+use offload::Address;
+use smallvec::SmallVec;
+
+use crate::table::{Key, Stamp, Table};
+use crate::{Attach, AttachWhen, Section};
+
+pub(crate) const WORD: usize = size_of::<usize>();
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    ToDevice,
+    ToHost,
+}
+
+/// Bytes that are contiguous on both sides.
+pub(crate) struct Span {
+    pub host: Section,
+    pub device: Address,
+    entry: Key,
+    pointers: Range<usize>,
+}
+
+/// An attached pointer, which has one value on the host and another on the device.
+#[derive(Clone, Copy, Debug)]
+pub struct Pointer {
+    pub host: usize,
+    pub value: Address,
+}
+
+#[derive(Default)]
+pub(crate) struct Plan {
+    spans: SmallVec<[Span; 8]>,
+    pointers: SmallVec<[Pointer; 4]>,
+}
+
+impl Plan {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.spans.is_empty()
+    }
+
+    /// Each span, with the attached pointers that it touches, in order.
+    pub fn spans(&self) -> impl Iterator<Item = (&Span, &[Pointer])> {
+        self.spans.iter().map(|span| (span, &self.pointers[span.pointers.clone()]))
+    }
+
+    /// Adds the part of `section` that lies in the entry. It joins the entry's latest span if they touch.
+    pub fn copy(&mut self, table: &mut Table, key: Key, section: Section) {
+        let entry = &mut table[key];
+        let mapping = &entry.mapping;
+        let (start, end) = (section.start.max(mapping.host.start), section.end().min(mapping.host.end()));
+        if start >= end {
+            return;
+        }
+        match self.spans.get_mut(entry.last_span as usize) {
+            Some(span) if span.entry == key && start <= span.host.end() && span.host.start <= end => {
+                let (start, end) = (start.min(span.host.start), end.max(span.host.end()));
+                span.host = Section { start, size: end - start, ..span.host };
+                span.device = mapping.translate(start);
+            }
+            _ => {
+                let host = Section { start, size: end - start, ..section };
+                let device = mapping.translate(start);
+                entry.last_span = self.spans.len() as u32;
+                self.spans.push(Span { host, device, entry: key, pointers: 0..0 });
+            }
+        }
+    }
+
+    /// Records the attachment if it is due, and plans to write it. Returns the entry that it changed.
+    pub fn attach(&mut self, table: &mut Table, attach: &Attach, stamp: Stamp) -> Option<Key> {
+        let word = Section { size: WORD, ..attach.pointer };
+        let holder = table
+            .find(&word)
+            .filter(|&key| table[key].is_usable() && table[key].mapping.host.contains(&word))?;
+        let target = table
+            .find(&Section { start: attach.pointee, size: 0, ..word })
+            .filter(|&key| table[key].is_usable());
+        let value = target.map_or(attach.value, |key| table[key].mapping.translate(attach.value));
+        let fresh = table[holder].born == stamp || target.is_some_and(|key| table[key].born == stamp);
+        let due = match attach.when {
+            AttachWhen::Fresh => target.is_some() && fresh,
+            AttachWhen::Stale => fresh || table[holder].pointers.get(&word.start) != Some(&value),
+            AttachWhen::Always => target.is_some(),
+        };
+        due.then(|| {
+            table[holder].pointers.insert(word.start, value);
+            self.copy(table, holder, attach.pointer);
+            holder
+        })
+    }
+
+    /// Notes the attached pointers in each span. Call it last.
+    #[inline]
+    pub fn seal(&mut self, table: &Table) {
+        for span in &mut self.spans {
+            let attached = &table[span.entry].pointers;
+            if !attached.is_empty() {
+                let touched = attached.range(span.host.start.saturating_sub(WORD - 1)..span.host.end());
+                let first = self.pointers.len();
+                self.pointers.extend(touched.map(|(&host, &value)| Pointer { host, value }));
+                span.pointers = first..self.pointers.len();
+            }
+        }
+    }
+}

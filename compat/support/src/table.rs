@@ -1,0 +1,237 @@
+//! The present table: disjoint sections of host memory, and their device copies.
+
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
+
+use offload::Address;
+use slab::Slab;
+
+use crate::item::Found;
+use crate::{Item, Label, Section};
+
+/// What the table knows about one section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mapping {
+    pub host: Section,
+    /// Zero while the copy is being allocated.
+    pub device: Address,
+    pub counts: Counts,
+    pub origin: Origin,
+}
+
+/// OpenMP counts dynamically except for `ompx_hold`; OpenACC uses both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub dynamic: u64,
+    pub structured: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// Made by a directive. It owns its device memory, and ends with its last reference.
+    Directive,
+    /// A variable that an image defines.
+    Global,
+    /// The program supplied the device memory.
+    Associated,
+}
+
+impl Mapping {
+    #[inline]
+    pub fn translate(&self, host: usize) -> Address {
+        host.wrapping_add(self.shift())
+    }
+
+    #[inline]
+    pub(crate) fn shift(&self) -> usize {
+        self.device.wrapping_sub(self.host.start)
+    }
+
+    #[inline]
+    pub(crate) fn is_unreferenced(&self) -> bool {
+        self.origin == Origin::Directive && self.counts == Counts::default()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Key(u32);
+
+/// Tells one directive's visit to the table from every other.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Stamp(u64);
+
+pub(crate) struct Entry {
+    pub mapping: Mapping,
+    /// A pointer between here and the section also points into the mapping.
+    pub base: usize,
+    /// The device address equals the host's modulo this.
+    pub alignment: usize,
+    pub born: Stamp,
+    /// Who last changed the dynamic and the structured count.
+    pub counted: [Stamp; 2],
+    /// How many directives are moving its data in or out. Others wait for none.
+    transits: u32,
+    /// A guess at the plan's latest span in this entry.
+    pub last_span: u32,
+    /// The attached pointers in it, by host address, with their values on the device.
+    pub pointers: BTreeMap<usize, Address>,
+}
+
+impl Entry {
+    pub fn new(host: Section, device: Address, origin: Origin) -> Self {
+        Self {
+            mapping: Mapping { host, device, counts: Counts::default(), origin },
+            base: host.start,
+            alignment: 1,
+            born: Stamp::default(),
+            counted: Default::default(),
+            transits: 0,
+            last_span: 0,
+            pointers: BTreeMap::new(),
+        }
+    }
+
+    /// Whether it has a device copy that is not on its way out.
+    pub fn is_usable(&self) -> bool {
+        self.mapping.device != 0 && !self.mapping.is_unreferenced()
+    }
+
+    /// Whether a lookup of `section` could give this entry.
+    #[inline]
+    fn matches(&self, section: &Section) -> bool {
+        let host = &self.mapping.host;
+        match section.size {
+            0 => (host.start.min(self.base)..host.end().max(self.base)).contains(&section.start),
+            _ => host.overlaps(section),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Table {
+    entries: Slab<Entry>,
+    by_start: BTreeMap<usize, Key>,
+    /// The last two entries found: a deep copy goes back and forth between an array and what it points to.
+    recent: [Key; 2],
+    stamp: Stamp,
+    transits: usize,
+    /// Threads waiting for a transit to end.
+    pub waiters: usize,
+}
+
+impl Index<Key> for Table {
+    type Output = Entry;
+
+    #[inline]
+    fn index(&self, key: Key) -> &Entry {
+        &self.entries[key.0 as usize]
+    }
+}
+
+impl IndexMut<Key> for Table {
+    #[inline]
+    fn index_mut(&mut self, key: Key) -> &mut Entry {
+        &mut self.entries[key.0 as usize]
+    }
+}
+
+impl Table {
+    #[inline]
+    pub fn next_stamp(&mut self) -> Stamp {
+        self.stamp.0 += 1;
+        self.stamp
+    }
+
+    /// Nothing may overlap the entry.
+    pub fn insert(&mut self, entry: Entry) -> Key {
+        let start = entry.mapping.host.start;
+        let key = Key(self.entries.insert(entry).try_into().expect("fewer than 2^32 mappings fit in memory"));
+        self.by_start.insert(start, key);
+        self.recent[1] = key;
+        key
+    }
+
+    pub fn remove(&mut self, key: Key) -> Entry {
+        let entry = self.entries.remove(key.0 as usize);
+        self.by_start.remove(&entry.mapping.host.start);
+        self.transits -= entry.transits as usize;
+        entry
+    }
+
+    /// In order of address.
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        self.by_start.values().copied()
+    }
+
+    /// From the highest address down.
+    pub fn overlapping(&self, section: Section) -> impl Iterator<Item = Key> {
+        let below_end = self.by_start.range(..section.end()).rev().map(|(_, &key)| key);
+        below_end.take_while(move |&key| self[key].mapping.host.end() > section.start)
+    }
+
+    /// An entry that overlaps `section`, or that it points into if its size is 0.
+    #[inline]
+    pub fn find(&mut self, section: &Section) -> Option<Key> {
+        let probe = Section { size: section.size.max(1), ..*section };
+        let holds =
+            |key: Key| self.entries.get(key.0 as usize).is_some_and(|it| it.mapping.host.contains(&probe));
+        let [latest, earlier] = self.recent;
+        if holds(latest) {
+            return Some(latest);
+        }
+        let key = if holds(earlier) { earlier } else { self.search(section)? };
+        self.recent = [key, latest];
+        Some(key)
+    }
+
+    fn search(&self, section: &Section) -> Option<Key> {
+        let matching = |(_, &key): (_, &Key)| self[key].matches(section).then_some(key);
+        let last = section.start + section.size.saturating_sub(1);
+        let below = self.by_start.range(..=last).next_back().and_then(matching);
+        if below.is_some() || section.size > 0 {
+            below
+        } else {
+            self.by_start.range(last..).next().and_then(matching)
+        }
+    }
+
+    /// The entry in which the item was last found, if that still fits; otherwise a new lookup.
+    #[inline]
+    pub fn find_again(&mut self, item: &Item) -> Option<Key> {
+        match item.found {
+            Found::At(key)
+                if self.entries.get(key.0 as usize).is_some_and(|it| it.matches(&item.section)) =>
+            {
+                Some(key)
+            }
+            Found::Absent => None,
+            _ => self.find(&item.section),
+        }
+    }
+
+    pub fn begin_transit(&mut self, key: Key) {
+        self[key].transits += 1;
+        self.transits += 1;
+    }
+
+    pub fn end_transit(&mut self, key: Key) {
+        self[key].transits -= 1;
+        self.transits -= 1;
+    }
+
+    /// Whether another directive is still moving data that one of the sections touches.
+    #[inline]
+    pub fn is_moving(&self, mut sections: impl Iterator<Item = Section>) -> bool {
+        let moving = |key| self[key].transits > 0;
+        self.transits > 0
+            && sections.any(|section| match section.size {
+                0 => self.search(&section).is_some_and(moving),
+                _ => self.overlapping(section).any(moving),
+            })
+    }
+
+    pub fn forget_labels(&mut self, doomed: impl Fn(Label) -> bool) {
+        let labels = self.entries.iter_mut().map(|(_, entry)| &mut entry.mapping.host.label);
+        labels.filter(|label| doomed(**label)).for_each(|label| *label = Label::default());
+    }
+}

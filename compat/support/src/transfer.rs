@@ -1,0 +1,131 @@
+//! Makes the copies of a plan.
+//!
+//! An attached pointer never crosses: each side keeps its own value. Where pointers lie close together, their
+//! stretch goes through a buffer in one copy, rather than in one copy per gap.
+
+use offload::{Address, Device, Place};
+use smallvec::SmallVec;
+
+use crate::plan::{Direction, Plan, Pointer, Span, WORD};
+use crate::{Action, Error, Operation, Rectangle, Result, Section, Watch};
+
+/// A stretch without pointers that is this long is worth a copy of its own.
+const DIRECT: usize = 4096;
+/// With [`DIRECT`], this bounds the buffer.
+const MOST_POINTERS_AT_ONCE: usize = 4096;
+
+/// Every method needs the host sections that it is given to be valid, and done with by other threads.
+#[derive(Clone, Copy)]
+pub(crate) struct Mover<'a> {
+    pub device: Device,
+    pub direction: Direction,
+    pub watch: Watch<'a>,
+}
+
+impl Mover<'_> {
+    /// # Safety
+    /// See the type.
+    #[inline]
+    pub unsafe fn run(self, plan: &Plan) -> Result<()> {
+        // SAFETY: as promised.
+        plan.spans().try_for_each(|(span, pointers)| unsafe {
+            match pointers {
+                [] => self.copy(span.host, span.device, span.host.start),
+                _ => self.copy_around(span, pointers),
+            }
+        })
+    }
+
+    /// Copies `host`, whose bytes on this side are at `bytes`.
+    ///
+    /// # Safety
+    /// `bytes` is valid for the section's size.
+    #[inline]
+    pub unsafe fn copy(self, host: Section, device: Address, bytes: usize) -> Result<()> {
+        let (to, from) = self.ends(device, bytes);
+        // SAFETY: as promised; the library checks the device's side.
+        self.observed(host, device, || unsafe { offload::copy(None, to, from, host.size) })
+    }
+
+    /// # Safety
+    /// See the type.
+    pub unsafe fn copy_rectangle(self, host: Section, device: Address, rectangle: &Rectangle) -> Result<()> {
+        let (to, from) = self.ends(device, host.start);
+        // SAFETY: as promised; the library checks the device's side.
+        self.observed(Section { size: rectangle.bytes(), ..host }, device, || unsafe {
+            rectangle.copy(to, from)
+        })
+    }
+
+    #[inline]
+    fn ends(self, device: Address, host: usize) -> (Place, Place) {
+        let (device, host) = (Place::on(self.device, device), Place::host(host));
+        if self.direction == Direction::ToDevice { (device, host) } else { (host, device) }
+    }
+
+    #[inline]
+    fn observed(
+        self,
+        host: Section,
+        device: Address,
+        copy: impl FnOnce() -> offload::Result<()>,
+    ) -> Result<()> {
+        let action = if self.direction == Direction::ToDevice { Action::ToDevice } else { Action::ToHost };
+        self.watch.around(Operation { action, host, device }, |_| copy()).map_err(Error::on(host))
+    }
+
+    /// # Safety
+    /// See the type.
+    unsafe fn copy_around(self, span: &Span, pointers: &[Pointer]) -> Result<()> {
+        let whole = span.host;
+        let part = |start: usize, end: usize| {
+            (Section { start, size: end - start, ..whole }, span.device + (start - whole.start))
+        };
+        let direct = |start, end| {
+            let (host, device) = part(start, end);
+            // SAFETY: a part of the span.
+            if start < end { unsafe { self.copy(host, device, start) } } else { Ok(()) }
+        };
+        let close = |left: &Pointer, right: &Pointer| right.host - left.host < DIRECT;
+        let mut clusters =
+            pointers.chunk_by(close).flat_map(|run| run.chunks(MOST_POINTERS_AT_ONCE)).peekable();
+        let mut done = whole.start;
+        while let Some(cluster) = clusters.next() {
+            let (first, last) = (cluster[0].host, cluster[cluster.len() - 1].host);
+            let start = if first < done + DIRECT { done } else { first };
+            let takes_tail = clusters.peek().is_none() && whole.end() < last + DIRECT;
+            let end = if takes_tail { whole.end() } else { whole.end().min(last + WORD) };
+            direct(done, start)?;
+            let (host, device) = part(start, end);
+            // SAFETY: a part of the span.
+            unsafe { self.copy_staged(host, device, cluster) }?;
+            done = end;
+        }
+        direct(done, whole.end())
+    }
+
+    /// # Safety
+    /// See the type.
+    pub unsafe fn copy_staged(self, host: Section, device: Address, pointers: &[Pointer]) -> Result<()> {
+        // A word of margin at each end takes the pointers that the section cuts through.
+        let mut buffer = SmallVec::<[u8; 256]>::from_elem(0, host.size + 2 * WORD);
+        let origin = buffer.as_mut_ptr().wrapping_add(WORD);
+        let staged = |address: usize| origin.wrapping_add(address.wrapping_sub(host.start));
+        let real = std::ptr::with_exposed_provenance_mut::<u8>;
+        // SAFETY: the host's section is valid, and every pointer touches it, so it lies within the buffer.
+        unsafe {
+            if self.direction == Direction::ToDevice {
+                origin.copy_from_nonoverlapping(real(host.start), host.size);
+                pointers.iter().for_each(|it| staged(it.host).cast::<Address>().write_unaligned(it.value));
+                return self.copy(host, device, origin.expose_provenance());
+            }
+            self.copy(host, device, origin.expose_provenance())?;
+            let mut from = host.start;
+            for until in pointers.iter().map(|pointer| pointer.host).chain([host.end()]) {
+                real(from).copy_from_nonoverlapping(staged(from), until.saturating_sub(from));
+                from = until + WORD;
+            }
+        }
+        Ok(())
+    }
+}
