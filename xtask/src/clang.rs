@@ -21,18 +21,18 @@ pub fn openmp_build(source: &Path, program: &Path) -> Result<Command> {
 
 /// Where clang finds one of its own headers or libraries.
 pub fn find_file(name: &str) -> Result<PathBuf> {
-    find("-print-file-name", name)
+    find(CLANG, "-print-file-name", name)
 }
 
-/// Where clang finds one of the programs that it runs.
-pub fn find_tool(name: &str) -> Result<PathBuf> {
-    find("-print-prog-name", name)
+/// Where `clang`, of any release, finds one of the programs that it runs.
+pub fn find_tool(clang: &str, name: &str) -> Result<PathBuf> {
+    find(clang, "-print-prog-name", name)
 }
 
-fn find(option: &str, name: &str) -> Result<PathBuf> {
-    let answer = Command::new(CLANG).arg(format!("{option}={name}")).read()?;
+fn find(clang: &str, option: &str, name: &str) -> Result<PathBuf> {
+    let answer = Command::new(clang).arg(format!("{option}={name}")).read()?;
     // What clang cannot find, it echoes.
     Some(PathBuf::from(answer.trim_end()))
         .filter(|path| path.is_absolute())
-        .with_context(|| format!("{CLANG} cannot find {name}"))
+        .with_context(|| format!("{clang} cannot find {name}"))
 }

@@ -11,6 +11,7 @@ mod packages;
 mod process;
 mod steps;
 mod test;
+mod toolchains;
 mod workspace;
 
 use std::ffi::OsString;

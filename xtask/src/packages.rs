@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use self::Capability::{ClangFile, ClangTool, Program};
 use crate::clang::{self, CLANG};
 use crate::process::CommandExt;
 
@@ -18,41 +19,53 @@ pub struct Package {
 #[derive(Clone, Copy)]
 enum Capability {
     Program(&'static str),
-    ClangTool(&'static str),
+    /// A release of clang, and a program that it runs.
+    ClangTool(&'static str, &'static str),
     ClangFile(&'static str),
 }
 
 /// Debian's package brings libclang with it, which is all that bindgen needs.
-pub const COMPILER: Package = Package { debian_name: "clang-22", provides: Capability::Program(CLANG) };
+pub const COMPILER: Package = package("clang-22", Program(CLANG));
 
 /// Builds OpenMP programs, and runs them on LLVM's runtime.
 pub const OPENMP: &[Package] = &[
     COMPILER,
-    Package { debian_name: "clang-tools-22", provides: Capability::ClangTool("clang-linker-wrapper") },
-    Package { debian_name: "llvm-22", provides: Capability::ClangTool("llvm-offload-binary") },
-    Package { debian_name: "libomp-22-dev", provides: Capability::ClangFile("include/omp.h") },
-    Package { debian_name: "liboffload-22-dev", provides: Capability::ClangFile("libomptarget.so") },
+    package("clang-tools-22", ClangTool(CLANG, "clang-linker-wrapper")),
+    package("llvm-22", ClangTool(CLANG, "llvm-offload-binary")),
+    package("libomp-22-dev", ClangFile("include/omp.h")),
+    package("liboffload-22-dev", ClangFile("libomptarget.so")),
 ];
+
+pub const CLANG_19: &[Package] = &[
+    package("clang-19", Program("clang-19")),
+    package("clang-tools-19", ClangTool("clang-19", "clang-linker-wrapper")),
+];
+
+pub const FLANG: &[Package] = &[package("flang-22", Program("flang-22"))];
 
 /// Builds against the installed tree in the ways that users do.
 pub const BUILD_TOOLS: &[Package] = &[
-    Package { debian_name: "g++", provides: Capability::Program("g++") },
-    Package { debian_name: "pkg-config", provides: Capability::Program("pkg-config") },
-    Package { debian_name: "cmake", provides: Capability::Program("cmake") },
-    Package { debian_name: "make", provides: Capability::Program("make") },
+    package("g++", Program("g++")),
+    package("pkg-config", Program("pkg-config")),
+    package("cmake", Program("cmake")),
+    package("make", Program("make")),
 ];
+
+const fn package(debian_name: &'static str, provides: Capability) -> Package {
+    Package { debian_name, provides }
+}
 
 impl Capability {
     fn is_present(self) -> bool {
         match self {
             Self::Program(name) => is_on_path(name),
-            Self::ClangTool(name) => clang::find_tool(name).is_ok(),
+            Self::ClangTool(clang, name) => clang::find_tool(clang, name).is_ok(),
             Self::ClangFile(name) => clang::find_file(name).is_ok(),
         }
     }
 
     fn name(self) -> &'static str {
-        let (Self::Program(name) | Self::ClangTool(name) | Self::ClangFile(name)) = self;
+        let (Self::Program(name) | Self::ClangTool(_, name) | Self::ClangFile(name)) = self;
         name
     }
 }
@@ -63,7 +76,7 @@ pub fn require(packages: &[Package]) -> Result<()> {
     if missing.is_empty() {
         return Ok(());
     }
-    eprintln!("This job needs what this machine lacks:\n{}", describe(&missing));
+    eprintln!("This machine lacks:\n{}", describe(&missing));
     if !is_on_path("apt-get") {
         bail!("install these with your package manager, then run the job again");
     }
@@ -100,7 +113,9 @@ fn apt_get() -> Result<Command> {
     let is_root = rustix::process::geteuid().is_root();
     ensure!(is_root || is_on_path("sudo"), "apt-get needs root, and there is no sudo");
     let mut command = Command::new(if is_root { "apt-get" } else { "sudo" });
-    command.args((!is_root).then_some("apt-get")).arg("--quiet").env("DEBIAN_FRONTEND", "noninteractive");
+    command.args((!is_root).then_some("apt-get")).env("DEBIAN_FRONTEND", "noninteractive");
+    // A machine that has just booted is often busy updating itself.
+    command.args(["--quiet", "--option", "DPkg::Lock::Timeout=120"]);
     Ok(command)
 }
 

@@ -8,9 +8,9 @@ use clap::ValueEnum;
 use crate::process::CommandExt;
 use crate::steps::Steps;
 use crate::workspace::Workspace;
-use crate::{install, packages};
+use crate::{install, packages, toolchains};
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Suite {
     /// Each crate's own tests
     Unit,
@@ -45,14 +45,19 @@ impl Suite {
 pub fn run(workspace: &Workspace, only: Option<Suite>, harness_args: &[OsString]) -> Result<()> {
     let suites = if only.is_some() { only.as_slice() } else { Suite::value_variants() };
     packages::require(&[packages::OPENMP, packages::BUILD_TOOLS].concat())?;
-    let needs_tree = suites.iter().any(|suite| suite.package().is_some());
-    let prefix = needs_tree.then(|| install::into_target_dir(workspace)).transpose()?;
+    let mut variables = Vec::new();
+    if suites.contains(&Suite::Openmp) {
+        variables.push(("OFFLOAD_TOOLCHAINS", toolchains::install(workspace)?));
+    }
+    if suites != [Suite::Unit] {
+        variables.push(("OFFLOAD_PREFIX", install::into_target_dir(workspace)?));
+    }
 
     let mut steps = Steps::default();
     for suite in suites {
         let mut cargo = workspace.cargo("test");
         cargo.arg("--no-fail-fast").args(suite.cargo_selection()).arg("--").args(harness_args);
-        cargo.envs(prefix.iter().map(|prefix| ("OFFLOAD_PREFIX", prefix)));
+        cargo.envs(variables.clone());
         steps.run(suite.to_possible_value().expect("no suite is hidden").get_name(), || cargo.run());
     }
     steps.finish()
