@@ -5,19 +5,20 @@
 use std::ffi::{CStr, c_int, c_void};
 use std::sync::OnceLock;
 
+/// Declares a struct of libomp's functions, with a `resolve` that finds them all or none.
 macro_rules! functions {
-    ($($field:ident = $name:literal fn($($parameter:ty),*) $(-> $result:ty)?;)*) => {
-        pub struct Libomp {
+    ($table:ident: $($field:ident = $name:literal fn($($parameter:ty),*) $(-> $result:ty)?;)*) => {
+        pub struct $table {
             $(pub $field: unsafe extern "C" fn($($parameter),*) $(-> $result)?,)*
         }
 
-        impl Libomp {
-            fn resolve(library: *mut c_void) -> Option<Self> {
+        impl $table {
+            fn resolve(library: $crate::libomp::Handle) -> Option<Self> {
                 Some(Self {
                     // SAFETY: each function has had this signature since it was added to libomp.
                     $($field: unsafe {
-                        std::mem::transmute::<*mut c_void, unsafe extern "C" fn($($parameter),*) $(-> $result)?>(
-                            symbol(library, $name)?,
+                        std::mem::transmute::<*mut std::ffi::c_void, unsafe extern "C" fn($($parameter),*) $(-> $result)?>(
+                            library.symbol($name)?,
                         )
                     },)*
                 })
@@ -26,30 +27,53 @@ macro_rules! functions {
     };
 }
 
+pub(crate) use functions;
+
 functions! {
+    Libomp:
     default_device = c"omp_get_default_device" fn() -> c_int;
 }
 
-static LIBOMP: OnceLock<Libomp> = OnceLock::new();
+#[derive(Clone, Copy)]
+pub struct Handle(usize);
+
+impl Handle {
+    /// Whatever the process has loaded.
+    const ANY: Self = Self(0);
+
+    /// Takes the dynamic loader's lock.
+    pub fn symbol(self, name: &CStr) -> Option<*mut c_void> {
+        // SAFETY: the handle is open or the default one, and the name is a C string.
+        let address = unsafe { libc::dlsym(std::ptr::with_exposed_provenance_mut(self.0), name.as_ptr()) };
+        (!address.is_null()).then_some(address)
+    }
+}
+
+static LIBOMP: OnceLock<(Handle, Libomp)> = OnceLock::new();
 
 /// `None` in a program that has no libomp, such as one built from CUDA source.
 #[inline]
 pub fn get() -> Option<&'static Libomp> {
-    LIBOMP.get()
+    LIBOMP.get().map(|(_, libomp)| libomp)
+}
+
+pub fn handle() -> Option<Handle> {
+    LIBOMP.get().map(|&(handle, _)| handle)
 }
 
 /// Called as each library registers, which is when its libomp is in scope and the loader's lock is already held.
 pub fn connect() {
     if get().is_none()
-        && let Some(libomp) = open().and_then(Libomp::resolve)
+        && let Some(handle) = open()
+        && let Some(libomp) = Libomp::resolve(handle)
     {
-        let _ = LIBOMP.set(libomp);
+        let _ = LIBOMP.set((handle, libomp));
     }
 }
 
 /// Keeps libomp loaded from now on, since this library is never unloaded either.
-fn open() -> Option<*mut c_void> {
-    let landmark = symbol(libc::RTLD_DEFAULT, c"__kmpc_global_thread_num")?;
+fn open() -> Option<Handle> {
+    let landmark = Handle::ANY.symbol(c"__kmpc_global_thread_num")?;
     // SAFETY: `dladdr` fills in the description, whose name is that of a loaded file.
     let library = unsafe {
         let mut description: libc::Dl_info = std::mem::zeroed();
@@ -59,12 +83,7 @@ fn open() -> Option<*mut c_void> {
         libc::dlopen(description.dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE)
     };
     // A libomp that is linked into the executable cannot be opened, and needs no keeping.
-    Some(if library.is_null() { libc::RTLD_DEFAULT } else { library })
-}
-
-fn symbol(library: *mut c_void, name: &CStr) -> Option<*mut c_void> {
-    // SAFETY: the handle is open or the default one, and the name is a C string.
-    Some(unsafe { libc::dlsym(library, name.as_ptr()) }).filter(|address| !address.is_null())
+    Some(if library.is_null() { Handle::ANY } else { Handle(library.expose_provenance()) })
 }
 
 #[inline]

@@ -1,15 +1,15 @@
 //! A target region: map, launch, unmap.
 
-use offload::{Address, Grid};
+use offload::Address;
 use offload_support::{Item, Pointer};
 use smallvec::SmallVec;
 
-use crate::abi::{Launch, LaunchSlot};
+use crate::abi::Launch;
 use crate::clauses::{Argument, Clauses};
 use crate::construct::Construct;
+use crate::cpu_launch::{CpuLaunch, Words};
 use crate::info;
 
-type Words = SmallVec<[usize; 24]>;
 /// The device addresses of [`Clauses::privates`].
 type Privates = SmallVec<[Address; 4]>;
 
@@ -32,10 +32,10 @@ impl Construct {
                 privates.push(environment.private_copy(item, &captures_in(item, &clauses), watch)?);
             }
 
-            let mut words = Words::new();
-            push_arguments(&mut words, launch, &clauses, &privates);
-            info::describe_launch(self, key, launch, &words);
-            kernel.handle.launch_words(None, Grid::SINGLE, &words, launch.passing)?;
+            let mut call = CpuLaunch::new(kernel.handle, launch);
+            push_arguments(&mut call.words, &clauses, &privates);
+            info::describe_launch(self, key, launch, &call.words);
+            call.start(None)?;
 
             for (item, &address) in clauses.privates.iter().zip(&privates) {
                 environment.discard(item.section, address, watch)?;
@@ -59,11 +59,7 @@ fn captures_in(private: &Item, clauses: &Clauses) -> SmallVec<[Pointer; 8]> {
 }
 
 #[inline]
-fn push_arguments(words: &mut Words, launch: &Launch, clauses: &Clauses, privates: &[Address]) {
-    // A CPU kernel has no use for a launch environment, so its slot stays null.
-    if launch.slot == LaunchSlot::First {
-        words.push(0);
-    }
+fn push_arguments(words: &mut Words, clauses: &Clauses, privates: &[Address]) {
     words.extend(clauses.arguments.iter().map(|&argument| match argument {
         Argument::Value(value) => value,
         Argument::Mapped { item, host } => clauses.items[item as usize].translate(host),

@@ -1,0 +1,1 @@
+//! The device runtime that flang's kernels call on a CPU device.
