@@ -1,5 +1,7 @@
 //! Runs other programs, and names the one that failed.
 
+use std::fmt::Display;
+use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 
 use anyhow::{Context, Result, ensure};
@@ -26,10 +28,15 @@ impl CommandExt for Command {
 }
 
 fn cannot_start(command: &Command) -> String {
-    format!("cannot start {}", command.get_program().display())
+    format!("cannot start {}", name(command))
 }
 
 fn check(command: &Command, status: ExitStatus) -> Result<()> {
-    ensure!(status.success(), "{} ended with {status}", command.get_program().display());
+    ensure!(status.success(), "{} ended with {status}", name(command));
     Ok(())
+}
+
+fn name(command: &Command) -> impl Display {
+    let program = command.get_program();
+    Path::new(program).file_name().unwrap_or(program).display()
 }
