@@ -55,6 +55,7 @@ impl Compiler {
         let llvm = resources.join("../../..");
         let (driver, arguments): (PathBuf, Vec<OsString>) = match self {
             // Debian's libomp-19-dev conflicts with 22's, so 19 borrows its header and link libraries.
+            // (With both header folders on the path, <stdatomic.h> is empty: use `_Atomic` itself.)
             // `-nogpulib` drops a GPU library that 19 would link even for a CPU.
             Self::Clang19 => (
                 "clang-19".into(),

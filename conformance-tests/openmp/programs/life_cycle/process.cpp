@@ -1,0 +1,147 @@
+// Regions before `main`, after it, and across `fork`.
+#include "device.h"
+
+#include <pthread.h>
+#include <sys/wait.h>
+
+int regions;
+#pragma omp declare target enter(regions)
+
+// Counts on the device, so the answer also shows that the image was not loaded anew.
+static int count_region() {
+  int count;
+#pragma omp target map(from : count)
+  count = __atomic_add_fetch(&regions, 1, __ATOMIC_RELAXED);
+  return count;
+}
+
+static bool is_set(const char *variable) { return getenv(variable) != nullptr; }
+
+__attribute__((constructor)) static void constructor_function() {
+  if (is_set("REGIONS_BEFORE_MAIN"))
+    count_region();
+}
+
+__attribute__((destructor)) static void destructor_function() {
+  if (is_set("REGIONS_AFTER_MAIN"))
+    printf("destructor function: region %d\n", count_region());
+}
+
+static struct Static {
+  Static() {
+    if (is_set("REGIONS_BEFORE_MAIN"))
+      count_region();
+  }
+  ~Static() {
+    if (is_set("REGIONS_AFTER_MAIN"))
+      printf("static destructor: region %d\n", count_region());
+  }
+} object;
+
+static void exit_handler() { printf("exit handler: region %d\n", count_region()); }
+
+//! env.REGIONS_BEFORE_MAIN = "1"
+CASE(regions_before_main) { CHECK_EQ(count_region(), 3); }
+
+//! env.REGIONS_AFTER_MAIN = "1"
+//! stdout = ["exit handler: region 2", "static destructor: region 3", "destructor function: region 4"]
+CASE(regions_after_main) {
+  atexit(exit_handler);
+  CHECK_EQ(count_region(), 1);
+}
+
+//! env.REGIONS_AFTER_MAIN = "1"
+//! stdout = ["static destructor: region 1", "destructor function: region 2"]
+CASE(the_first_region_comes_after_main) {
+  // The destructors do everything.
+}
+
+static int kept = 5;
+
+static void unmap_kept() {
+#pragma omp target exit data map(from : kept)
+  printf("kept %d\n", kept);
+}
+
+//! stdout = ["kept 5"]
+CASE(an_exit_handler_finds_its_mapping) {
+  atexit(unmap_kept);
+#pragma omp target enter data map(to : kept)
+  kept = 0;
+}
+
+//! status = 3
+CASE(exit_with_tasks_in_flight_keeps_its_status) {
+  static unsigned hashes[48];
+  for (int task = 0; task < 48; task++) {
+#pragma omp target nowait map(hashes[task : 1])
+    for (unsigned i = 0; i < 3000000; i++)
+      hashes[task] = hashes[task] * 31 + i;
+  }
+  exit(3);
+}
+
+static void *offload_forever(void *) {
+  for (int last = 0;;) {
+    int count = count_region();
+    CHECK(count > last);
+    last = count;
+  }
+}
+
+static void start_busy_threads() {
+  for (int i = 0; i < 3; i++) {
+    pthread_t thread;
+    CHECK_EQ(pthread_create(&thread, nullptr, offload_forever, nullptr), 0);
+  }
+  while (count_region() < 1000)
+    ;
+}
+
+//! status = 3
+CASE(exit_while_other_threads_offload) {
+  start_busy_threads();
+  exit(3);
+}
+
+static void in_child(void (*body)()) {
+  pid_t child = fork();
+  if (child == 0) {
+    body();
+    exit(0);
+  }
+  int status;
+  CHECK_EQ(waitpid(child, &status, 0), child);
+  CHECK_EQ(status, 0);
+}
+
+CASE(fork_before_any_region) {
+  in_child([] { CHECK_EQ(count_region(), 1); });
+  CHECK_EQ(count_region(), 1);
+}
+
+CASE(a_child_that_does_not_offload_exits_cleanly) {
+  CHECK_EQ(count_region(), 1);
+  in_child([] {});
+  CHECK_EQ(count_region(), 2);
+}
+
+// Only a device that lives in the process can be forked with it.
+CASE(a_child_carries_on_with_its_own_cpu_device) {
+#pragma omp target enter data map(to : kept)
+  CHECK_EQ(count_region(), 1);
+  in_child([] {
+    CHECK_EQ(count_region(), 2);
+    CHECK_EQ(device_int(&kept), 5);
+    set_device_int(&kept, 6);
+  });
+  CHECK_EQ(count_region(), 2);
+  CHECK_EQ(device_int(&kept), 5);
+}
+
+CASE(fork_while_other_threads_offload) {
+  start_busy_threads();
+  for (int round = 0; round < 20; round++)
+    in_child([] { CHECK(count_region() > 1000); });
+  _exit(0);
+}
