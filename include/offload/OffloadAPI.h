@@ -202,9 +202,9 @@ OL_APIEXPORT ol_result_t OL_APICALL olInit(const ol_init_args_t *InitArgs);
 /// Drops a reference to the library, and stops it if this is the last.
 ///
 /// Stopping releases every object and invalidates every handle, even when a platform reports an
-/// error, which is then returned. `olInit` can start the library again. An exit handler stops a
-/// library that is still running when the process ends; after that this function succeeds and does
-/// nothing.
+/// error, which is then returned. `olInit` can start the library again. When the process ends, an
+/// exit handler makes later calls fail with `UNINITIALIZED`; it waits for nothing and frees
+/// nothing. After that this function succeeds and does nothing.
 ///
 /// @retval OL_ERRC_UNINITIALIZED No reference is held.
 OL_APIEXPORT ol_result_t OL_APICALL olShutDown(void);
@@ -703,6 +703,12 @@ OL_APIEXPORT ol_result_t OL_APICALL olMemAllocAlignedHost(
 /// @retval OL_ERRC_NOT_FOUND No allocation of `Context` starts at `Address`: it is unknown,
 ///     interior, already freed or another context's.
 OL_APIEXPORT ol_result_t OL_APICALL olMemFree(ol_context_handle_t Context, void *Address);
+
+/// (Extension) Gives the memory that a context has cached for later allocations back to its
+/// devices. Live allocations stay.
+///
+/// @param Context The context.
+OL_APIEXPORT ol_result_t OL_APICALL olMemTrim(ol_context_handle_t Context);
 
 /// Copies bytes between any two of the host and the devices.
 ///
@@ -1501,6 +1507,10 @@ OL_APIEXPORT ol_result_t OL_APICALL olMemFreeWithCodeLoc(
     void *Address,
     ol_code_location_t *CodeLocation);
 
+OL_APIEXPORT ol_result_t OL_APICALL olMemTrimWithCodeLoc(
+    ol_context_handle_t Context,
+    ol_code_location_t *CodeLocation);
+
 OL_APIEXPORT ol_result_t OL_APICALL olMemcpyWithCodeLoc(
     ol_queue_handle_t Queue,
     void *DstPtr,
@@ -1864,6 +1874,10 @@ typedef struct ol_mem_free_params_t {
   ol_context_handle_t *pContext;
   void **pAddress;
 } ol_mem_free_params_t;
+
+typedef struct ol_mem_trim_params_t {
+  ol_context_handle_t *pContext;
+} ol_mem_trim_params_t;
 
 typedef struct ol_memcpy_params_t {
   ol_queue_handle_t *pQueue;

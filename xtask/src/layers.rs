@@ -10,7 +10,7 @@ use crate::workspace::Workspace;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Layer {
-    Env,
+    Process,
     Sys,
     /// What back ends implement and share.
     Hal,
@@ -28,7 +28,7 @@ impl Layer {
     /// A crate's layer follows from its folder. The first match wins.
     fn of(folder: &Path) -> Option<Self> {
         let folders = [
-            ("env", Self::Env),
+            ("process", Self::Process),
             ("liboffload/sys", Self::Sys),
             ("liboffload/core", Self::Core),
             ("liboffload/capi", Self::Capi),
@@ -49,11 +49,11 @@ impl Layer {
     fn may_use(self) -> &'static [Self] {
         use Layer::*;
         match self {
-            Env | Sys => &[],
-            Hal | Backend | Core => &[Hal, Sys, Env],
-            Capi => &[Core, Backend, Hal, Sys, Env],
+            Process | Sys => &[],
+            Hal | Backend | Core => &[Hal, Sys, Process],
+            Capi => &[Core, Backend, Hal, Sys, Process],
             Safe => &[Sys],
-            Compat => &[Compat, Safe, Sys, Env],
+            Compat => &[Compat, Safe, Sys, Process],
             // `Capi` only to link the `ol*` symbols, which are called through `Safe`.
             Cli => &[Safe, Capi],
             Conformance => &[Conformance],

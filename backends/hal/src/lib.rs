@@ -6,7 +6,6 @@
 
 mod command;
 mod error;
-pub mod sync;
 
 use std::alloc::Layout;
 use std::any::Any;

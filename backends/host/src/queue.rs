@@ -8,8 +8,8 @@ use std::collections::VecDeque;
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
-use offload_hal::sync::{Condvar, Mutex, MutexGuard, unpoisoned};
 use offload_hal::{self as hal, Command, Error, Result};
+use offload_process::sync::{Condvar, Mutex, MutexGuard, unpoisoned};
 
 use crate::task::Task;
 use crate::workers;

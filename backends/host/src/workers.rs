@@ -5,11 +5,11 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::sync::atomic::{AtomicPtr, Ordering};
-use std::sync::{Arc, Once};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use offload_hal::sync::{Condvar, Mutex, unpoisoned};
+use offload_process::fork::{Side, hold_across_fork};
+use offload_process::sync::{Condvar, Mutex, unpoisoned};
 use rustix::process::{Resource, getrlimit};
 
 use crate::queue::Stream;
@@ -46,23 +46,20 @@ struct State {
     summoned: bool,
 }
 
-static POOL: AtomicPtr<Pool> = AtomicPtr::new(std::ptr::null_mut());
-
-/// Also runs in the child of a fork, which has none of the old pool's threads.
-extern "C" fn start_afresh() {
-    POOL.store(Box::into_raw(Box::default()), Ordering::Release);
-}
-
 impl Pool {
     fn get() -> &'static Self {
-        static START: Once = Once::new();
-        START.call_once(|| {
-            start_afresh();
-            // SAFETY: the handler stays mapped, because the library is never unloaded.
-            unsafe { libc::pthread_atfork(None, None, Some(start_afresh)) };
+        static POOL: LazyLock<Pool> = LazyLock::new(|| {
+            hold_across_fork(|| {
+                let mut state = Pool::get().state.lock();
+                Box::new(move |side| {
+                    if side == Side::Child {
+                        (state.threads, state.idle, state.summoned) = (0, 0, false);
+                    }
+                })
+            });
+            Pool::default()
         });
-        // SAFETY: set above, and a pool is never freed.
-        unsafe { &*POOL.load(Ordering::Acquire) }
+        &POOL
     }
 
     fn summon(&'static self, state: &mut State) {

@@ -1,10 +1,11 @@
 //! One OpenMP device. It starts, and loads the registered libraries, when it is used.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use offload_support::Environment;
+use offload_process::sync::{Condvar, Mutex, unpoisoned};
 
 use crate::error::Result;
 use crate::heap::Heap;
@@ -12,7 +13,7 @@ use crate::library::Library;
 use crate::loader::Object;
 use crate::programs::Programs;
 use crate::settings::SETTINGS;
-use crate::{devices, lock, registry};
+use crate::{devices, registry};
 
 pub struct Device {
     pub number: usize,
@@ -128,19 +129,19 @@ impl Turnstile {
     fn enter(&self) -> Option<Turn<'_>> {
         // SAFETY: it takes no arguments.
         let me = unsafe { libc::pthread_self() };
-        let inside = lock(&self.inside);
+        let inside = self.inside.lock();
         if inside.contains(&me) {
             return None;
         }
         let waited = self.emptied.wait_timeout_while(inside, Self::PATIENCE, |inside| !inside.is_empty());
-        waited.unwrap_or_else(PoisonError::into_inner).0.push(me);
+        unpoisoned(waited).0.push(me);
         Some(Turn(self, me))
     }
 }
 
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
-        lock(&self.0.inside).retain(|&thread| thread != self.1);
+        self.0.inside.lock().retain(|&thread| thread != self.1);
         self.0.emptied.notify_all();
     }
 }

@@ -4,13 +4,15 @@
 //! count the CPU devices. The host's number is the one after the last.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Mutex, Once, OnceLock};
+use std::sync::{Once, OnceLock};
+
+use offload_process::sync::Mutex;
 
 use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::library::Library;
 use crate::settings::{Policy, SETTINGS};
-use crate::{libomp, lock, registry, report};
+use crate::{libomp, registry, report};
 
 /// `omp_initial_device`; to a construct, the default device.
 const INITIAL_OR_DEFAULT: i64 = -1;
@@ -131,7 +133,7 @@ fn number_devices_for(library: &Library) -> offload::Result<()> {
     }
     for image in &library.images {
         let found = offload()?.devices_for(image)?;
-        let _numbering = lock(&NUMBERING);
+        let _numbering = NUMBERING.lock();
         for handle in found {
             if known().all(|device| device.handle != handle) {
                 DEVICES.push(Device::new(DEVICES.count(), handle));

@@ -1,14 +1,14 @@
 //! The device memory that the program allocated for itself, kept apart from the runtime's own.
 
-use std::sync::Mutex;
 
 use offload::{Address, MemoryKind};
 use offload_support::Origin;
 use rustc_hash::FxHashMap;
+use offload_process::sync::Mutex;
 
 use crate::device::Started;
 use crate::error::{Error, Result};
-use crate::{devices, lock};
+use crate::{devices};
 
 /// The size of each allocation, by address.
 #[derive(Default)]
@@ -16,19 +16,19 @@ pub struct Heap(Mutex<FxHashMap<Address, usize>>);
 
 impl Heap {
     pub fn size_of(&self, address: Address) -> Option<usize> {
-        lock(&self.0).get(&address).copied()
+        self.0.lock().get(&address).copied()
     }
 }
 
 impl Started {
     pub fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Address> {
         let address = self.environment.context().allocate(self.handle, kind, size, 1)?;
-        lock(&self.heap.0).insert(address, size);
+        self.heap.0.lock().insert(address, size);
         Ok(address)
     }
 
     pub fn free(&self, address: Address) -> Result<()> {
-        let owned = lock(&self.heap.0).remove(&address).is_some();
+        let owned = self.heap.0.lock().remove(&address).is_some();
         if !owned {
             return Err(Error::routine(format_args!(
                 "cannot free {address:#x}: {}",

@@ -26,10 +26,3 @@ mod settings;
 
 #[cfg(test)]
 use offload_capi as _;
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// A panic here ends the process, so a poisoned lock has nobody to warn.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

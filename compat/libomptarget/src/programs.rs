@@ -1,17 +1,18 @@
 //! The libraries that one device has loaded, and their kernels.
 
 use std::ffi::CStr;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc};
 
 use arc_swap::ArcSwap;
 use offload::{Address, Code, Import, Place, Program};
 use offload_support::{Label, Origin, Section};
 use rustc_hash::FxHashMap;
+use offload_process::sync::Mutex;
 
 use crate::device::Started;
 use crate::error::{Error, Result};
 use crate::library::{GlobalEntry, Library};
-use crate::{arch, lock};
+use crate::{arch};
 
 #[derive(Default)]
 pub struct Programs {
@@ -45,7 +46,7 @@ impl Programs {
     }
 
     pub fn kernel_name(&self, key: usize) -> Option<String> {
-        let loaded = lock(&self.loaded);
+        let loaded = self.loaded.lock();
         let mut kernels = loaded.iter().flat_map(|it| &it.library.kernels);
         kernels.find(|kernel| kernel.key == key).map(|kernel| kernel.name.to_string_lossy().into_owned())
     }
@@ -53,7 +54,7 @@ impl Programs {
     #[cold]
     fn why_missing(&self, key: usize) -> Box<Error> {
         let name = self.kernel_name(key).unwrap_or_default();
-        let loaded = lock(&self.loaded);
+        let loaded = self.loaded.lock();
         let owner = loaded.iter().find(|it| it.library.kernels.iter().any(|kernel| kernel.key == key));
         Box::new(Error::NoKernel(match owner.map(|it| &it.image) {
             Some(Err(why)) => why.clone(),
@@ -65,11 +66,11 @@ impl Programs {
     /// Does nothing if the library is loaded already. The load itself runs with no lock held.
     pub fn load(&self, device: &Started, library: &Arc<Library>) {
         let has_it = |loaded: &[Loaded]| loaded.iter().any(|it| Arc::ptr_eq(&it.library, library));
-        if has_it(&lock(&self.loaded)) {
+        if has_it(&self.loaded.lock()) {
             return;
         }
         let fresh = Loaded { library: library.clone(), image: Image::load(device, library) };
-        let mut loaded = lock(&self.loaded);
+        let mut loaded = self.loaded.lock();
         if !library.is_withdrawn() && !has_it(&loaded) {
             fresh.publish_globals(device);
             loaded.push(fresh);
@@ -78,7 +79,7 @@ impl Programs {
     }
 
     pub fn unload(&self, device: &Started, library: &Arc<Library>) {
-        let mut loaded = lock(&self.loaded);
+        let mut loaded = self.loaded.lock();
         let Some(index) = loaded.iter().position(|it| Arc::ptr_eq(&it.library, library)) else { return };
         let gone = loaded.remove(index);
         let environment = &device.environment;

@@ -5,12 +5,14 @@
 //! is next used.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc};
+
+use offload_process::sync::Mutex;
 
 use crate::abi::Descriptor;
 use crate::library::Library;
 use crate::loader::{self, Object};
-use crate::{devices, lock};
+use crate::{devices};
 
 struct Registration {
     descriptor: Descriptor,
@@ -42,21 +44,21 @@ pub fn version() -> u64 {
 }
 
 pub fn libraries() -> Vec<Arc<Library>> {
-    lock(&REGISTRATIONS).iter_mut().map(Registration::library).collect()
+    REGISTRATIONS.lock().iter_mut().map(Registration::library).collect()
 }
 
 /// The library of the executable or shared object that holds `address`.
 pub fn library_at(address: usize) -> Option<Arc<Library>> {
     let holds =
         |it: &&mut Registration| it.object.as_ref().is_some_and(|object| object.addresses.contains(&address));
-    lock(&REGISTRATIONS).iter_mut().find(holds).map(Registration::library)
+    REGISTRATIONS.lock().iter_mut().find(holds).map(Registration::library)
 }
 
 /// # Safety
 /// The descriptor stays valid until it is unregistered; for ever, if it is the executable's.
 pub unsafe fn register(descriptor: Descriptor) {
     let object = loader::object_at(descriptor.address());
-    let mut registrations = lock(&REGISTRATIONS);
+    let mut registrations = REGISTRATIONS.lock();
     if registrations.iter().all(|known| known.descriptor != descriptor) {
         registrations.push(Registration { descriptor, object, library: None });
         VERSION.fetch_add(1, Ordering::Release);
@@ -66,7 +68,7 @@ pub unsafe fn register(descriptor: Descriptor) {
 /// At exit the compiler unregisters before destructor functions and other threads are done with the device, so
 /// then everything stays as it is.
 pub fn unregister(descriptor: Descriptor) {
-    let mut registrations = lock(&REGISTRATIONS);
+    let mut registrations = REGISTRATIONS.lock();
     let Some(index) = registrations.iter().position(|known| known.descriptor == descriptor) else { return };
     if registrations[index].is_executable() {
         EXITING.store(true, Ordering::Relaxed);

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use offload_env::Environment;
+use offload_process::env::Environment;
 use offload_support::Pinning;
 
 /// What `OMP_TARGET_OFFLOAD` asks for.

@@ -106,6 +106,7 @@ impl Table {
         for item in items {
             let first_lookup = item.found == Found::Unknown;
             item.found = self.find_again(item).into();
+            item.shift = item.found.key().map_or(0, |key| self[key].mapping.shift());
             match item.found {
                 Found::At(key)
                     if item.section.size > 0 && !self[key].mapping.host.contains(&item.section) =>

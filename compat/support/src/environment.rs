@@ -4,9 +4,9 @@
 //! directive that touches one waits before it changes anything. A directive claims all its entries in one step, so
 //! it only ever waits for earlier ones, and no cycle can form.
 
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-
 use offload::{Address, Context, Device, MemoryKind};
+use offload_process::fork::{Release, Side};
+use offload_process::sync::{Condvar, Mutex, MutexGuard, unpoisoned};
 use smallvec::SmallVec;
 
 use crate::counting::Keys;
@@ -93,7 +93,7 @@ impl Environment {
             if copied.is_ok() && moving.is_empty() {
                 return Ok(());
             }
-            table = self.lock();
+            table = self.table.lock();
             if let Err(error) = copied {
                 return self.withdraw(table, items, &moving, error, watch);
             }
@@ -112,7 +112,7 @@ impl Environment {
         let mut blocks: Blocks = keys.iter().map(|&key| Block::of(&table[key])).collect();
         drop(table);
         let outcome = blocks.iter_mut().try_for_each(|block| self.allocate(block, watch));
-        let mut table = self.lock();
+        let mut table = self.table.lock();
         keys.iter().zip(&blocks).for_each(|(&key, block)| table[key].mapping.device = block.device);
         (table, outcome)
     }
@@ -165,7 +165,7 @@ impl Environment {
             if ended.is_empty() {
                 return copied;
             }
-            table = self.lock();
+            table = self.table.lock();
             self.end_transits(&mut table, &ended);
         }
         if ended.is_empty() { copied } else { copied.and(self.release_all(table, &ended, watch)) }
@@ -297,27 +297,41 @@ impl Environment {
 
     /// In order of host address.
     pub fn mappings(&self) -> Vec<Mapping> {
-        let table = self.lock();
+        let table = self.table.lock();
         table.keys().filter(|&key| table[key].is_usable()).map(|key| table[key].mapping).collect()
     }
 
     /// For labels that are about to lose their meaning.
     pub fn forget_labels(&self, doomed: impl Fn(Label) -> bool) {
-        self.lock().forget_labels(doomed);
+        self.table.lock().forget_labels(doomed);
     }
 
-    #[inline]
-    fn lock(&self) -> Locked<'_> {
-        self.table.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Ends every mapping that a directive made, and copies nothing back. No directive may be under way.
+    pub fn clear(&self, watch: Watch<'_>) -> Result<()> {
+        let everything = Section { start: 0, size: usize::MAX, label: Label::default() };
+        let table = self.settled([everything].into_iter());
+        let made: Vec<_> =
+            table.keys().filter(|&key| table[key].mapping.origin == Origin::Directive).collect();
+        self.release_all(table, &made, watch)
+    }
+
+    /// Holds the table still during a `fork`. The child forgets what other threads were in the middle of.
+    pub fn hold_across_fork(&'static self) -> Release {
+        let mut table = self.table.lock();
+        Box::new(move |side| {
+            if side == Side::Child {
+                table.abandon_transits();
+            }
+        })
     }
 
     /// Locks the table at a moment when none of the sections is in transit.
     #[inline]
     fn settled(&self, sections: impl Iterator<Item = Section> + Clone) -> Locked<'_> {
-        let mut table = self.lock();
+        let mut table = self.table.lock();
         while table.is_moving(sections.clone()) {
             table.waiters += 1;
-            table = self.transit_ended.wait(table).unwrap_or_else(PoisonError::into_inner);
+            table = unpoisoned(self.transit_ended.wait(table));
             table.waiters -= 1;
         }
         table

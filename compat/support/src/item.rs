@@ -107,12 +107,12 @@ impl Item {
         Self { section, base, flags, shift: 0, found: Found::Unknown }
     }
 
-    /// After entering: whether the item has a device copy.
+    /// Once a directive has used it: whether the item has a device copy.
     pub fn is_mapped(&self) -> bool {
         self.found.key().is_some()
     }
 
-    /// After entering: the device's address for `host`, which is in or near the item. Unmapped, it is unchanged.
+    /// Once a directive has used it: the device's address for `host`, which is in or near the item. Unmapped, it is unchanged.
     #[inline]
     pub fn translate(&self, host: usize) -> Address {
         host.wrapping_add(self.shift)

@@ -219,6 +219,15 @@ impl Table {
         self.transits -= 1;
     }
 
+    pub fn abandon_transits(&mut self) {
+        if self.transits > 0 {
+            let half_done: Vec<_> = self.keys().filter(|&key| !self[key].is_usable()).collect();
+            half_done.into_iter().for_each(|key| drop(self.remove(key)));
+            self.entries.iter_mut().for_each(|(_, entry)| entry.transits = 0);
+        }
+        (self.transits, self.waiters) = (0, 0);
+    }
+
     /// Whether another directive is still moving data that one of the sections touches.
     #[inline]
     pub fn is_moving(&self, mut sections: impl Iterator<Item = Section>) -> bool {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use arc_swap::{ArcSwapOption, Guard};
-use offload_hal::sync::Mutex;
+use offload_process::sync::{Mutex, MutexGuard};
 use offload_sys::*;
 
 use crate::{Error, Result};
@@ -107,6 +107,11 @@ impl<H: Handle, T> Table<H, T> {
         let handle = (FIRST_TAG + H::KIND) << TAG_SHIFT | generation << INDEX_BITS | index;
         slot.entry.store(Some(Arc::new(Entry { handle, object })));
         Ok(H::from_bits(handle))
+    }
+
+    /// Holds up every insertion and removal until the result is dropped.
+    pub fn lock(&self) -> MutexGuard<'_, Vec<usize>> {
+        self.vacant.lock()
     }
 
     fn vacant_index(&self) -> Result<usize> {

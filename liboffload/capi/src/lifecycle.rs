@@ -1,14 +1,14 @@
-//! Counted initialisation, and the end of the process.
+//! Counted initialisation, and what happens when the process forks or ends.
 
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 
-use offload_hal::sync::Mutex;
+use offload_process::sync::Mutex;
 use offload_sys::{ol_errc_t, ol_platform_backend_t, ol_platform_handle_t};
 
 use crate::objects::{self, PLATFORMS, PlatformObject};
 use crate::settings::Settings;
-use crate::{Error, Result, backends};
+use crate::{Error, Result, backends, records};
 
 /// All that an entry point must know before it starts, in one byte.
 #[derive(Clone, Copy)]
@@ -130,8 +130,8 @@ pub fn keep_alive_at_exit() {
     KEEP_AT_EXIT.store(true, Ordering::Relaxed);
 }
 
-/// Called once a platform has started, so that the handler runs before those of its driver.
-pub fn install_exit_handler() {
+/// Called once a platform has started, so that the exit handler runs before those of its driver.
+pub fn install_process_handlers() {
     /// Closes the door and frees nothing: other threads may still be inside, and queued work may never end.
     extern "C" fn close() {
         if !KEEP_AT_EXIT.load(Ordering::Relaxed) {
@@ -140,6 +140,13 @@ pub fn install_exit_handler() {
         }
     }
     static INSTALLED: Once = Once::new();
-    // SAFETY: the handler stays mapped, because the library is never unloaded.
-    INSTALLED.call_once(|| _ = unsafe { libc::atexit(close) });
+    INSTALLED.call_once(|| {
+        // SAFETY: the handler stays mapped, because the library is never unloaded.
+        unsafe { libc::atexit(close) };
+        offload_process::fork::hold_across_fork(|| {
+            let locks =
+                (LIBRARY.lock(), objects::lock_all(), offload_core::lock_all_memory(), records::lock());
+            Box::new(|_| drop(locks))
+        });
+    });
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use offload_core::{Context, Device, Event, Global, Kernel, Program, Queue};
-use offload_hal::sync::Mutex;
 use offload_hal::{self as hal, SymbolKind};
+use offload_process::sync::Mutex;
 use offload_sys::*;
 
 use crate::handles::Table;
@@ -33,6 +33,18 @@ pub fn withdraw_all() -> impl Sized {
     )
 }
 
+pub fn lock_all() -> impl Sized {
+    (
+        PLATFORMS.lock(),
+        DEVICES.lock(),
+        CONTEXTS.lock(),
+        QUEUES.lock(),
+        EVENTS.lock(),
+        PROGRAMS.lock(),
+        SYMBOLS.lock(),
+    )
+}
+
 pub struct PlatformObject {
     pub platform: Box<dyn hal::Platform>,
     allowed: bool,
@@ -57,7 +69,7 @@ impl PlatformObject {
                 return Err(hal::Error::Unavailable("OFFLOAD_BACKENDS leaves it out".into()));
             }
             let devices = self.platform.start();
-            lifecycle::install_exit_handler();
+            lifecycle::install_process_handlers();
             let register = |device| {
                 let device = Arc::new(Device::new(self.platform.backend(), device));
                 DEVICES.insert(DeviceObject { device, platform: handle }).map_err(|_| hal::Error::OutOfMemory)

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ffi::CString;
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use offload_hal::sync::Mutex;
+use offload_process::sync::Mutex;
 use offload_sys::{ol_errc_t, ol_error_struct_t, ol_result_t};
 
 const BUDGET: usize = 4 << 20;
@@ -18,6 +18,10 @@ static RECORDS: Mutex<Records> = Mutex::new(Records::new(BUDGET));
 
 pub fn record(code: ol_errc_t, details: &str) -> ol_result_t {
     RECORDS.lock().get(code, &details.replace('\0', "\\0"))
+}
+
+pub fn lock() -> impl Sized {
+    RECORDS.lock()
 }
 
 #[derive(Clone, Copy)]

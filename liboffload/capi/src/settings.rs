@@ -1,6 +1,6 @@
 //! Every environment variable that liboffload reads. The `olInit` that starts the library reads them.
 
-use offload_env::Environment;
+use offload_process::env::Environment;
 use offload_sys::ol_platform_backend_t as Backend;
 
 const BACKENDS: [(&str, Backend); 4] =

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use offload_hal::sync::Mutex;
 use offload_hal::{Address, MemoryKind};
+use offload_process::sync::Mutex;
 
 use crate::memory::{Allocation, Block, Directory, Owner, Pool, Use};
 use crate::queue::Work;
@@ -80,6 +80,10 @@ impl Context {
         let owner = block.owner();
         let freed = self.member(&owner.device)?.pools[owner.kind as usize].free(block);
         if freed { Ok(()) } else { Err(Error::AlreadyFreed(address).into()) }
+    }
+
+    pub fn trim(&self) {
+        self.members.iter().flat_map(|member| &member.pools).for_each(|pool| pool.trim(0));
     }
 
     /// The allocation of this context that holds `address`.

@@ -3,8 +3,8 @@
 use std::alloc::Layout;
 use std::sync::Arc;
 
-use offload_hal::sync::Mutex;
 use offload_hal::{self as hal, Address, Command, Description, Error, MemoryKind, Result, Value};
+use offload_process::sync::Mutex;
 use offload_sys::{ol_device_info_t, ol_platform_backend_t};
 
 use crate::transfer::Place;

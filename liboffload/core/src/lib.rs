@@ -17,6 +17,6 @@ pub mod transfer;
 pub use context::Context;
 pub use device::Device;
 pub use error::{Error, Result};
-pub use memory::Allocation;
+pub use memory::{Allocation, lock_all_memory};
 pub use program::{Global, Kernel, Program};
 pub use queue::{Event, Queue};

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use offload_hal::sync::Mutex;
 use offload_hal::{self as hal, Command, HostCall};
+use offload_process::sync::Mutex;
 
 use crate::{Context, Device, Error, Result};
 

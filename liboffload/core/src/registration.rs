@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use offload_hal::Address;
-use offload_hal::sync::Mutex;
+use offload_process::sync::Mutex;
 
 use crate::{Device, Error, Result};
 

@@ -22,6 +22,10 @@ pub struct Allocation {
 }
 
 impl Context {
+    pub fn as_raw(&self) -> ol_context_handle_t {
+        self.0
+    }
+
     pub fn new(devices: &[Device]) -> Result<Self> {
         // SAFETY: a `Device` is its handle, and the array is only read.
         unsafe {
@@ -58,6 +62,12 @@ impl Context {
     pub fn free(&self, address: Address) -> Result<()> {
         // SAFETY: the pointer is only looked up.
         unsafe { check(olMemFree(self.0, with_exposed_provenance_mut(address))) }
+    }
+
+    /// Gives cached memory back to the devices.
+    pub fn trim(&self) -> Result<()> {
+        // SAFETY: it takes only a handle.
+        unsafe { check(olMemTrim(self.0)) }
     }
 
     /// The allocation that holds `address`.

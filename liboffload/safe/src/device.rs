@@ -10,6 +10,10 @@ use crate::{Address, Result, query};
 pub struct Platform(pub(crate) ol_platform_handle_t);
 
 impl Platform {
+    pub fn as_raw(self) -> ol_platform_handle_t {
+        self.0
+    }
+
     pub fn name(self) -> Result<String> {
         self.text(PlatformInfo::NAME)
     }
@@ -44,6 +48,10 @@ impl Platform {
 pub struct Device(pub(crate) ol_device_handle_t);
 
 impl Device {
+    pub fn as_raw(self) -> ol_device_handle_t {
+        self.0
+    }
+
     pub fn platform(self) -> Result<Platform> {
         self.value(DeviceInfo::PLATFORM).map(Platform)
     }

@@ -556,9 +556,9 @@ unsafe extern "C" {
     /// Drops a reference to the library, and stops it if this is the last.
     ///
     /// Stopping releases every object and invalidates every handle, even when a platform reports an
-    /// error, which is then returned. `olInit` can start the library again. An exit handler stops a
-    /// library that is still running when the process ends; after that this function succeeds and
-    /// does nothing.
+    /// error, which is then returned. `olInit` can start the library again. When the process ends,
+    /// an exit handler makes later calls fail with `UNINITIALIZED`; it waits for nothing and frees
+    /// nothing. After that this function succeeds and does nothing.
     pub fn olShutDown() -> ol_result_t;
     /// [`olShutDown`], with the place in the caller's source.
     pub fn olShutDownWithCodeLoc(code_location: *mut ol_code_location_t) -> ol_result_t;
@@ -798,6 +798,15 @@ unsafe extern "C" {
     pub fn olMemFreeWithCodeLoc(
         context: ol_context_handle_t,
         address: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Gives the memory that a context has cached for later allocations back to its
+    /// devices. Live allocations stay.
+    pub fn olMemTrim(context: ol_context_handle_t) -> ol_result_t;
+    /// [`olMemTrim`], with the place in the caller's source.
+    pub fn olMemTrimWithCodeLoc(
+        context: ol_context_handle_t,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
 

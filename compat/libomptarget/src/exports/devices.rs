@@ -2,11 +2,12 @@
 
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::io::Write;
-use std::sync::Mutex;
+
+use offload_process::sync::Mutex;
 
 use super::or_report;
 use crate::error::{Error, Result};
-use crate::{devices, info, lock};
+use crate::{devices, info};
 
 const HOST_UID: &CStr = c"HOST";
 /// `omp_invalid_device`
@@ -60,7 +61,7 @@ pub unsafe extern "C" fn omp_get_device_from_uid(uid: *const c_char) -> c_int {
 /// A copy of `text` that the caller may keep for ever. Only a few facts about devices come this way.
 pub(super) fn lasting(text: &str) -> &'static CStr {
     static KEPT: Mutex<Vec<&CStr>> = Mutex::new(Vec::new());
-    let mut kept = lock(&KEPT);
+    let mut kept = KEPT.lock();
     if let Some(known) = kept.iter().find(|known| known.to_bytes() == text.as_bytes()) {
         return known;
     }

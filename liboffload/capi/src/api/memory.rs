@@ -68,6 +68,11 @@ pub fn mem_free(context: ol_context_handle_t, address: *mut c_void) -> Result<()
     Ok(CONTEXTS.get(context)?.context.free(address.addr())?)
 }
 
+pub fn mem_trim(context: ol_context_handle_t) -> Result<()> {
+    CONTEXTS.get(context)?.context.trim();
+    Ok(())
+}
+
 pub fn mem_info(context: ol_context_handle_t, pointer: *const c_void, name: ol_mem_info_t) -> Result<Info> {
     let object = CONTEXTS.get(context)?;
     let allocation = object.context.allocation(pointer.addr())?;

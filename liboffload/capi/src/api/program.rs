@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use offload_core::Program;
 use offload_hal::SymbolKind;
-use offload_hal::sync::Mutex;
+use offload_process::sync::Mutex;
 use offload_sys::*;
 
 use crate::objects::{CONTEXTS, DEVICES, PROGRAMS, ProgramObject, SYMBOLS, Symbol, SymbolObject, Symbols};

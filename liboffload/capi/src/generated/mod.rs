@@ -704,6 +704,28 @@ pub unsafe extern "C" fn olMemFreeWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn olMemTrim(context: ol_context_handle_t) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olMemTrimWithCodeLoc(context, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olMemTrimWithCodeLoc(
+    context: ol_context_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            validate(context.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Context == NULL")?;
+            api::mem_trim(context)
+        };
+        let describe = |_| Fields::default().value("Context", context).finish();
+        call("olMemTrim", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn olMemcpy(
     queue: ol_queue_handle_t,
     dst_ptr: *mut c_void,

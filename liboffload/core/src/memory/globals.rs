@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, RwLock};
 
-use offload_hal::sync::{Mutex, unpoisoned};
 use offload_hal::{self as hal, Address};
+use offload_process::sync::{Mutex, unpoisoned};
 
 use crate::{Error, Result};
 
@@ -38,6 +38,10 @@ impl Drop for KnownGlobals {
             globals.remove(address);
         }
     }
+}
+
+pub fn lock_all() -> impl Sized {
+    unpoisoned(GLOBALS.write())
 }
 
 /// The program in one of whose globals the range starts, if any. Fails if the range leaves that global.

@@ -21,6 +21,11 @@ pub(crate) use slab::{Block, Use};
 
 use crate::Device;
 
+/// Holds every lock that an allocation or a copy may need, until the result is dropped.
+pub fn lock_all_memory() -> impl Sized {
+    (pool::lock_all(), globals::lock_all())
+}
+
 pub struct Allocation {
     pub base: Address,
     pub size: usize,

@@ -3,8 +3,8 @@
 use std::alloc::Layout;
 use std::sync::{Arc, Weak};
 
-use offload_hal::sync::Mutex;
 use offload_hal::{self as hal, Address, MemoryKind};
+use offload_process::sync::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::slab::{Block, Slab};
@@ -120,7 +120,7 @@ impl Pool {
     }
 
     #[cold]
-    fn trim(&self, limit: usize) {
+    pub fn trim(&self, limit: usize) {
         let evicted = self.books.lock().evict_down_to(limit);
         directory::remove(evicted);
     }
@@ -135,6 +135,16 @@ impl Drop for Pool {
 fn trim_all() {
     let pools: Vec<_> = POOLS.lock().iter().filter_map(Weak::upgrade).collect();
     pools.iter().for_each(|pool| pool.trim(0));
+}
+
+/// Holds every pool's lock until the result is dropped.
+pub fn lock_all() -> impl Sized {
+    let list = POOLS.lock();
+    let lock = |pool: Arc<Pool>| {
+        // SAFETY: a tuple drops its fields in order, so the pool outlives the guard.
+        (unsafe { &*Arc::as_ptr(&pool) }.books.lock(), pool)
+    };
+    (list.iter().filter_map(Weak::upgrade).map(lock).collect::<Vec<_>>(), list)
 }
 
 /// The size of the block for a request, and the alignment of the slabs that hold such blocks.

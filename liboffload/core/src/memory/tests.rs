@@ -1,6 +1,6 @@
 use std::time::{Duration, Instant};
 
-use offload_hal::sync::{Mutex, MutexGuard};
+use offload_process::sync::{Mutex, MutexGuard};
 use offload_sys::ol_errc_t;
 use proptest::prelude::*;
 

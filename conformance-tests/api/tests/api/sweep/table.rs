@@ -85,6 +85,7 @@ calls! { |w|
     olMemAllocAligned(w.context, w.device, OL_ALLOC_TYPE_DEVICE, SIZE, SIZE, w.out::<*mut c_void>());
     olMemAllocAlignedHost(w.context, w.device, SIZE, SIZE, w.out::<*mut c_void>());
     olMemFree(w.context, w.memory.raw());
+    olMemTrim(w.context);
     olMemcpy(Optional(w.queue), w.memory.raw(), Optional(w.device), w.host.raw(), Optional(Device::NULL), SIZE);
     olMemcpyStrided(
         Optional(w.queue), w.host.raw(), Optional(Device::NULL), w.memory.raw(), Optional(w.device), at(&ONE_ROW)

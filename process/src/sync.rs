@@ -1,4 +1,4 @@
-//! The library's one kind of lock.
+//! The one kind of lock that the libraries use.
 //!
 //! It is the standard library's, which is a bare futex. `parking_lot` sets up a thread-local with a destructor
 //! when it first waits; that takes the dynamic loader's lock, and deadlocks against a caller inside `dlopen`.

@@ -1,0 +1,62 @@
+//! Keeps a library usable in the child of a `fork`.
+//!
+//! The child has only the forking thread, so a lock that another thread held would stay locked for ever. The
+//! forking thread therefore takes the locks itself, and lets go of them in both processes.
+
+use std::cell::RefCell;
+use std::mem::ManuallyDrop;
+use std::sync::Once;
+
+use crate::sync::{Mutex, MutexGuard};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Parent,
+    Child,
+}
+
+/// Runs after the fork, once on each side. It owns the guards.
+pub type Release = Box<dyn FnOnce(Side)>;
+
+type Holders = Vec<fn() -> Release>;
+
+static HOLDERS: Mutex<Holders> = Mutex::new(Vec::new());
+
+thread_local! {
+    /// With no destructor, so that it also works while the process exits.
+    static HELD: RefCell<Option<ManuallyDrop<Held>>> = const { RefCell::new(None) };
+}
+
+struct Held {
+    releases: Vec<Release>,
+    _holders: MutexGuard<'static, Holders>,
+}
+
+/// Calls `hold` before every fork from now on. The calling library must never be unloaded.
+pub fn hold_across_fork(hold: fn() -> Release) {
+    extern "C" fn prepare() {
+        let holders = HOLDERS.lock();
+        HELD.set(Some(ManuallyDrop::new(Held {
+            releases: holders.iter().map(|hold| hold()).collect(),
+            _holders: holders,
+        })));
+    }
+    extern "C" fn in_parent() {
+        release(Side::Parent);
+    }
+    extern "C" fn in_child() {
+        release(Side::Child);
+    }
+    fn release(side: Side) {
+        if let Some(held) = HELD.take() {
+            ManuallyDrop::into_inner(held).releases.into_iter().for_each(|release| release(side));
+        }
+    }
+
+    static INSTALLED: Once = Once::new();
+    INSTALLED.call_once(|| {
+        // SAFETY: the handlers stay mapped.
+        unsafe { libc::pthread_atfork(Some(prepare), Some(in_parent), Some(in_child)) };
+    });
+    HOLDERS.lock().push(hold);
+}
