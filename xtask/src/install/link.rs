@@ -17,6 +17,8 @@ const LINK_FLAGS: &[&str] = &[
     "-shared",
     // A listed export or a needed symbol that is missing fails the link, not the user's program.
     "-Wl,--no-undefined-version,-z,defs",
+    // A library's references to its own exports mean its own, even where libomp has the same name.
+    "-Wl,-Bsymbolic-functions",
     // Worker threads and exit handlers outlive a `dlclose`.
     "-Wl,-z,nodelete",
     "-Wl,-z,relro,-z,now,-z,noexecstack,--build-id",
