@@ -179,5 +179,5 @@ fn imports(device: &Started) -> Vec<Import<'static>> {
         (c"omp_is_initial_device_", 0),
     ];
     let import = |(name, answer)| Some(Import { name, address: arch::function_returning(answer)? });
-    answers.into_iter().filter_map(import).collect()
+    answers.into_iter().filter_map(import).chain(crate::fortran::imports()).collect()
 }

@@ -1,0 +1,92 @@
+//! The start and end of a kernel: one call becomes one per team.
+
+use std::num::NonZero;
+
+use offload::Import;
+use offload_process::sync::Mutex;
+
+use super::host::{self, ask, count};
+use super::league::{League, Request};
+use super::share::share;
+use super::team::{Levels, Team};
+use crate::abi::Source;
+use crate::cpu_launch::CpuLaunch;
+use crate::report;
+
+/// A kernel's `_kernel_environment`, as flang 22 lays it out.
+#[repr(C)]
+struct KernelEnvironment {
+    _flags: [u8; 2],
+    mode: u8,
+    _bounds_and_sizes: [i32; 6],
+    source: Source,
+}
+
+/// The bit of the mode that says that the teams do their work in a parallel region.
+const SPMD: u8 = 0x2;
+
+const RUN_THE_BODY: i32 = -1;
+const SKIP_THE_BODY: i32 = 0;
+
+pub fn imports() -> Vec<Import<'static>> {
+    by_name![__kmpc_target_init, __kmpc_target_deinit]
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __kmpc_target_init(kernel: &KernelEnvironment, launch: Option<&CpuLaunch>) -> i32 {
+    // A call from `run_teams`, which has put the thread in its team.
+    let Some(launch) = launch else { return RUN_THE_BODY };
+    if launch.teams == 1 {
+        Team::switch_to(Some(Team::alone(NonZero::new(launch.threads))));
+        return RUN_THE_BODY;
+    }
+    let request = Request {
+        teams: NonZero::new(launch.teams).or_else(|| NonZero::new(count(|it| it.max_teams))),
+        thread_limit: NonZero::new(launch.threads)
+            .or_else(|| NonZero::new(count(|it| it.teams_thread_limit))),
+        forks: kernel.mode & SPMD != 0,
+    };
+    let league = request.fit(count(|it| it.max_threads).min(count(|it| it.thread_limit)));
+    let lock = Mutex::new(());
+    // SAFETY: every thread has left its team by the time that this function returns.
+    let reduction_lock = Some(unsafe { &*std::ptr::from_ref(&lock) });
+    let team = Team { count: league.teams, reduction_lock, ..Team::alone(request.thread_limit) };
+    // SAFETY: this is the kernel that `launch` started, and its teams are written to run at once.
+    unsafe {
+        host::get()
+            .parallel(kernel.source, league.runners, |_| run_teams(launch, kernel.source, league, team))
+    };
+    SKIP_THE_BODY
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __kmpc_target_deinit() {
+    Team::switch_to(None);
+}
+
+/// Runs this runner's share of the teams, which are like `team` but for their numbers.
+///
+/// # Safety
+/// The kernel is running, and received `launch` as its launch environment.
+unsafe fn run_teams(launch: &CpuLaunch, source: Source, league: League, team: Team) {
+    let host = host::get();
+    let numbers = share(0..league.teams.into(), count(|it| it.thread_num), count(|it| it.num_threads));
+    let run = |number| {
+        let hidden = Levels { all: ask(|it| it.level), active: ask(|it| it.active_level) };
+        Team::switch_to(Some(Team { number, hidden, ..team }));
+        // SAFETY: as promised. The settings last until the region around this closure ends.
+        let outcome = unsafe {
+            (host.set_num_threads)(league.default_threads.cast_signed());
+            (host.set_max_active_levels)(ask(|it| it.max_active_levels).saturating_add(hidden.active));
+            launch.call_again()
+        };
+        outcome.unwrap_or_else(|error| {
+            report::fatal(format_args!("{source}team {number} cannot start: {error}"))
+        });
+    };
+    for number in numbers {
+        // A region of its own makes the runner thread 0 of 1, and keeps the team's barriers from the others.
+        // SAFETY: there is one thread.
+        unsafe { host.parallel(source, 1, |_| run(number as u32)) };
+    }
+}
