@@ -6,8 +6,8 @@ use crate::abi::{Maps, Source};
 use crate::clauses::Clauses;
 use crate::device::Started;
 use crate::error::{Error, Result};
-use crate::info::{self, Log};
-use crate::{devices, report};
+use crate::witness::Witness;
+use crate::{devices, info, libomp, report};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -37,31 +37,27 @@ impl Kind {
 pub struct Construct {
     pub kind: Kind,
     pub source: Source,
+    pub nowait: bool,
+    /// The thread is not one of a team of several.
+    pub alone: bool,
     pub device: &'static Started,
 }
 
 impl Construct {
     /// `None` if the construct falls to the host.
     #[inline]
-    pub fn begin(kind: Kind, source: Source, device_number: i64) -> Option<Self> {
-        let device =
-            devices::for_construct(device_number).and_then(|device| device.map(|it| it.ready()).transpose());
-        match device {
-            Ok(device) => Some(Self { kind, source, device: device? }),
+    pub fn begin(kind: Kind, source: Source, nowait: bool, device_number: i64) -> Option<Self> {
+        let (default, alone) = libomp::standing();
+        match devices::for_construct(device_number, default) {
+            Ok(device) => Some(Self { kind, source, nowait, alone, device: device? }),
             Err(error) => report::fatal(format_args!("{source}{}: {error}", kind.name())),
         }
     }
 
-    /// Does `work`. A construct has no way to report failure, so that ends the program.
-    #[inline]
-    pub fn carry_out<T>(&self, work: impl FnOnce(Watch<'_>) -> Result<T>) -> T {
-        let log = Log::of(self.device, self.source);
-        work(Watch(log.as_ref().map(|log| log as _))).unwrap_or_else(|error| self.fail(&error))
-    }
-
+    /// A construct has no way to report failure, so that ends the program.
     #[cold]
     pub fn fail(&self, error: &Error) -> ! {
-        let Self { kind, source, device } = self;
+        let Self { kind, source, device, .. } = self;
         if info::wants(info::TABLE_ON_FAILURE) {
             info::dump_table(device);
         }
@@ -89,22 +85,23 @@ impl Construct {
     /// # Safety
     /// The arrays are a compiler's, for this construct, and the data that they name is valid.
     #[inline]
-    pub unsafe fn move_data(&self, maps: &Maps) {
-        let environment = &self.device.environment;
+    pub unsafe fn move_data(&self, maps: &Maps) -> Result<()> {
+        let (environment, witness) = (&self.device.environment, Witness::of(self));
         let mut clauses = Clauses::default();
         // SAFETY: as promised.
-        self.carry_out(|watch| unsafe {
+        unsafe {
             self.decode(maps, &mut clauses)?;
             match self.kind {
                 Kind::Region | Kind::EnterData => {
-                    environment.enter(&mut clauses.items, &clauses.attaches, watch)?;
+                    environment.enter(&mut clauses.items, &clauses.attaches, witness.watch())?;
                     answer(&clauses);
                 }
-                Kind::ExitData => environment.exit(&mut clauses.items, watch)?,
-                Kind::Update => self.update(&mut clauses, watch)?,
+                Kind::ExitData => environment.exit(&mut clauses.items, witness.watch())?,
+                Kind::Update => return self.update(&mut clauses, witness.watch()),
             }
-            Ok(())
-        });
+        }
+        witness.mapped(&clauses.items, self.kind.enters());
+        Ok(())
     }
 
     /// # Safety

@@ -2,17 +2,17 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
-use offload_support::Environment;
-use offload_process::sync::{Condvar, Mutex, unpoisoned};
+use offload_process::fork::Release;
+use offload_support::{Environment, Watch};
 
 use crate::error::Result;
 use crate::heap::Heap;
 use crate::library::Library;
-use crate::loader::Object;
+use crate::ompt::{self, Announced};
 use crate::programs::Programs;
 use crate::settings::SETTINGS;
+use crate::turnstile::Turnstile;
 use crate::{devices, registry};
 
 pub struct Device {
@@ -21,7 +21,8 @@ pub struct Device {
     started: OnceLock<Started>,
     /// The registry's version when every library was last loaded.
     loaded: AtomicU64,
-    turnstile: Turnstile,
+    /// So that an image's constructors run once.
+    loading: Turnstile,
 }
 
 pub struct Started {
@@ -32,15 +33,8 @@ pub struct Started {
     pub environment: Environment,
     pub programs: Programs,
     pub heap: Heap,
+    pub announced: Announced,
     prefers_zero_copy: bool,
-}
-
-impl Started {
-    /// Whether data that is not mapped is used where it is.
-    #[inline]
-    pub fn shares_memory(&self) -> bool {
-        self.prefers_zero_copy || devices::share_memory()
-    }
 }
 
 impl Device {
@@ -50,7 +44,7 @@ impl Device {
             handle,
             started: OnceLock::new(),
             loaded: AtomicU64::new(0),
-            turnstile: Turnstile::default(),
+            loading: Turnstile::new(),
         }
     }
 
@@ -69,7 +63,8 @@ impl Device {
 
     #[cold]
     fn catch_up(&self) -> Result<&Started> {
-        let turn = self.turnstile.enter();
+        ompt::connect();
+        let turn = self.loading.enter();
         let started = self.start()?;
         // With no turn, this is an image's constructor calling back, in the middle of its own load.
         if turn.is_some() {
@@ -94,54 +89,45 @@ impl Device {
             environment: Environment::new(handle, SETTINGS.pinning)?,
             programs: Programs::default(),
             heap: Heap::default(),
+            announced: Announced::default(),
             prefers_zero_copy: handle.prefers_zero_copy().unwrap_or(false),
         };
         Ok(self.started.get_or_init(|| started))
     }
 
-    pub fn unload(&self, library: &Arc<Library>, object: Option<&Object>) {
-        let Some(started) = self.started.get() else { return };
-        started.programs.unload(started, library);
-        if let Some(object) = object {
-            // Mappings outlive the library that made them, but their names are its strings.
-            started.environment.forget_labels(|label| object.addresses.contains(&label.0));
+    /// Gives back cached memory. A `hard` pause also gives up all data and images, which load again on the next use.
+    pub fn pause(&self, hard: bool) -> Result<()> {
+        let Some(started) = self.started.get() else { return Ok(()) };
+        if hard {
+            started.environment.clear(Watch::default())?;
+            started.free_everything()?;
+            self.loaded.store(0, Ordering::Release);
+            registry::libraries().iter().for_each(|library| started.unload(library));
+            ompt::retract(started);
         }
+        Ok(started.environment.context().trim()?)
     }
 }
 
-/// Lets one thread at a time load a device's images, so that their constructors run once.
-///
-/// It cannot be a lock. The thread whose turn it is needs the dynamic loader's lock, which a waiting thread holds
-/// if it is offloading from a constructor. So a thread that has waited long enough goes ahead too, and whichever
-/// finishes an image second drops its copy.
-#[derive(Default)]
-struct Turnstile {
-    inside: Mutex<Vec<libc::pthread_t>>,
-    emptied: Condvar,
-}
-
-struct Turn<'a>(&'a Turnstile, libc::pthread_t);
-
-impl Turnstile {
-    const PATIENCE: Duration = Duration::from_secs(1);
-
-    /// `None` if this thread is inside already.
-    fn enter(&self) -> Option<Turn<'_>> {
-        // SAFETY: it takes no arguments.
-        let me = unsafe { libc::pthread_self() };
-        let inside = self.inside.lock();
-        if inside.contains(&me) {
-            return None;
-        }
-        let waited = self.emptied.wait_timeout_while(inside, Self::PATIENCE, |inside| !inside.is_empty());
-        unpoisoned(waited).0.push(me);
-        Some(Turn(self, me))
+impl Started {
+    /// Whether data that is not mapped is used where it is.
+    #[inline]
+    pub fn shares_memory(&self) -> bool {
+        self.prefers_zero_copy || devices::share_memory()
     }
-}
 
-impl Drop for Turn<'_> {
-    fn drop(&mut self) {
-        self.0.inside.lock().retain(|&thread| thread != self.1);
-        self.0.emptied.notify_all();
+    pub fn unload(&self, library: &Arc<Library>) {
+        if let Some(module) = self.programs.unload(self, library) {
+            ompt::retract_module(self, module);
+        }
+    }
+
+    pub fn hold_across_fork(&'static self) -> Release {
+        let locks = (self.programs.lock(), self.heap.lock());
+        let release_table = self.environment.hold_across_fork();
+        Box::new(|side| {
+            release_table(side);
+            drop(locks);
+        })
     }
 }

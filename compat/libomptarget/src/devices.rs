@@ -8,11 +8,11 @@ use std::sync::{Once, OnceLock};
 
 use offload_process::sync::Mutex;
 
-use crate::device::Device;
+use crate::device::{Device, Started};
 use crate::error::{Error, Result};
 use crate::library::Library;
 use crate::settings::{Policy, SETTINGS};
-use crate::{libomp, registry, report};
+use crate::{registry, report};
 
 /// `omp_initial_device`; to a construct, the default device.
 const INITIAL_OR_DEFAULT: i64 = -1;
@@ -25,6 +25,10 @@ static SHARED_MEMORY: AtomicBool = AtomicBool::new(false);
 /// The devices that have a number so far.
 pub fn known() -> impl Iterator<Item = &'static Device> {
     DEVICES.iter().map(|(_, device)| device)
+}
+
+pub fn started() -> impl Iterator<Item = &'static Started> {
+    known().filter_map(Device::if_started)
 }
 
 /// Also the host's number.
@@ -53,17 +57,25 @@ pub fn numbered(number: i64) -> Result<Option<&'static Device>> {
     match usize::try_from(number) {
         Ok(index) if index <= count => Ok(DEVICES.get(index).filter(|_| index < count)),
         _ if number == INITIAL_OR_DEFAULT => Ok(None),
+        // Turning offload off should not break a program that names its device.
+        Ok(_) if SETTINGS.policy == Policy::Disabled => Ok(None),
         _ => Err(Error::NoSuchDevice { number, count }.into()),
     }
 }
 
+/// The same, ready for use.
+#[inline]
+pub fn ready(number: i32) -> Result<Option<&'static Started>> {
+    numbered(number.into())?.map(Device::ready).transpose()
+}
+
 /// The device that a construct runs on; `None` for the host.
 #[inline]
-pub fn for_construct(number: i64) -> Result<Option<&'static Device>> {
+pub fn for_construct(number: i64, default: i64) -> Result<Option<&'static Started>> {
     if count() == 0 {
         return without_devices(number).map(|()| None);
     }
-    numbered(if number == INITIAL_OR_DEFAULT { libomp::default_device() } else { number })
+    numbered(if number == INITIAL_OR_DEFAULT { default } else { number })?.map(Device::ready).transpose()
 }
 
 #[cold]
@@ -143,7 +155,8 @@ fn number_devices_for(library: &Library) -> offload::Result<()> {
     Ok(())
 }
 
-fn offload() -> offload::Result<&'static offload::Library> {
+/// Starts liboffload, for good.
+pub fn offload() -> offload::Result<&'static offload::Library> {
     static OFFLOAD: OnceLock<&offload::Library> = OnceLock::new();
     if let Some(library) = OFFLOAD.get() {
         return Ok(library);

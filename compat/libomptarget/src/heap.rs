@@ -1,41 +1,63 @@
 //! The device memory that the program allocated for itself, kept apart from the runtime's own.
 
-
 use offload::{Address, MemoryKind};
+use offload_process::sync::Mutex;
 use offload_support::Origin;
 use rustc_hash::FxHashMap;
-use offload_process::sync::Mutex;
 
 use crate::device::Started;
+use crate::devices;
 use crate::error::{Error, Result};
-use crate::{devices};
+use crate::ompt::{DataOperation, Endpoint, Session};
 
 /// The size of each allocation, by address.
 #[derive(Default)]
 pub struct Heap(Mutex<FxHashMap<Address, usize>>);
 
 impl Heap {
+    pub fn lock(&self) -> impl Sized {
+        self.0.lock()
+    }
+
     pub fn size_of(&self, address: Address) -> Option<usize> {
         self.0.lock().get(&address).copied()
     }
 }
 
 impl Started {
-    pub fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Address> {
-        let address = self.environment.context().allocate(self.handle, kind, size, 1)?;
+    pub fn allocate(&'static self, kind: MemoryKind, size: usize) -> Result<Address> {
+        let tool = Session::for_routine(self);
+        let ends = |address| (Endpoint::on(None, 0), Endpoint::on(Some(self), address));
+        if let Some(tool) = &tool {
+            let (host, device) = ends(0);
+            tool.begin_data(DataOperation::Allocate, host, device, size);
+        }
+        let address = self.environment.context().allocate(self.handle, kind, size, 1);
+        if let Some(tool) = &tool {
+            let (host, device) = ends(*address.as_ref().unwrap_or(&0));
+            tool.end_data(DataOperation::Allocate, host, device, size);
+        }
+        let address = address?;
         self.heap.0.lock().insert(address, size);
         Ok(address)
     }
 
-    pub fn free(&self, address: Address) -> Result<()> {
-        let owned = self.heap.0.lock().remove(&address).is_some();
-        if !owned {
+    pub fn free(&'static self, address: Address) -> Result<()> {
+        let Some(size) = self.heap.0.lock().remove(&address) else {
             return Err(Error::routine(format_args!(
                 "cannot free {address:#x}: {}",
                 self.what_is_at(address)
             )));
-        }
-        Ok(self.environment.context().free(address)?)
+        };
+        let ends = || (Endpoint::on(Some(self), address), Endpoint::NONE);
+        Ok(Session::around(self, DataOperation::Delete, ends, size, || {
+            self.environment.context().free(address)
+        })?)
+    }
+
+    pub fn free_everything(&self) -> Result<()> {
+        let allocations = std::mem::take(&mut *self.heap.0.lock());
+        Ok(allocations.into_keys().try_for_each(|address| self.environment.context().free(address))?)
     }
 
     #[cold]
@@ -67,7 +89,5 @@ impl Started {
 
 /// The device on which the program allocated `address`.
 pub fn owner_of(address: Address) -> Option<&'static Started> {
-    devices::known()
-        .filter_map(|device| device.if_started())
-        .find(|device| device.heap.size_of(address).is_some())
+    devices::started().find(|device| device.heap.size_of(address).is_some())
 }

@@ -3,7 +3,7 @@
 use std::fmt::{Display, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use offload_support::{Action, Flags, Item, Observer, Operation, Origin};
+use offload_support::{Action, Flags, Item, Operation, Origin};
 
 use crate::abi::{Launch, Source, Variable};
 use crate::clauses::Clauses;
@@ -53,12 +53,8 @@ impl Log {
     pub fn of(device: &'static Started, source: Source) -> Option<Self> {
         wants(MAPPING_CHANGES | TRANSFERS).then_some(Self { device, source })
     }
-}
 
-impl Observer for Log {
-    fn before(&self, _: &Operation) {}
-
-    fn after(&self, &Operation { action, host, device }: &Operation) {
+    pub fn record(&self, &Operation { action, host, device }: &Operation) {
         let (bit, verb, link) = match action {
             Action::Allocate if device == 0 => return,
             Action::Allocate => (MAPPING_CHANGES, "mapped", "to"),
@@ -84,7 +80,7 @@ pub fn describe_construct(construct: &Construct, clauses: &Clauses) {
 }
 
 #[cold]
-fn print_construct(&Construct { kind, source, device }: &Construct, clauses: &Clauses) {
+fn print_construct(&Construct { kind, source, device, .. }: &Construct, clauses: &Clauses) {
     let mapped = || clauses.items.iter().chain(clauses.strided.iter().map(|strided| &strided.hull));
     if wants(CLAUSES) {
         let line = |what: &str, item: &Item| {

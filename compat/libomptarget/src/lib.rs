@@ -15,14 +15,21 @@ mod exports;
 mod fortran;
 mod heap;
 mod info;
+mod interop;
 mod libomp;
 mod library;
 mod loader;
+mod nowait;
+mod ompt;
 mod programs;
 mod region;
 mod registry;
 mod report;
 mod settings;
+mod stack;
+mod transfer;
+mod turnstile;
+mod witness;
 
 #[cfg(test)]
 use offload_capi as _;

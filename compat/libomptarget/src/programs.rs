@@ -1,29 +1,26 @@
 //! The libraries that one device has loaded, and their kernels.
 
 use std::ffi::CStr;
-use std::sync::{Arc};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use arc_swap::ArcSwap;
-use offload::{Address, Code, Import, Place, Program};
+use offload::{Address, Code, Import, Kernel, Place, Program};
+use offload_process::sync::Mutex;
 use offload_support::{Label, Origin, Section};
 use rustc_hash::FxHashMap;
-use offload_process::sync::Mutex;
 
+use crate::arch;
 use crate::device::Started;
 use crate::error::{Error, Result};
 use crate::library::{GlobalEntry, Library};
-use crate::{arch};
 
 #[derive(Default)]
 pub struct Programs {
     loaded: Mutex<Vec<Loaded>>,
     /// By [`KernelEntry::key`](crate::library::KernelEntry). Every launch reads it, so it is replaced, not locked.
     kernels: ArcSwap<FxHashMap<usize, Kernel>>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Kernel {
-    pub handle: offload::Kernel,
+    loads: AtomicU64,
 }
 
 struct Loaded {
@@ -33,6 +30,10 @@ struct Loaded {
 }
 
 struct Image {
+    /// Unique in the process.
+    module: u64,
+    /// Which of its library's images it is.
+    index: usize,
     _program: Program,
     kernels: Vec<(usize, Kernel)>,
     globals: Vec<(Section, Address)>,
@@ -43,6 +44,22 @@ impl Programs {
     pub fn kernel(&self, key: usize) -> Result<Kernel> {
         let kernel = self.kernels.load().get(&key).copied();
         kernel.ok_or_else(|| self.why_missing(key))
+    }
+
+    /// How many libraries have ever been loaded.
+    pub fn loads(&self) -> u64 {
+        self.loads.load(Ordering::Acquire)
+    }
+
+    /// For each loaded image: its module number, its library and its index there.
+    pub fn modules(&self) -> Vec<(u64, Arc<Library>, usize)> {
+        let module =
+            |it: &Loaded| it.image.as_ref().ok().map(|image| (image.module, it.library.clone(), image.index));
+        self.loaded.lock().iter().filter_map(module).collect()
+    }
+
+    pub fn lock(&self) -> impl Sized {
+        self.loaded.lock()
     }
 
     pub fn kernel_name(&self, key: usize) -> Option<String> {
@@ -74,13 +91,15 @@ impl Programs {
         if !library.is_withdrawn() && !has_it(&loaded) {
             fresh.publish_globals(device);
             loaded.push(fresh);
+            self.loads.fetch_add(1, Ordering::Release);
             self.publish_kernels(&loaded);
         }
     }
 
-    pub fn unload(&self, device: &Started, library: &Arc<Library>) {
+    /// Gives the module number of the image that went.
+    pub fn unload(&self, device: &Started, library: &Arc<Library>) -> Option<u64> {
         let mut loaded = self.loaded.lock();
-        let Some(index) = loaded.iter().position(|it| Arc::ptr_eq(&it.library, library)) else { return };
+        let index = loaded.iter().position(|it| Arc::ptr_eq(&it.library, library))?;
         let gone = loaded.remove(index);
         let environment = &device.environment;
         for (host, address) in gone.image.iter().flat_map(|image| &image.globals) {
@@ -93,7 +112,7 @@ impl Programs {
         self.publish_kernels(&loaded);
         // Unloading runs the image's destructors.
         drop(loaded);
-        drop(gone);
+        gone.image.ok().map(|image| image.module)
     }
 
     fn publish_kernels(&self, loaded: &[Loaded]) {
@@ -115,24 +134,24 @@ impl Loaded {
 impl Image {
     fn load(device: &Started, library: &Library) -> std::result::Result<Self, String> {
         let mut refusals = Vec::new();
-        for bytes in &library.images {
+        for (index, bytes) in library.images.iter().enumerate() {
             match device.handle.check_image(bytes) {
-                Ok(()) => return Self::load_bytes(device, library, bytes).map_err(|error| error.to_string()),
+                Ok(()) => return Self::load_image(device, library, index).map_err(|error| error.to_string()),
                 Err(refusal) => refusals.push(format!("\n  {refusal}")),
             }
         }
         Err(format!("its library has no image for this device{}", refusals.concat()))
     }
 
-    fn load_bytes(device: &Started, library: &Library, bytes: &[u8]) -> Result<Self> {
-        let context = device.environment.context();
+    fn load_image(device: &Started, library: &Library, index: usize) -> Result<Self> {
+        static MODULES: AtomicU64 = AtomicU64::new(1);
+
+        let (context, bytes) = (device.environment.context(), &library.images[index]);
         // SAFETY: the image is the program's own, and each import has the signature that OpenMP gives its name.
         let program = unsafe { Program::load(context, device.handle, bytes, &imports(device)) }?;
         let mut kernels = Vec::new();
         for entry in &library.kernels {
-            kernels.extend(
-                if_defined(program.kernel(&entry.name))?.map(|handle| (entry.key, Kernel { handle })),
-            );
+            kernels.extend(if_defined(program.kernel(&entry.name))?.map(|kernel| (entry.key, kernel)));
         }
         let mut globals = Vec::new();
         for entry in &library.globals {
@@ -140,7 +159,13 @@ impl Image {
                 globals.push(bind_global(device, entry, global)?);
             }
         }
-        Ok(Self { _program: program, kernels, globals })
+        Ok(Self {
+            module: MODULES.fetch_add(1, Ordering::Relaxed),
+            index,
+            _program: program,
+            kernels,
+            globals,
+        })
     }
 }
 

@@ -1,50 +1,114 @@
 //! A target region: map, launch, unmap.
 
-use offload::Address;
+use offload::{Address, Queue};
 use offload_support::{Item, Pointer};
 use smallvec::SmallVec;
 
 use crate::abi::Launch;
 use crate::clauses::{Argument, Clauses};
 use crate::construct::Construct;
-use crate::cpu_launch::{CpuLaunch, Words};
-use crate::info;
+use crate::cpu_launch::CpuLaunch;
+use crate::error::Result;
+use crate::witness::Witness;
+use crate::{info, libomp};
 
-/// The device addresses of [`Clauses::privates`].
-type Privates = SmallVec<[Address; 4]>;
+/// A region between its start and its end. It must not move once it has been launched.
+pub struct Region {
+    pub construct: Construct,
+    clauses: Clauses,
+    /// The device addresses of [`Clauses::privates`].
+    privates: SmallVec<[Address; 4]>,
+    call: CpuLaunch,
+    witness: Witness,
+}
 
-impl Construct {
+impl Region {
+    #[inline(always)]
+    pub fn new(construct: Construct, kernel: offload::Kernel, launch: &Launch) -> Self {
+        let (call, witness) = (CpuLaunch::new(kernel, launch), Witness::of(&construct));
+        Self { construct, clauses: Clauses::default(), privates: SmallVec::new(), call, witness }
+    }
+
+    /// Maps the data, and works out the kernel's arguments.
+    ///
     /// # Safety
-    /// `launch` is a compiler's, for the kernel that `key` stands for, and the data that it names is valid.
+    /// `launch` is a compiler's, for the kernel that `key` stands for, and the data that it names stays valid
+    /// until the region is [finished](Self::finish).
     #[inline]
-    pub unsafe fn run_region(&self, key: usize, launch: &Launch) {
-        let environment = &self.device.environment;
-        let mut clauses = Clauses::default();
+    pub unsafe fn enter(&mut self, key: usize, launch: &Launch) -> Result<()> {
+        let Self { construct, clauses, privates, call, witness } = self;
+        let environment = &construct.device.environment;
         // SAFETY: as promised.
-        self.carry_out(|watch| unsafe {
-            let kernel = self.device.programs.kernel(key)?;
-            self.decode(&launch.maps, &mut clauses)?;
+        unsafe {
+            construct.decode(&launch.maps, clauses)?;
             if !clauses.items.is_empty() {
-                environment.enter(&mut clauses.items, &clauses.attaches, watch)?;
+                environment.enter(&mut clauses.items, &clauses.attaches, witness.watch())?;
+                witness.mapped(&clauses.items, true);
             }
-            let mut privates = Privates::new();
             for item in &clauses.privates {
-                privates.push(environment.private_copy(item, &captures_in(item, &clauses), watch)?);
+                privates.push(environment.private_copy(
+                    item,
+                    &captures_in(item, clauses),
+                    witness.watch(),
+                )?);
             }
+        }
+        call.words.extend(clauses.arguments.iter().map(|&argument| match argument {
+            Argument::Value(value) => value,
+            Argument::Mapped { item, host } => clauses.items[item as usize].translate(host),
+            Argument::Private(index) => {
+                let item = &clauses.privates[index as usize];
+                privates[index as usize].wrapping_sub(item.section.start.wrapping_sub(item.base))
+            }
+        }));
+        info::describe_launch(construct, key, launch, &call.words);
+        Ok(())
+    }
 
-            let mut call = CpuLaunch::new(kernel.handle, launch);
-            push_arguments(&mut call.words, &clauses, &privates);
-            info::describe_launch(self, key, launch, &call.words);
-            call.start(None)?;
+    /// With no queue, returns when the kernel has.
+    ///
+    /// # Safety
+    /// The region has been entered.
+    #[inline]
+    pub unsafe fn launch(&mut self, queue: Option<&Queue>) -> Result<()> {
+        let Self { construct, call, witness, .. } = self;
+        Ok(witness.submit(call.teams, || {
+            // A CPU device runs a blocking launch on this very thread.
+            let _alone =
+                (queue.is_none() && construct.device.is_cpu && !construct.alone).then(libomp::leave_team);
+            // SAFETY: the arguments are the compiler's, translated.
+            unsafe { call.start(queue) }
+        })?)
+    }
 
-            for (item, &address) in clauses.privates.iter().zip(&privates) {
-                environment.discard(item.section, address, watch)?;
-            }
-            if !clauses.items.is_empty() {
-                environment.exit(&mut clauses.items, watch)?;
-            }
-            Ok(())
-        });
+    /// # Safety
+    /// The kernel has run.
+    #[inline]
+    pub unsafe fn finish(&mut self) -> Result<()> {
+        let (environment, watch) = (&self.construct.device.environment, self.witness.watch());
+        if !self.clauses.items.is_empty() {
+            // SAFETY: promised to `enter`.
+            unsafe { environment.exit(&mut self.clauses.items, watch) }?;
+        }
+        for (item, &address) in self.clauses.privates.iter().zip(&self.privates) {
+            environment.discard(item.section, address, watch)?;
+        }
+        Ok(())
+    }
+}
+
+/// Runs a region from start to end on this thread.
+///
+/// # Safety
+/// As for [`Region::enter`].
+#[inline]
+pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<()> {
+    let mut region = Region::new(construct, construct.device.programs.kernel(key)?, launch);
+    // SAFETY: as promised, and in that order.
+    unsafe {
+        region.enter(key, launch)?;
+        region.launch(None)?;
+        region.finish()
     }
 }
 
@@ -56,16 +120,4 @@ fn captures_in(private: &Item, clauses: &Clauses) -> SmallVec<[Pointer; 8]> {
         .filter(|(_, item)| item.is_mapped())
         .map(|(host, item)| Pointer { host, value: item.translate(item.section.start) })
         .collect()
-}
-
-#[inline]
-fn push_arguments(words: &mut Words, clauses: &Clauses, privates: &[Address]) {
-    words.extend(clauses.arguments.iter().map(|&argument| match argument {
-        Argument::Value(value) => value,
-        Argument::Mapped { item, host } => clauses.items[item as usize].translate(host),
-        Argument::Private(index) => {
-            let item = &clauses.privates[index as usize];
-            privates[index as usize].wrapping_sub(item.section.start.wrapping_sub(item.base))
-        }
-    }));
 }

@@ -4,43 +4,59 @@
 //! lock too. So nothing here waits for a load: registering only takes a note, and each device catches up when it
 //! is next used.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc};
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Once};
 
+use offload_process::fork::{Release, hold_across_fork};
 use offload_process::sync::Mutex;
 
 use crate::abi::Descriptor;
 use crate::library::Library;
-use crate::loader::{self, Object};
-use crate::{devices};
+use crate::{devices, libomp, loader, ompt, stack};
 
 struct Registration {
     descriptor: Descriptor,
-    object: Option<Object>,
+    /// Those of the executable or shared object that registered.
+    addresses: Range<usize>,
+    is_executable: bool,
+    /// It has unregistered, but only because the process is exiting.
+    lingers: bool,
     /// Decoded when first needed.
     library: Option<Arc<Library>>,
 }
 
 impl Registration {
-    fn is_executable(&self) -> bool {
-        self.object.as_ref().is_some_and(|object| object.is_executable)
-    }
-
     fn library(&mut self) -> Arc<Library> {
-        let (descriptor, permanent) = (self.descriptor, self.is_executable());
+        let (descriptor, permanent) = (self.descriptor, self.is_executable);
         // SAFETY: it is registered, and cannot be withdrawn while the registry is locked.
         self.library.get_or_insert_with(|| Arc::new(unsafe { descriptor.decode(permanent) })).clone()
+    }
+
+    /// Call it with the registry unlocked.
+    fn withdraw(self) {
+        forget_names(&self.addresses);
+        if let Some(library) = self.library {
+            library.withdraw();
+            devices::started().for_each(|device| device.unload(&library));
+        }
     }
 }
 
 static REGISTRATIONS: Mutex<Vec<Registration>> = Mutex::new(Vec::new());
 static VERSION: AtomicU64 = AtomicU64::new(1);
-static EXITING: AtomicBool = AtomicBool::new(false);
+/// The registrations that do not linger.
+static ACTIVE: AtomicUsize = AtomicUsize::new(0);
 
 /// Grows with each registration. Never 0.
 #[inline]
 pub fn version() -> u64 {
     VERSION.load(Ordering::Acquire)
+}
+
+/// Whether no library is left to unregister.
+pub fn is_empty() -> bool {
+    ACTIVE.load(Ordering::Relaxed) == 0
 }
 
 pub fn libraries() -> Vec<Arc<Library>> {
@@ -49,39 +65,78 @@ pub fn libraries() -> Vec<Arc<Library>> {
 
 /// The library of the executable or shared object that holds `address`.
 pub fn library_at(address: usize) -> Option<Arc<Library>> {
-    let holds =
-        |it: &&mut Registration| it.object.as_ref().is_some_and(|object| object.addresses.contains(&address));
-    REGISTRATIONS.lock().iter_mut().find(holds).map(Registration::library)
+    REGISTRATIONS.lock().iter_mut().find(|it| it.addresses.contains(&address)).map(Registration::library)
 }
 
 /// # Safety
 /// The descriptor stays valid until it is unregistered; for ever, if it is the executable's.
 pub unsafe fn register(descriptor: Descriptor) {
+    static FORK_HANDLER: Once = Once::new();
+    FORK_HANDLER.call_once(|| hold_across_fork(hold_everything));
+
     let object = loader::object_at(descriptor.address());
+    let (addresses, is_executable) = object.map_or((0..0, false), |it| (it.addresses, it.is_executable));
     let mut registrations = REGISTRATIONS.lock();
+    // An exit handler may have closed a lingering library, and opened this one in its place.
+    let replaced = |old: &mut Registration| {
+        old.lingers && old.addresses.start < addresses.end && addresses.start < old.addresses.end
+    };
+    let stale: Vec<_> = registrations.extract_if(.., replaced).collect();
     if registrations.iter().all(|known| known.descriptor != descriptor) {
-        registrations.push(Registration { descriptor, object, library: None });
+        registrations.push(Registration {
+            descriptor,
+            addresses,
+            is_executable,
+            lingers: false,
+            library: None,
+        });
+        ACTIVE.fetch_add(1, Ordering::Relaxed);
         VERSION.fetch_add(1, Ordering::Release);
+    }
+    drop(registrations);
+    stale.into_iter().for_each(Registration::withdraw);
+}
+
+/// At exit a library unregisters before destructor functions and other threads are done with it, so it stays.
+pub fn unregister(descriptor: Descriptor) {
+    let is_executable = loader::object_at(descriptor.address()).is_some_and(|object| object.is_executable);
+    let lingers = is_executable || stack::is_inside_exit();
+    let mut registrations = REGISTRATIONS.lock();
+    let Some(index) = registrations.iter().position(|it| it.descriptor == descriptor && !it.lingers) else {
+        return;
+    };
+    let was_last = ACTIVE.fetch_sub(1, Ordering::Relaxed) == 1;
+    if lingers {
+        libomp::note_exit();
+        let registration = &mut registrations[index];
+        registration.lingers = true;
+        if !is_executable {
+            // An exit handler may still close it, with no further word.
+            registration.library();
+            forget_names(&registration.addresses);
+        }
+        drop(registrations);
+    } else {
+        let registration = registrations.remove(index);
+        drop(registrations);
+        registration.withdraw();
+    }
+    if was_last {
+        devices::started().for_each(ompt::retract);
     }
 }
 
-/// At exit the compiler unregisters before destructor functions and other threads are done with the device, so
-/// then everything stays as it is.
-pub fn unregister(descriptor: Descriptor) {
-    let mut registrations = REGISTRATIONS.lock();
-    let Some(index) = registrations.iter().position(|known| known.descriptor == descriptor) else { return };
-    if registrations[index].is_executable() {
-        EXITING.store(true, Ordering::Relaxed);
-    }
-    if EXITING.load(Ordering::Relaxed) {
-        // An exit handler may still close the library, so copy what will be needed of it.
-        registrations[index].library();
-        return;
-    }
-    let Registration { object, library, .. } = registrations.remove(index);
-    drop(registrations);
-    if let Some(library) = library {
-        library.withdraw();
-        devices::known().for_each(|device| device.unload(&library, object.as_ref()));
-    }
+/// Mappings outlive the library that made them, but their names are its strings.
+fn forget_names(addresses: &Range<usize>) {
+    devices::started()
+        .for_each(|device| device.environment.forget_labels(|label| addresses.contains(&label.0)));
+}
+
+fn hold_everything() -> Release {
+    let registrations = REGISTRATIONS.lock();
+    let devices: Vec<_> = devices::started().map(|device| device.hold_across_fork()).collect();
+    Box::new(|side| {
+        devices.into_iter().for_each(|release| release(side));
+        drop(registrations);
+    })
 }

@@ -268,7 +268,8 @@ impl Decoder<'_> {
     unsafe fn special(&mut self, maps: &Maps, raw: &RawItem, source: Source) -> Result<()> {
         let argument = if raw.kind.contains(MapType::LITERAL) {
             if raw.kind.contains(MapType::PTR_AND_OBJ) {
-                self.capture(raw);
+                // SAFETY: see the type.
+                unsafe { self.capture(raw) };
             }
             Argument::Value(raw.base)
         } else if raw.kind.contains(MapType::PRIVATE) {
@@ -298,13 +299,15 @@ impl Decoder<'_> {
     }
 
     /// A lambda's field at `base` refers to `begin`. The lambda itself may be mapped or firstprivate.
-    fn capture(&mut self, raw: &RawItem) {
+    unsafe fn capture(&mut self, raw: &RawItem) {
         let pointer = raw.pointer();
+        // SAFETY: see the type. For `this`, clang gives the field's address twice instead of its value.
+        let value = if raw.begin == raw.base { unsafe { raw.pointer_value() } } else { raw.begin };
         if self.clauses.privates.iter().any(|private| private.section.contains(&pointer)) {
-            let item = self.lookup(raw.begin, raw.label);
+            let item = self.lookup(value, raw.label);
             self.clauses.captures.push(Capture { pointer: raw.base, item });
         } else {
-            self.attach(Attach { pointer, value: raw.begin, pointee: raw.begin, when: AttachWhen::Always });
+            self.attach(Attach { pointer, value, pointee: value, when: AttachWhen::Always });
         }
     }
 }

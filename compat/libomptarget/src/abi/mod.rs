@@ -2,6 +2,7 @@
 //!
 //! Every difference between compilers is settled in this module. A new one needs changes here and nowhere else.
 
+pub mod cuda_source;
 mod descriptor;
 mod launch;
 mod mapper;
@@ -9,6 +10,7 @@ mod maps;
 mod source;
 mod strided;
 
+pub use cuda_source::CudaArguments;
 pub use descriptor::{Descriptor, REQUIRES_SHARED_MEMORY};
 pub use launch::{KernelArguments, Launch, LaunchSlot};
 pub use mapper::Expansion;

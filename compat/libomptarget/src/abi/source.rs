@@ -21,6 +21,9 @@ pub struct Source(*const Ident);
 impl Source {
     pub const UNKNOWN: Self = Self(std::ptr::null());
 
+    /// For calls to libomp, some of which read their location unchecked.
+    pub const RUNTIME: Self = Self(&Ident { _flags: [0, 2, 0, 0], text: c";unknown;unknown;0;0;;".as_ptr() });
+
     /// An address inside the executable or library that holds the construct.
     pub fn address(self) -> usize {
         self.0.addr()

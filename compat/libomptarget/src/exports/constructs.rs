@@ -3,25 +3,31 @@
 //! A `nowait` form is called from inside a task that libomp has already ordered, so the dependence lists that
 //! follow its other parameters are left undeclared.
 
-use std::ffi::c_int;
+use std::ffi::{c_int, c_void};
 
 use super::{FAILURE, SUCCESS};
 use crate::abi::{Expansion, KernelArguments, Launch, Maps, RawItem, Source};
 use crate::construct::{Construct, Kind};
+use crate::error::Result;
+use crate::{nowait, region};
 
 /// Failure makes the compiled code run the region on the host.
 #[inline]
-unsafe fn region(
-    source: Source,
-    device: i64,
-    key: usize,
-    launch: impl FnOnce() -> crate::error::Result<Launch>,
-) -> c_int {
-    let Some(construct) = Construct::begin(Kind::Region, source, device) else { return FAILURE };
-    let launch = launch().unwrap_or_else(|error| construct.fail(&error));
+unsafe fn region(source: Source, device: i64, key: usize, launch: Result<Launch>) -> c_int {
+    let is_nowait = launch.as_ref().is_ok_and(|launch| launch.nowait);
+    let Some(construct) = Construct::begin(Kind::Region, source, is_nowait, device) else { return FAILURE };
+    let run = if is_nowait { nowait::run } else { region::run };
     // SAFETY: the compiler's arguments.
-    unsafe { construct.run_region(key, &launch) };
-    SUCCESS
+    match launch.and_then(|launch| unsafe { run(construct, key, &launch) }) {
+        Ok(()) => SUCCESS,
+        Err(error) => construct.fail(&error),
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __tgt_target_nowait_query(slot: &mut *mut c_void) {
+    // SAFETY: libomp's argument.
+    unsafe { nowait::poll(slot) }
 }
 
 #[unsafe(no_mangle)]
@@ -34,7 +40,7 @@ pub unsafe extern "C" fn __tgt_target_kernel(
     arguments: *const KernelArguments,
 ) -> c_int {
     // SAFETY: the compiler's arguments.
-    unsafe { region(source, device, key, || Launch::decode(arguments, teams, threads)) }
+    unsafe { region(source, device, key, Launch::decode(arguments, teams, threads)) }
 }
 
 #[unsafe(no_mangle)]
@@ -51,10 +57,12 @@ pub unsafe extern "C" fn __tgt_target_kernel_nowait(
 }
 
 #[inline]
-unsafe fn data(kind: Kind, source: Source, device: i64, maps: &Maps) {
-    if let Some(construct) = Construct::begin(kind, source, device) {
+unsafe fn data(kind: Kind, source: Source, nowait: bool, device: i64, maps: &Maps) {
+    if let Some(construct) = Construct::begin(kind, source, nowait, device)
         // SAFETY: the compiler's arguments.
-        unsafe { construct.move_data(maps) }
+        && let Err(error) = unsafe { construct.move_data(maps) }
+    {
+        construct.fail(&error)
     }
 }
 
@@ -87,24 +95,24 @@ macro_rules! with_and_without_mappers {
 }
 
 macro_rules! data_constructs {
-    ($($new:ident, $old:ident => $kind:ident;)*) => {$(
-        with_and_without_mappers!($new, $old (device: i64;), |source, maps| data(Kind::$kind, source, device, &maps));
+    ($($new:ident, $old:ident => $kind:ident, $nowait:expr;)*) => {$(
+        with_and_without_mappers!($new, $old (device: i64;), |source, maps| data(Kind::$kind, source, $nowait, device, &maps));
     )*};
 }
 
 data_constructs! {
-    __tgt_target_data_begin_mapper, __tgt_target_data_begin => EnterData;
-    __tgt_target_data_begin_nowait_mapper, __tgt_target_data_begin_nowait => EnterData;
-    __tgt_target_data_end_mapper, __tgt_target_data_end => ExitData;
-    __tgt_target_data_end_nowait_mapper, __tgt_target_data_end_nowait => ExitData;
-    __tgt_target_data_update_mapper, __tgt_target_data_update => Update;
-    __tgt_target_data_update_nowait_mapper, __tgt_target_data_update_nowait => Update;
+    __tgt_target_data_begin_mapper, __tgt_target_data_begin => EnterData, false;
+    __tgt_target_data_begin_nowait_mapper, __tgt_target_data_begin_nowait => EnterData, true;
+    __tgt_target_data_end_mapper, __tgt_target_data_end => ExitData, false;
+    __tgt_target_data_end_nowait_mapper, __tgt_target_data_end_nowait => ExitData, true;
+    __tgt_target_data_update_mapper, __tgt_target_data_update => Update, false;
+    __tgt_target_data_update_nowait_mapper, __tgt_target_data_update_nowait => Update, true;
 }
 
 macro_rules! legacy_regions {
     ($($new:ident, $old:ident ($($parameter:ident),*) => $teams:expr, $threads:expr, $nowait:expr;)*) => {$(
         with_and_without_mappers!($new, $old (device: i64, key: usize; $($parameter: i32),*) -> c_int, |source, maps| {
-            region(source, device, key, || Ok(Launch::legacy(maps, $teams, $threads, $nowait)))
+            region(source, device, key, Ok(Launch::legacy(maps, $teams, $threads, $nowait)))
         });
     )*};
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use offload_process::sync::Mutex;
 
-use super::or_report;
+use super::{FAILURE, SUCCESS, or_report};
 use crate::error::{Error, Result};
 use crate::{devices, info};
 
@@ -59,7 +59,7 @@ pub unsafe extern "C" fn omp_get_device_from_uid(uid: *const c_char) -> c_int {
 }
 
 /// A copy of `text` that the caller may keep for ever. Only a few facts about devices come this way.
-pub(super) fn lasting(text: &str) -> &'static CStr {
+pub fn lasting(text: &str) -> &'static CStr {
     static KEPT: Mutex<Vec<&CStr>> = Mutex::new(Vec::new());
     let mut kept = KEPT.lock();
     if let Some(known) = kept.iter().find(|known| known.to_bytes() == text.as_bytes()) {
@@ -68,6 +68,28 @@ pub(super) fn lasting(text: &str) -> &'static CStr {
     let copy = Box::leak(CString::new(text).unwrap_or_default().into_boxed_c_str());
     kept.push(copy);
     copy
+}
+
+/// libomp calls this for `omp_pause_resource` and `omp_pause_resource_all`.
+#[unsafe(no_mangle)]
+pub extern "C" fn tgt_pause_resource(kind: c_int, number: c_int) -> c_int {
+    const EVERY_DEVICE: c_int = -11;
+    or_report("omp_pause_resource", number, FAILURE, || {
+        let hard = match kind {
+            1 => false,
+            2 => true,
+            _ => {
+                return Err(Error::routine(format_args!(
+                    "{kind} is neither omp_pause_soft nor omp_pause_hard"
+                )));
+            }
+        };
+        match number {
+            EVERY_DEVICE => devices::known().try_for_each(|device| device.pause(hard))?,
+            _ => devices::numbered(number.into())?.map_or(Ok(()), |device| device.pause(hard))?,
+        }
+        Ok(SUCCESS)
+    })
 }
 
 /// Returns whether it printed.
@@ -91,5 +113,5 @@ pub extern "C" fn __tgt_print_device_info(number: i64) -> c_int {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn ompx_dump_mapping_tables() {
-    devices::known().filter_map(|device| device.if_started()).for_each(info::dump_table);
+    devices::started().for_each(info::dump_table);
 }

@@ -6,10 +6,11 @@ use std::ptr::{null_mut, with_exposed_provenance_mut};
 use offload::MemoryKind;
 use offload_support::{Label, Origin, Section};
 
-use super::{FAILURE, SUCCESS, device, or_report};
+use super::{FAILURE, SUCCESS, or_report};
 use crate::device::Started;
 use crate::error::{Error, Result};
-use crate::{devices, heap, report};
+use crate::ompt::{DataOperation, Endpoint, Session};
+use crate::{devices, heap, report, transfer};
 
 /// `$alloc` and `$free`, for one kind of memory.
 macro_rules! allocators {
@@ -38,7 +39,7 @@ allocators! {
 }
 
 fn allocate(kind: MemoryKind, size: usize, number: c_int) -> Result<*mut c_void> {
-    match device(number)? {
+    match devices::ready(number)? {
         _ if size == 0 => Ok(null_mut()),
         Some(device) => Ok(with_exposed_provenance_mut(device.allocate(kind, size)?)),
         // SAFETY: it takes no pointers.
@@ -52,7 +53,7 @@ unsafe fn free(pointer: *mut c_void, number: c_int) -> Result<()> {
     if pointer.is_null() {
         return Ok(());
     }
-    if let Some(device) = device(number)? {
+    if let Some(device) = devices::ready(number)? {
         return device.free(pointer.addr());
     }
     if let Some(owner) = heap::owner_of(pointer.addr()) {
@@ -78,7 +79,7 @@ pub unsafe extern "C" fn llvm_omp_target_lock_mem(
     size: usize,
     number: c_int,
 ) -> *mut c_void {
-    or_report("llvm_omp_target_lock_mem", number, null_mut(), || match device(number)? {
+    or_report("llvm_omp_target_lock_mem", number, null_mut(), || match devices::ready(number)? {
         _ if size == 0 => Ok(null_mut()),
         Some(device) => {
             // SAFETY: the caller unlocks the memory before it frees it.
@@ -91,7 +92,7 @@ pub unsafe extern "C" fn llvm_omp_target_lock_mem(
 #[unsafe(no_mangle)]
 pub extern "C" fn llvm_omp_target_unlock_mem(pointer: *mut c_void, number: c_int) {
     or_report("llvm_omp_target_unlock_mem", number, (), || {
-        Ok(device(number)?.map_or(Ok(()), |device| device.handle.unpin(pointer.addr()))?)
+        Ok(devices::ready(number)?.map_or(Ok(()), |device| device.handle.unpin(pointer.addr()))?)
     });
 }
 
@@ -99,14 +100,14 @@ pub extern "C" fn llvm_omp_target_unlock_mem(pointer: *mut c_void, number: c_int
 pub extern "C" fn omp_target_is_present(pointer: *const c_void, number: c_int) -> c_int {
     or_report("omp_target_is_present", number, 0, || {
         let is_present = |device: &Started| device.environment.mapping_at(pointer.addr()).is_some();
-        Ok((device(number)?.is_none_or(is_present) && !pointer.is_null()).into())
+        Ok((devices::ready(number)?.is_none_or(is_present) && !pointer.is_null()).into())
     })
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn omp_get_mapped_ptr(pointer: *mut c_void, number: c_int) -> *mut c_void {
     or_report("omp_get_mapped_ptr", number, null_mut(), || {
-        let Some(device) = device(number)? else { return Ok(pointer) };
+        let Some(device) = devices::ready(number)? else { return Ok(pointer) };
         Ok(match device.environment.mapping_at(pointer.addr()) {
             Some(mapping) => with_exposed_provenance_mut(mapping.translate(pointer.addr())),
             None if device.shares_memory() => pointer,
@@ -118,7 +119,7 @@ pub extern "C" fn omp_get_mapped_ptr(pointer: *mut c_void, number: c_int) -> *mu
 #[unsafe(no_mangle)]
 pub extern "C" fn omp_target_is_accessible(pointer: *const c_void, size: usize, number: c_int) -> c_int {
     or_report("omp_target_is_accessible", number, 0, || {
-        let accessible = match device(number)? {
+        let accessible = match devices::ready(number)? {
             _ if pointer.is_null() => false,
             Some(device) if !devices::share_memory() => {
                 device.environment.context().is_accessible(device.handle, pointer.addr(), size)?
@@ -145,12 +146,12 @@ pub extern "C" fn omp_target_associate_ptr(
                 "cannot associate {size} bytes at {host:p} with {memory:p}"
             )));
         }
-        super::copies::check_extent(device, "association", memory.addr(), offset, size)?;
+        transfer::check_extent(device, "association", memory.addr(), offset, size)?;
         let section = Section { start: host.expose_provenance(), size, label: Label::default() };
-        device
-            .environment
-            .associate(section, memory.addr() + offset, Origin::Associated)
-            .map_err(Error::routine)?;
+        let address = memory.addr() + offset;
+        let ends = || (Endpoint::on(None, section.start), Endpoint::on(Some(device), address));
+        let associate = || device.environment.associate(section, address, Origin::Associated);
+        Session::around(device, DataOperation::Associate, ends, size, associate).map_err(Error::routine)?;
         Ok(SUCCESS)
     })
 }
@@ -158,14 +159,15 @@ pub extern "C" fn omp_target_associate_ptr(
 #[unsafe(no_mangle)]
 pub extern "C" fn omp_target_disassociate_ptr(host: *const c_void, number: c_int) -> c_int {
     or_report("omp_target_disassociate_ptr", number, FAILURE, || {
-        only_device(number)?
-            .environment
-            .disassociate(host.addr(), Origin::Associated)
-            .map_err(Error::routine)?;
+        let device = only_device(number)?;
+        let gone =
+            device.environment.disassociate(host.addr(), Origin::Associated).map_err(Error::routine)?;
+        let ends = || (Endpoint::on(None, gone.host.start), Endpoint::on(Some(device), gone.device));
+        Session::around(device, DataOperation::Disassociate, ends, gone.host.size, || ());
         Ok(SUCCESS)
     })
 }
 
 fn only_device(number: c_int) -> Result<&'static Started> {
-    device(number)?.ok_or_else(|| Error::routine("that is the host, which has no device copies"))
+    devices::ready(number)?.ok_or_else(|| Error::routine("that is the host, which has no device copies"))
 }

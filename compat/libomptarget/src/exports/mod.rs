@@ -5,24 +5,20 @@
 
 mod constructs;
 mod copies;
+mod cuda_source;
 mod devices;
+mod interop;
 mod memory;
 mod registration;
 
 use std::ffi::c_int;
 
-use crate::device::Started;
+pub use self::devices::lasting;
 use crate::error::Result;
 use crate::report;
 
 const SUCCESS: c_int = 0;
 const FAILURE: c_int = -1;
-
-/// The device that a routine's argument means, ready for use; `None` for the host.
-#[inline]
-fn device(number: c_int) -> Result<Option<&'static Started>> {
-    crate::devices::numbered(number.into())?.map(|device| device.ready()).transpose()
-}
 
 /// For a routine that can return failure: says what went wrong, and gives `failure`.
 #[inline]

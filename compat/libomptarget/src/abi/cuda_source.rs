@@ -1,0 +1,100 @@
+//! The arguments of a `<<<...>>>` launch, from CUDA or HIP source built with `-foffload-via-llvm`.
+//!
+//! They come without their types. A CPU kernel takes them as C parameters, so the types are read from its name.
+
+use std::ffi::c_void;
+
+use crate::cpu_launch::Words;
+
+/// Up to clang 22 this is a size in bytes and the packed values; from 23, a count and a pointer to each.
+#[repr(C)]
+pub struct CudaArguments {
+    count: u32,
+    values: *const c_void,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Parameter {
+    size: usize,
+    signed: bool,
+}
+
+/// One word for each argument of the kernel named `symbol`, or what stands in the way.
+///
+/// # Safety
+/// The arguments are the compiler's, for that kernel.
+pub unsafe fn words(raw: &CudaArguments, symbol: &str, is_packed: bool) -> Result<Words, String> {
+    if raw.count == 0 {
+        return Ok(Words::new());
+    }
+    let mut end = 0_usize;
+    let word = |(index, Parameter { size, signed })| {
+        let offset = end.next_multiple_of(size);
+        end = offset + size;
+        // SAFETY: the compiler lays the values out as a struct of the parameters, or points to each.
+        let bytes = unsafe {
+            let value = if is_packed {
+                raw.values.byte_add(offset)
+            } else {
+                *raw.values.cast::<*const c_void>().add(index)
+            };
+            std::slice::from_raw_parts(value.cast::<u8>(), size)
+        };
+        let sign = if signed && bytes[size - 1] >= 0x80 { usize::MAX } else { 0 };
+        bytes.iter().rev().fold(sign, |word, &byte| word << 8 | usize::from(byte))
+    };
+    Ok(parameters(symbol)?.into_iter().enumerate().map(word).collect())
+}
+
+fn parameters(symbol: &str) -> Result<Vec<Parameter>, String> {
+    let signature = cpp_demangle::Symbol::new(symbol).ok().and_then(|symbol| symbol.demangle().ok());
+    let list = signature.as_ref().and_then(|text| text.strip_suffix(')'));
+    let list = list.ok_or("its name does not give its parameters; remove its extern \"C\"")?;
+
+    // Backwards, since the name before the list may have brackets of its own.
+    let (mut types, mut end, mut depth) = (Vec::new(), list.len(), 0_u32);
+    for (index, character) in list.char_indices().rev() {
+        match character {
+            ',' | '(' if depth == 0 => {
+                types.push(list[index + 1..end].trim());
+                end = index;
+                if character == '(' {
+                    break;
+                }
+            }
+            ')' | '>' => depth += 1,
+            '(' | '<' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    types.into_iter().rev().filter(|name| !name.is_empty()).map(parameter).collect()
+}
+
+fn parameter(name: &str) -> Result<Parameter, String> {
+    let size = match name.trim_start_matches("unsigned ").trim_start_matches("signed ") {
+        "bool" | "char" => 1,
+        "short" => 2,
+        "int" => 4,
+        "long" | "long long" => 8,
+        _ if name.ends_with(['*', '&']) => 8,
+        _ => return Err(format!("a CPU device passes only integers and pointers, and it takes {name:?}")),
+    };
+    Ok(Parameter { size, signed: !name.starts_with("unsigned") })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sizes(symbol: &str) -> Result<Vec<usize>, String> {
+        Ok(parameters(symbol)?.iter().map(|parameter| parameter.size).collect())
+    }
+
+    #[test]
+    fn parameters_are_read_from_the_name() {
+        assert_eq!(sizes("_Z1kPisjPKSt4pairIifEb"), Ok(vec![8, 2, 4, 8, 1]));
+        assert_eq!(sizes("_ZN12_GLOBAL__N_15scaleIiEEvPT_S1_"), Ok(vec![8, 4]));
+        assert!(sizes("_Z1kPif").unwrap_err().contains("\"float\""));
+        assert!(sizes("plain").unwrap_err().contains("extern"));
+    }
+}

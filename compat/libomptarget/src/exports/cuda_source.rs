@@ -1,0 +1,94 @@
+//! `<<<...>>>` launches from CUDA or HIP source. They go to the default device, and wait for the kernel.
+
+use std::cell::Cell;
+use std::ffi::{c_uint, c_void};
+
+use offload::{Grid, WordPassing};
+
+use crate::abi::{CudaArguments, cuda_source};
+use crate::error::{Error, Result};
+use crate::{devices, libomp, registry, report};
+
+/// `dim3`, in which an unused dimension is 0.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Dimensions([u32; 3]);
+
+impl Dimensions {
+    fn count(self) -> u128 {
+        let [x, y, z] = self.0.map(u128::from);
+        x * y.max(1) * z.max(1)
+    }
+}
+
+type Configuration = (Dimensions, Dimensions, usize, *mut c_void);
+
+/// How deep launches may nest in each other's argument lists.
+const DEPTH: usize = 8;
+
+thread_local! {
+    /// Newest first. An array has no destructor, so it also works while the process exits.
+    static PUSHED: Cell<[Option<Configuration>; DEPTH]> = const { Cell::new([None; DEPTH]) };
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn __llvmPushCallConfiguration(
+    grid: Dimensions,
+    block: Dimensions,
+    shared: usize,
+    stream: *mut c_void,
+) -> c_uint {
+    let mut pushed = PUSHED.get();
+    if pushed[DEPTH - 1].replace((grid, block, shared, stream)).is_some() {
+        report::fatal(format_args!("kernel launches are nested more than {DEPTH} deep"));
+    }
+    pushed.rotate_right(1);
+    PUSHED.set(pushed);
+    0
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn __llvmPopCallConfiguration(
+    grid: &mut Dimensions,
+    block: &mut Dimensions,
+    shared: &mut usize,
+    stream: &mut *mut c_void,
+) -> c_uint {
+    let mut pushed = PUSHED.get();
+    let Some(newest) = pushed[0].take() else { report::fatal("a kernel was called without <<<...>>>") };
+    (*grid, *block, *shared, *stream) = newest;
+    pushed.rotate_left(1);
+    PUSHED.set(pushed);
+    0
+}
+
+/// The compiled code ignores the result, so a failure ends the program.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn llvmLaunchKernel(
+    key: usize,
+    grid: Dimensions,
+    block: Dimensions,
+    arguments: &CudaArguments,
+    _shared: usize,
+    _stream: *mut c_void,
+) -> c_uint {
+    let launch = || -> Result<()> {
+        let device = devices::for_construct(-1, libomp::standing().0)?
+            .ok_or_else(|| Error::routine("there is no device to run it"))?;
+        let (kernel, name) =
+            (device.programs.kernel(key)?, device.programs.kernel_name(key).unwrap_or_default());
+        let is_packed = registry::library_at(key)
+            .and_then(|library| library.clang_version())
+            .is_none_or(|major| major < 23);
+        // SAFETY: the compiler's arguments.
+        let words = unsafe { cuda_source::words(arguments, &name, is_packed) };
+        let words = words.map_err(|why| Error::routine(format_args!("cannot run {name:?}: {why}")))?;
+        // A CPU kernel is a function for one thread, and cannot ask which.
+        for _ in 0..grid.count().saturating_mul(block.count()) {
+            // SAFETY: as above.
+            unsafe { kernel.launch_words(None, Grid::SINGLE, &words, WordPassing::Parameters) }?;
+        }
+        Ok(())
+    };
+    launch().map_or_else(|error| report::fatal(format_args!("kernel launch: {error}")), |()| 0)
+}

@@ -1,0 +1,43 @@
+//! Lets one thread at a time do work that calls the dynamic loader or the user's code.
+//!
+//! It cannot be a lock. The thread whose turn it is may need the loader's lock, which a waiting thread holds if it
+//! is offloading from a constructor. So a thread that has waited long enough goes ahead too, and the work must
+//! bear being done twice.
+
+use std::time::Duration;
+
+use offload_process::sync::{Condvar, Mutex, unpoisoned};
+
+const PATIENCE: Duration = Duration::from_secs(1);
+
+pub struct Turnstile {
+    inside: Mutex<Vec<libc::pthread_t>>,
+    emptied: Condvar,
+}
+
+pub struct Turn<'a>(&'a Turnstile, libc::pthread_t);
+
+impl Turnstile {
+    pub const fn new() -> Self {
+        Self { inside: Mutex::new(Vec::new()), emptied: Condvar::new() }
+    }
+
+    /// `None` if this thread is inside already.
+    pub fn enter(&self) -> Option<Turn<'_>> {
+        // SAFETY: it takes no arguments.
+        let me = unsafe { libc::pthread_self() };
+        let inside = self.inside.lock();
+        if inside.contains(&me) {
+            return None;
+        }
+        unpoisoned(self.emptied.wait_timeout_while(inside, PATIENCE, |inside| !inside.is_empty())).0.push(me);
+        Some(Turn(self, me))
+    }
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        self.0.inside.lock().retain(|&thread| thread != self.1);
+        self.0.emptied.notify_all();
+    }
+}
