@@ -19,8 +19,14 @@ pub fn openmp_build(source: &Path, program: &Path) -> Result<Command> {
     Ok(clang)
 }
 
-/// Where clang finds one of its own headers or libraries.
-pub fn find_file(name: &str) -> Result<PathBuf> {
+/// Whether clang has a header of its own. `-print-file-name` would answer with GCC's, which clang does not use.
+pub fn has_header(name: &str) -> bool {
+    let resources = Command::new(CLANG).arg("-print-resource-dir").read();
+    resources.is_ok_and(|folder| Path::new(folder.trim_end()).join("include").join(name).exists())
+}
+
+/// Where clang finds a library to link.
+pub fn find_library(name: &str) -> Result<PathBuf> {
     find(CLANG, "-print-file-name", name)
 }
 

@@ -8,8 +8,8 @@ use crate::workspace::Workspace;
 use crate::{generate, layers, packages};
 
 pub fn run(workspace: &Workspace) -> Result<()> {
-    // Clippy runs build scripts, and the API tests' one calls bindgen.
-    packages::require(&[packages::COMPILER])?;
+    // Clippy runs build scripts, and the API tests' one calls bindgen and compiles C++ kernels.
+    packages::require(&[packages::CLANG_22, packages::GXX])?;
 
     let mut steps = Steps::default();
     steps.run("rustfmt", || workspace.cargo("fmt").args(["--all", "--check"]).run());

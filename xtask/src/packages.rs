@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use self::Capability::{ClangFile, ClangTool, Program};
+use self::Capability::{ClangHeader, ClangLibrary, ClangTool, Program};
 use crate::clang::{self, CLANG};
 use crate::process::CommandExt;
 
@@ -21,19 +21,22 @@ enum Capability {
     Program(&'static str),
     /// A release of clang, and a program that it runs.
     ClangTool(&'static str, &'static str),
-    ClangFile(&'static str),
+    ClangHeader(&'static str),
+    ClangLibrary(&'static str),
 }
 
 /// Debian's package brings libclang with it, which is all that bindgen needs.
-pub const COMPILER: Package = package("clang-22", Program(CLANG));
+pub const CLANG_22: Package = package("clang-22", Program(CLANG));
+
+pub const GXX: Package = package("g++", Program("g++"));
 
 /// Builds OpenMP programs, and runs them on LLVM's runtime.
 pub const OPENMP: &[Package] = &[
-    COMPILER,
+    CLANG_22,
     package("clang-tools-22", ClangTool(CLANG, "clang-linker-wrapper")),
     package("llvm-22", ClangTool(CLANG, "llvm-offload-binary")),
-    package("libomp-22-dev", ClangFile("include/omp.h")),
-    package("liboffload-22-dev", ClangFile("libomptarget.so")),
+    package("libomp-22-dev", ClangHeader("omp.h")),
+    package("liboffload-22-dev", ClangLibrary("libomptarget.so")),
 ];
 
 pub const CLANG_19: &[Package] = &[
@@ -45,7 +48,7 @@ pub const FLANG: &[Package] = &[package("flang-22", Program("flang-22"))];
 
 /// Builds against the installed tree in the ways that users do.
 pub const BUILD_TOOLS: &[Package] = &[
-    package("g++", Program("g++")),
+    GXX,
     package("pkg-config", Program("pkg-config")),
     package("cmake", Program("cmake")),
     package("make", Program("make")),
@@ -60,12 +63,16 @@ impl Capability {
         match self {
             Self::Program(name) => is_on_path(name),
             Self::ClangTool(clang, name) => clang::find_tool(clang, name).is_ok(),
-            Self::ClangFile(name) => clang::find_file(name).is_ok(),
+            Self::ClangHeader(name) => clang::has_header(name),
+            Self::ClangLibrary(name) => clang::find_library(name).is_ok(),
         }
     }
 
     fn name(self) -> &'static str {
-        let (Self::Program(name) | Self::ClangTool(_, name) | Self::ClangFile(name)) = self;
+        let (Self::Program(name)
+        | Self::ClangTool(_, name)
+        | Self::ClangHeader(name)
+        | Self::ClangLibrary(name)) = self;
         name
     }
 }

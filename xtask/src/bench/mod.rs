@@ -17,7 +17,7 @@ const PASSES: usize = 3;
 pub fn run(workspace: &Workspace, at_least: Option<f64>) -> Result<()> {
     packages::require(packages::OPENMP)?;
     let our_lib = install::into_target_dir(workspace)?.join("lib");
-    let llvm_library = clang::find_file("libomptarget.so")?;
+    let llvm_library = clang::find_library("libomptarget.so")?;
     let llvm_lib = llvm_library.parent().context("LLVM's libomptarget is in no folder")?;
 
     let program = workspace.output_dir("benchmarks")?.join("overheads");
