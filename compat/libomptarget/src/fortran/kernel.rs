@@ -36,14 +36,18 @@ pub fn imports() -> Vec<Import<'static>> {
 unsafe extern "C" fn __kmpc_target_init(kernel: &KernelEnvironment, launch: Option<&CpuLaunch>) -> i32 {
     // A call from `run_teams`, which has put the thread in its team.
     let Some(launch) = launch else { return RUN_THE_BODY };
-    if launch.teams == 1 {
-        Team::switch_to(Some(Team::alone(NonZero::new(launch.threads))));
+    let (teams, thread_limit) = (NonZero::new(launch.teams), NonZero::new(launch.threads));
+    let (is_one_team, hidden) = (launch.teams == 1, Levels::here());
+    // Under an active region of the host's, even one team needs the settings that `run_teams` gives it.
+    if is_one_team && hidden.active == 0 {
+        Team::switch_to(Some(Team { hidden, ..Team::alone(thread_limit) }));
         return RUN_THE_BODY;
     }
     let request = Request {
-        teams: NonZero::new(launch.teams).or_else(|| NonZero::new(count(|it| it.max_teams))),
-        thread_limit: NonZero::new(launch.threads)
-            .or_else(|| NonZero::new(count(|it| it.teams_thread_limit))),
+        teams: teams.or_else(|| NonZero::new(count(|it| it.max_teams))),
+        // One team may well be a region with no `teams` construct, to which that setting does not apply.
+        thread_limit: thread_limit
+            .or_else(|| NonZero::new(count(|it| it.teams_thread_limit)).filter(|_| !is_one_team)),
         forks: kernel.mode & SPMD != 0,
     };
     let league = request.fit(count(|it| it.max_threads).min(count(|it| it.thread_limit)));
@@ -72,7 +76,7 @@ unsafe fn run_teams(launch: &CpuLaunch, source: Source, league: League, team: Te
     let host = host::get();
     let numbers = share(0..league.teams.into(), count(|it| it.thread_num), count(|it| it.num_threads));
     let run = |number| {
-        let hidden = Levels { all: ask(|it| it.level), active: ask(|it| it.active_level) };
+        let hidden = Levels::here();
         Team::switch_to(Some(Team { number, hidden, ..team }));
         // SAFETY: as promised. The settings last until the region around this closure ends.
         let outcome = unsafe {

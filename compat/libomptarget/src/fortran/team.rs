@@ -5,6 +5,8 @@ use std::num::NonZero;
 
 use offload_process::sync::Mutex;
 
+use super::host::ask;
+
 #[derive(Clone, Copy)]
 pub struct Team {
     pub number: u32,
@@ -12,7 +14,7 @@ pub struct Team {
     pub thread_limit: Option<NonZero<u32>>,
     /// How many threads a parallel region that starts here may have: this thread's part of the limit.
     pub allowance: u32,
-    /// The parallel regions of libomp that carry the league, and are none of the program's.
+    /// The parallel regions of libomp around the kernel: the host's, and those that carry the league.
     pub hidden: Levels,
     /// Shared by the teams, if there are several. It lives only as long as they run.
     pub reduction_lock: Option<&'static Mutex<()>>,
@@ -26,6 +28,13 @@ pub struct Levels {
 
 thread_local! {
     static CURRENT: Cell<Option<Team>> = const { Cell::new(None) };
+}
+
+impl Levels {
+    /// The regions that this thread is in.
+    pub fn here() -> Self {
+        Self { all: ask(|it| it.level), active: ask(|it| it.active_level) }
+    }
 }
 
 impl Team {
