@@ -56,17 +56,16 @@ impl Construct {
 
     /// A construct has no way to report failure, so that ends the program.
     #[cold]
-    pub fn fail(&self, error: &Error) -> ! {
-        let Self { kind, source, device, .. } = self;
+    pub fn fail(&self, place: Option<String>, error: &Error) -> ! {
+        let Self { kind, device, .. } = self;
         if info::wants(info::TABLE_ON_FAILURE) {
             info::dump_table(device);
         }
-        let hint = if source.place().is_none() {
-            "\n  Compile with -g to see names and source lines here."
-        } else {
-            ""
+        let (place, hint) = match place {
+            Some(place) => (place + ": ", ""),
+            None => (String::new(), "\n  Compile with -g to see names and source lines here."),
         };
-        report::fatal(format_args!("{source}{} on device {}: {error}{hint}", kind.name(), device.number))
+        report::fatal(format_args!("{place}{} on device {}: {error}{hint}", kind.name(), device.number))
     }
 
     /// # Safety

@@ -15,7 +15,7 @@ use crate::settings::{Policy, SETTINGS};
 use crate::{registry, report};
 
 /// `omp_initial_device`; to a construct, the default device.
-const INITIAL_OR_DEFAULT: i64 = -1;
+pub const INITIAL_OR_DEFAULT: i64 = -1;
 
 static DEVICES: boxcar::Vec<Device> = boxcar::Vec::new();
 /// The registry's version when the list was last complete.

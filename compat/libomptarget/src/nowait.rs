@@ -76,7 +76,7 @@ pub unsafe fn poll(slot: &mut *mut c_void) {
     // SAFETY: as promised.
     let Some(pending) = (unsafe { slot.cast::<Pending>().as_mut() }) else { return };
     let construct = pending.region.construct;
-    if pending.try_finish().unwrap_or_else(|error| construct.fail(&error)) {
+    if pending.try_finish().unwrap_or_else(|error| construct.fail(construct.source.place(), &error)) {
         // SAFETY: the box that `run` made.
         drop(unsafe { Box::from_raw(std::mem::take(slot).cast::<Pending>()) });
     }

@@ -159,7 +159,8 @@ impl Maps {
         for index in 0..self.count {
             // SAFETY: as promised.
             unsafe {
-                let raw = self.item(index);
+                let mut raw = self.item(index);
+                raw.label = self.label_of(index, &raw);
                 if raw.kind.intersects(SPECIAL) {
                     decoder.special(self, &raw, source)?;
                 } else {

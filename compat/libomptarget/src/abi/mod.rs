@@ -3,7 +3,9 @@
 //! Every difference between compilers is settled in this module. A new one needs changes here and nowhere else.
 
 pub mod cuda_source;
+mod data_region;
 mod descriptor;
+mod flang;
 mod launch;
 mod mapper;
 mod maps;

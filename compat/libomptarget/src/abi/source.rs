@@ -33,8 +33,17 @@ impl Source {
     pub fn place(self) -> Option<String> {
         // SAFETY: see the type.
         let fields = unsafe { fields(self.0.as_ref()?.text) };
-        let (file, line) = (fields.first()?, fields.iter().rev().nth(1)?);
-        (file != "unknown").then(|| format!("{file}:{line}"))
+        match (fields.first()?.as_str(), self.line()?) {
+            // flang's stand-in for the file.
+            ("FIRModule", line) => Some(format!("line {line}")),
+            (file, line) => Some(format!("{file}:{line}")),
+        }
+    }
+
+    pub(super) fn line(self) -> Option<u32> {
+        // SAFETY: see the type.
+        let fields = unsafe { fields(self.0.as_ref()?.text) };
+        fields.iter().rev().nth(1)?.parse().ok().filter(|&line| line > 0)
     }
 }
 
@@ -54,7 +63,23 @@ impl Variable {
         let fields = unsafe { fields(std::ptr::with_exposed_provenance(self.0.0)) };
         // clang writes `;name;file;line;column;;`, and flang puts the file first.
         let name = fields.get(usize::from(is_fortran_file(fields.first()?)))?;
-        (name != "unknown").then(|| name.clone())
+        // For a variable from an included file, flang prints its own record of the place.
+        (name != "unknown" && !name.starts_with("loc(fused<")).then(|| name.clone())
+    }
+
+    /// Allocates nothing, since every mapping of a Fortran array asks.
+    pub(super) fn is_unnamed_by_flang(&self) -> bool {
+        let text = std::ptr::with_exposed_provenance::<c_char>(self.0.0);
+        // SAFETY: as in `name`.
+        let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_bytes());
+        text.is_some_and(|text| text.rsplit(|&byte| byte == b';').nth(4) == Some(b"unknown"))
+    }
+
+    /// The file that declares a Fortran variable, unless it comes from a compiled module.
+    pub(super) fn fortran_source(&self) -> Option<String> {
+        // SAFETY: as in `name`.
+        let file = unsafe { fields(std::ptr::with_exposed_provenance(self.0.0)) }.into_iter().next()?;
+        (is_fortran_file(&file) && !file.ends_with(".mod")).then_some(file)
     }
 }
 
@@ -67,13 +92,13 @@ impl fmt::Display for Variable {
     }
 }
 
-/// `s.f` could be a C member, so a bare `.f` counts only after a directory.
+/// No C expression starts as a path does. `s.f` could be a member, so a bare `.f` counts only after a directory.
 fn is_fortran_file(text: &str) -> bool {
     let extension = text.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
     match extension.as_deref() {
         Some("f90" | "f95" | "f03" | "f08" | "f18" | "f77" | "for" | "ftn" | "fpp") => true,
         Some("f") => text.contains('/') && !text.contains('['),
-        _ => false,
+        _ => text.starts_with(['/', '.']),
     }
 }
 
@@ -103,6 +128,7 @@ mod tests {
         assert_eq!(name(c";a[0:n];solver.c;3;7;;").unwrap(), "a[0:n]");
         assert_eq!(name(c";s.f;solver.c;3;7;;").unwrap(), "s.f");
         assert_eq!(name(c";/src/Solver.F90;grid(1:n);3;7;;").unwrap(), "grid(1:n)");
+        assert_eq!(name(c";./solver.mod;grid;3;7;;").unwrap(), "grid");
         assert_eq!(name(c";unknown;unknown;0;0;;"), None);
     }
 

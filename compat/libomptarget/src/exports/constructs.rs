@@ -8,8 +8,9 @@ use std::ffi::{c_int, c_void};
 use super::{FAILURE, SUCCESS};
 use crate::abi::{Expansion, KernelArguments, Launch, Maps, RawItem, Source};
 use crate::construct::{Construct, Kind};
+use crate::devices::INITIAL_OR_DEFAULT;
 use crate::error::Result;
-use crate::{nowait, region};
+use crate::{libomp, nowait, region};
 
 /// Failure makes the compiled code run the region on the host.
 #[inline]
@@ -17,11 +18,15 @@ unsafe fn region(source: Source, device: i64, key: usize, launch: Result<Launch>
     let is_nowait = launch.as_ref().is_ok_and(|launch| launch.nowait);
     let Some(construct) = Construct::begin(Kind::Region, source, is_nowait, device) else { return FAILURE };
     let run = if is_nowait { nowait::run } else { region::run };
+    let launch = launch.unwrap_or_else(|error| construct.fail(source.place(), &error));
     // SAFETY: the compiler's arguments.
-    match launch.and_then(|launch| unsafe { run(construct, key, &launch) }) {
-        Ok(()) => SUCCESS,
-        Err(error) => construct.fail(&error),
+    unsafe {
+        if let Err(error) = run(construct, key, &launch) {
+            let kernel = construct.device.programs.kernel_name(key);
+            construct.fail(launch.maps.place(source, kernel.as_deref()), &error)
+        }
     }
+    SUCCESS
 }
 
 #[unsafe(no_mangle)]
@@ -58,11 +63,20 @@ pub unsafe extern "C" fn __tgt_target_kernel_nowait(
 
 #[inline]
 unsafe fn data(kind: Kind, source: Source, nowait: bool, device: i64, maps: &Maps) {
+    let device = match (kind, device) {
+        (Kind::EnterData, INITIAL_OR_DEFAULT) => {
+            maps.begin_on(|| libomp::standing().0);
+            device
+        }
+        (Kind::ExitData, INITIAL_OR_DEFAULT) => maps.began_on().unwrap_or(device),
+        _ => device,
+    };
     if let Some(construct) = Construct::begin(kind, source, nowait, device)
         // SAFETY: the compiler's arguments.
         && let Err(error) = unsafe { construct.move_data(maps) }
     {
-        construct.fail(&error)
+        // SAFETY: the compiler's arguments.
+        construct.fail(unsafe { maps.place(source, None) }, &error)
     }
 }
 
