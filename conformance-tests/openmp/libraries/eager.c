@@ -1,19 +1,27 @@
 // A library that offloads while it loads and unloads, when the loader holds its lock.
+#include <omp.h>
 #include <stdlib.h>
 
 int total;
 #pragma omp declare target enter(total)
 
-int add(int amount) {
+static int first_device;
+
+static int add_on(int device, int amount) {
   int sum;
-#pragma omp target map(from : sum)
-  sum = total += amount;
+#pragma omp target device(device) map(from : sum)
+  sum = __atomic_add_fetch(&total, amount, __ATOMIC_RELAXED);
   return sum;
 }
 
-__attribute__((constructor)) static void on_load(void) { add(100); }
+int add(int amount) { return add_on(omp_get_default_device(), amount); }
+
+__attribute__((constructor)) static void on_load(void) {
+  first_device = omp_get_default_device();
+  add_on(first_device, 100);
+}
 
 __attribute__((destructor)) static void on_unload(void) {
-  if (add(0) < 100)
+  if (add_on(first_device, 0) < 100)
     abort();
 }
