@@ -1,0 +1,169 @@
+//! Takes random steps in an environment and in the model, and compares all that can be seen after each.
+
+use offload::{Address, MemoryKind};
+use offload_support::{Attach, Axis, Direction, Error, Item, Origin, Rectangle, Result, Section, Watch};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::model::{Fault, Model, Outcome};
+use crate::rig::{DEVICE, POISON, Rig, pattern, read_device, write_device};
+use crate::steps::{ARENA, Clause, Link, POOLS, Step, step};
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 1000,
+        rng_seed: RngSeed::Fixed(2024),
+        failure_persistence: None,
+        max_shrink_iters: 20_000,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn the_table_behaves_as_the_model_does(steps in vec(step(), 1..60)) {
+        let mut pair = Pair::new();
+        for step in &steps {
+            match pair.take(step) {
+                (Ok(()), Ok(())) => {}
+                (Err(error), Err(faults)) if faults.contains(&pair.fault(&error)) => {}
+                (actual, expected) => panic!("{step:?} gave {actual:?}, expected {expected:?}"),
+            }
+            pair.compare();
+        }
+    }
+}
+
+struct Pair {
+    rig: Rig,
+    model: Model,
+    pools: Address,
+}
+
+impl Pair {
+    fn new() -> Self {
+        let rig = Rig::new(ARENA);
+        let pools =
+            rig.environment.context().allocate(*DEVICE, MemoryKind::Device, POOLS * ARENA, 1).unwrap();
+        write_device(pools, &[POISON; POOLS * ARENA]);
+        Self {
+            model: Model { origin: rig.origin, host: rig.host().to_vec(), entries: Vec::new() },
+            rig,
+            pools,
+        }
+    }
+
+    fn take(&mut self, step: &Step) -> (Result<()>, Outcome) {
+        let Self { rig, model, pools } = self;
+        match *step {
+            Step::Enter(ref clauses, ref links) => self.enter(clauses, links),
+            Step::Exit(ref clauses) => (rig.exit(&mut items(rig, clauses)), model.exit(clauses)),
+            Step::Update(ref clauses, direction) => {
+                (rig.update(&mut items(rig, clauses), direction), model.update(clauses, direction))
+            }
+            Step::UpdateRectangle { ref hull, element, ref axes, direction } => (
+                update_rectangle(rig, hull, element, axes, direction),
+                model.update_rectangle(hull, element, axes, direction),
+            ),
+            Step::Associate { ref bytes, pool } => {
+                let (host, address) = (rig.section(bytes.clone()), *pools + pool * ARENA + bytes.start);
+                (
+                    rig.environment.associate(host, address, Origin::Associated),
+                    model.associate(bytes, address),
+                )
+            }
+            Step::Disassociate(start) => {
+                let gone = rig.environment.disassociate(rig.origin + start, Origin::Associated);
+                (
+                    gone.map(|gone| write_device(gone.device, &vec![POISON; gone.host.size])),
+                    model.disassociate(start),
+                )
+            }
+            Step::ScribbleOnHost(seed) => {
+                model.host = pattern(seed, ARENA);
+                rig.write_host(0, &model.host);
+                (Ok(()), Ok(()))
+            }
+            Step::ScribbleOnDevice(seed) => {
+                self.scribble_on_device(&pattern(seed, ARENA));
+                (Ok(()), Ok(()))
+            }
+        }
+    }
+
+    fn enter(&mut self, clauses: &[Clause], links: &[Link]) -> (Result<()>, Outcome) {
+        let Self { rig, model, .. } = self;
+        let attach = |link: &Link| {
+            let (pointer, pointee) = (rig.section(link.pointer.clone()), rig.origin + link.pointee);
+            Attach { pointer, value: pointee - link.lead, pointee, when: link.when }
+        };
+        let mut items = items(rig, clauses);
+        let actual = rig.enter(&mut items, &links.iter().map(attach).collect::<Vec<_>>());
+        let expected = model.enter(clauses, links, |start| rig.device_address(start));
+        if let (Ok(()), Ok(found)) = (&actual, &expected) {
+            for (item, index) in items.iter().zip(found) {
+                let host = item.section.start;
+                let device = index.map_or(host, |index| model.entries[index].translate(host - rig.origin));
+                assert_eq!((item.is_mapped(), item.translate(host)), (index.is_some(), device), "{item:?}");
+            }
+        }
+        (actual, expected.map(drop))
+    }
+
+    /// A kernel may write anything but an attached pointer.
+    fn scribble_on_device(&mut self, arena: &[u8]) {
+        for entry in &mut self.model.entries {
+            for (index, offset) in entry.bytes.clone().enumerate() {
+                if !entry.is_in_a_pointer(offset) {
+                    entry.contents[index] = arena[offset];
+                }
+            }
+            write_device(entry.address, &entry.contents);
+        }
+    }
+
+    fn fault(&self, error: &Error) -> Fault {
+        let offsets = |section: &Section| section.start - self.rig.origin..section.end() - self.rig.origin;
+        match error {
+            Error::Absent(item) => Fault::Absent(offsets(item)),
+            Error::Extends { item, .. } => Fault::Extends(offsets(item)),
+            Error::Taken { .. } => Fault::Taken,
+            Error::NotAssociated(_) => Fault::NotAssociated,
+            Error::Held(_) => Fault::Held,
+            Error::Device { .. } => panic!("{error}"),
+        }
+    }
+
+    fn compare(&self) {
+        let Self { rig, model, .. } = self;
+        let mappings = rig.environment.mappings();
+        let actual =
+            mappings.iter().map(|it| (it.host, it.device, it.counts, it.origin == Origin::Associated));
+        let expected = model
+            .entries
+            .iter()
+            .map(|it| (rig.section(it.bytes.clone()), it.address, it.counts, it.is_associated));
+        assert_eq!(actual.collect::<Vec<_>>(), expected.collect::<Vec<_>>());
+        assert_eq!(rig.host(), model.host, "on the host");
+        for entry in &model.entries {
+            assert_eq!(read_device(entry.address, entry.bytes.len()), entry.contents, "at {:?}", entry.bytes);
+        }
+    }
+}
+
+fn items(rig: &Rig, clauses: &[Clause]) -> Vec<Item> {
+    clauses.iter().map(|clause| rig.item(clause.bytes.clone(), clause.flags)).collect()
+}
+
+fn update_rectangle(
+    rig: &Rig,
+    hull: &Clause,
+    element: usize,
+    axes: &[(usize, usize)],
+    direction: Direction,
+) -> Result<()> {
+    let axes = axes.iter().map(|&(count, stride)| Axis { count, to: stride, from: stride });
+    let (hull, rectangle) =
+        (rig.item(hull.bytes.clone(), hull.flags), Rectangle::new(element, axes).unwrap());
+    // SAFETY: the hull covers the rectangle, and lies in the arena.
+    unsafe { rig.environment.update_rectangle(hull, &rectangle, direction, Watch::default()) }
+}
