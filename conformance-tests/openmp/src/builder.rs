@@ -55,7 +55,7 @@ impl Builder {
         let (source, object) = (source_path("support/fallback_guard.c"), self.cache.join("fallback_guard.o"));
         let toolchain = self.toolchain(Compiler::Clang22)?;
         let mut command = toolchain.command(Language::C);
-        command.args(["-c", "-fPIC"]).arg(&source);
+        command.args(["-c", "-fPIC", "-Qunused-arguments"]).arg(&source);
         compile_if_stale(command, toolchain, &source, &object)?;
         Ok(object)
     }

@@ -53,6 +53,7 @@ impl Compiler {
     pub fn locate(self, runtime_libraries: &Path) -> Result<Toolchain, Missing> {
         let resources = PathBuf::from(ask(Path::new("clang-22"), "-print-resource-dir")?);
         let llvm = resources.join("../../..");
+        let conda = crate::folder_from_env("OFFLOAD_TOOLCHAINS", "toolchains").join("clang-23");
         let (driver, arguments): (PathBuf, Vec<OsString>) = match self {
             // Debian's libomp-19-dev conflicts with 22's, so 19 borrows its header and link libraries.
             // (With both header folders on the path, <stdatomic.h> is empty: use `_Atomic` itself.)
@@ -65,15 +66,17 @@ impl Compiler {
                     path_flag("-L", llvm.join("lib")),
                 ],
             ),
-            Self::Clang22 => ("clang-22".into(), vec![]),
+            // For CUDA source, the driver forgets where its own libraries are.
+            Self::Clang22 => ("clang-22".into(), vec![path_flag("-L", llvm.join("lib"))]),
             // conda-forge's build aims at its own sysroot, and has no offload packager or linker wrapper.
             // Its virtual calls need a routine that only our libomptarget exports.
             Self::Clang23 => (
-                crate::folder_from_env("OFFLOAD_TOOLCHAINS", "toolchains").join("clang-23/bin/clang-23"),
+                conda.join("bin/clang-23"),
                 vec![
                     "--no-default-config".into(),
                     "--target=x86_64-pc-linux-gnu".into(),
                     "--sysroot=/".into(),
+                    path_flag("-idirafter", conda.join("include")),
                     path_flag("-B", llvm.join("bin")),
                     path_flag("-L", runtime_libraries),
                     path_flag("-L", llvm.join("lib")),
@@ -101,7 +104,7 @@ impl Language {
     pub fn of(source: &Path) -> Option<Self> {
         match source.extension()?.to_str()? {
             "c" => Some(Self::C),
-            "cpp" => Some(Self::Cxx),
+            "cpp" | "cu" => Some(Self::Cxx),
             "f90" => Some(Self::Fortran),
             _ => None,
         }

@@ -43,11 +43,13 @@ struct Header {
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 struct Library {
     source: PathBuf,
     /// The program's own compiler, unless given.
     compiler: Option<Compiler>,
+    #[serde(default)]
+    without_openmp: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -122,7 +124,7 @@ impl Program {
             compiler: library.compiler.unwrap_or(compiler),
             source: source_path("libraries").join(&library.source),
             flags: vec!["-shared".into(), "-fPIC".into()],
-            offloads: true,
+            offloads: !library.without_openmp,
         });
         [executable].into_iter().chain(libraries).collect()
     }

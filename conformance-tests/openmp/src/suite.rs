@@ -75,7 +75,7 @@ impl Suite {
     fn binary(&self, unit: &Unit) -> &Result<PathBuf> {
         self.binaries[unit].get_or_init(|| {
             let binary = self.builder.build(unit)?;
-            if unit.offloads {
+            if unit.offloads || unit.source.extension().is_some_and(|extension| extension == "cu") {
                 self.runtime.ensure_serves(&binary)?;
             }
             Ok(binary)
