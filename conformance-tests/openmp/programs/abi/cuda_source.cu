@@ -1,0 +1,63 @@
+// `<<<...>>>` launches on the CPU device.
+//! without-openmp = true
+//! flags = ["-foffload-via-llvm", "--offload-targets=x86_64-pc-linux-gnu", "-nogpulib", "-nogpuinc"]
+//! skip.clang-19 = "it has no -foffload-via-llvm"
+#include "check.h"
+
+extern "C" void *llvm_omp_target_alloc_shared(size_t bytes, int device);
+
+static long *shared_longs(int count) {
+  long *values = (long *)llvm_omp_target_alloc_shared(count * sizeof(long), 0);
+  CHECK(values);
+  FILL(values, count, 0);
+  return values;
+}
+
+// The sizes leave padding between the packed values, and the last three go on the stack.
+__global__ void echo(signed char a, long *out, short b, unsigned char c, int d, long e, bool f, unsigned g,
+                     const long *h) {
+  out[0] = a, out[1] = b, out[2] = c, out[3] = d, out[4] = e, out[5] = f, out[6] = g, out[7] = *h;
+}
+
+CASE(integers_and_pointers_arrive) {
+  long *out = shared_longs(9), expected[] = {-1, -300, 200, -70000, -(1L << 40), 1, 4000000000, 9};
+  out[8] = 9;
+  echo<<<1, 1>>>(-1, out, -300, 200, -70000, -(1L << 40), true, 4000000000, out + 8);
+  CHECK_EACH(out, 8, expected[i]);
+}
+
+template <typename T> __global__ void add(T *total, T amount) {
+  __atomic_fetch_add(total, amount, __ATOMIC_RELAXED);
+}
+
+// This `dim3` has no constructor that takes them all.
+static dim3 dimensions(unsigned x, unsigned y, unsigned z) {
+  dim3 all(x);
+  all.y = y, all.z = z;
+  return all;
+}
+
+CASE(each_thread_of_the_grid_runs_once) {
+  long *totals = shared_longs(2);
+  add<<<7, 6>>>(totals, 1L);
+  add<<<dimensions(2, 3, 5), dimensions(7, 11, 0)>>>(totals + 1, 1L);
+  CHECK_EQ(totals[0], 42);
+  CHECK_EQ(totals[1], 2310);
+}
+
+static long launch_three(long *total) {
+  add<<<3, 1>>>(total, 1L);
+  return *total;
+}
+
+CASE(a_launch_may_lie_in_the_arguments_of_another) {
+  long *totals = shared_longs(2);
+  add<<<5, 1>>>(totals, launch_three(totals + 1));
+  CHECK_EQ(totals[0], 15);
+}
+
+__global__ void round_down(long *out, float value) { *out = value; }
+
+//! status = 1
+//! error = ["float", "integers and pointers"]
+CASE(a_float_is_refused) { round_down<<<1, 1>>>(shared_longs(1), 2.5f); }
