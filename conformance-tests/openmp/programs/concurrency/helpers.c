@@ -1,0 +1,85 @@
+// `target nowait` starts on one of libomp's hidden helper threads, and must not be limited by them.
+#include "device.h"
+
+void *llvm_omp_target_alloc_shared(size_t bytes, int device);
+
+// libomp has 8.
+enum { REGIONS = 20 };
+
+// Ends only if all the regions run at once.
+CASE(more_regions_are_in_flight_than_there_are_helpers) {
+  int *arrived = llvm_omp_target_alloc_shared(sizeof *arrived, DEVICE), places[REGIONS];
+  *arrived = 0;
+  for (int region = 0; region < REGIONS; region++) {
+#pragma omp target nowait is_device_ptr(arrived) map(from : places[region : 1])
+    {
+      places[region] = __atomic_fetch_add(arrived, 1, __ATOMIC_RELAXED);
+      while (__atomic_load_n(arrived, __ATOMIC_RELAXED) < REGIONS)
+        usleep(1000);
+    }
+  }
+#pragma omp taskwait
+  int seen = 0;
+  for (int region = 0; region < REGIONS; region++)
+    seen |= 1 << places[region];
+  CHECK_EQ(seen, (1 << REGIONS) - 1);
+}
+
+// A runtime may treat a region differently once it has seen how short it is.
+enum { ROUNDS = 30 };
+
+CASE(target_parallel_gets_its_threads) {
+  for (int round = 0; round < ROUNDS; round++) {
+    int threads = 0;
+#pragma omp target parallel num_threads(3) nowait map(threads)
+    __atomic_fetch_or(&threads, 1 << omp_get_thread_num(), __ATOMIC_RELAXED);
+#pragma omp taskwait
+    CHECK_EQ(threads, 0x7);
+  }
+}
+
+CASE(target_teams_gets_its_teams_and_threads) {
+  for (int round = 0; round < ROUNDS; round++) {
+    int threads = 0;
+#pragma omp target teams num_teams(2) thread_limit(3) nowait map(threads)
+#pragma omp parallel num_threads(3)
+    __atomic_fetch_or(&threads, 1 << (3 * omp_get_team_num() + omp_get_thread_num()), __ATOMIC_RELAXED);
+#pragma omp taskwait
+    CHECK_EQ(threads, 0x3f);
+  }
+}
+
+CASE(a_region_that_seldom_forks_gets_its_threads) {
+  for (int round = 1; round <= ROUNDS; round++) {
+    int threads = 0;
+#pragma omp target nowait map(threads)
+    if (round == ROUNDS) {
+#pragma omp parallel num_threads(3)
+      __atomic_fetch_or(&threads, 1 << omp_get_thread_num(), __ATOMIC_RELAXED);
+    }
+#pragma omp taskwait
+    CHECK_EQ(threads, round == ROUNDS ? 0x7 : 0);
+  }
+}
+
+// Inside a final task, libomp runs the region's task at once, and only once.
+static void check_region_in_task(bool is_final) {
+  int done = 0;
+#pragma omp parallel num_threads(2)
+#pragma omp single
+#pragma omp task final(is_final) shared(done)
+  {
+#pragma omp target nowait map(done)
+    done = 1;
+#pragma omp taskwait
+    CHECK_EQ(done, 1);
+  }
+}
+
+CASE(a_region_in_a_final_task_completes) { check_region_in_task(true); }
+
+//! env.LIBOMP_USE_HIDDEN_HELPER_TASK = "0"
+CASE(with_no_helpers_a_region_in_a_task_completes) { check_region_in_task(false); }
+
+//! env.LIBOMP_USE_HIDDEN_HELPER_TASK = "0"
+CASE(with_no_helpers_a_region_in_a_final_task_completes) { check_region_in_task(true); }
