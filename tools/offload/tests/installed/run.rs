@@ -59,9 +59,11 @@ fn a_program_runs_on_the_tree_that_holds_the_command() {
 #[test]
 fn an_rpath_that_names_llvm_does_not_win() {
     let scratch = Scratch::new();
+    // The checkout's own path may have a space in it.
+    let tree = scratch.copy_of_prefix("tree");
     let program = program_with_llvm_in_its_rpath(&scratch);
-    assert_uses_runtime_of(&prefix(), &mut run_from(&prefix(), &program));
-    assert_uses_runtime_of(&prefix(), run_from(&prefix(), "which_runtime").env("PATH", scratch.path("")));
+    assert_uses_runtime_of(&tree, &mut run_from(&tree, &program));
+    assert_uses_runtime_of(&tree, run_from(&tree, "which_runtime").env("PATH", scratch.path("")));
 }
 
 #[test]
