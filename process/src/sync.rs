@@ -1,7 +1,7 @@
 //! The one kind of lock that the libraries use.
 //!
-//! It is the standard library's, which is a bare futex. `parking_lot` sets up a thread-local with a destructor
-//! when it first waits; that takes the dynamic loader's lock, and deadlocks against a caller inside `dlopen`.
+//! It is the standard library's, which is a bare futex. `parking_lot` keeps its waiters in a process-wide table, which
+//! a `fork` would leave naming threads that the child does not have.
 
 use std::sync::PoisonError;
 pub use std::sync::{Condvar, MutexGuard};

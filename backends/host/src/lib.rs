@@ -1,6 +1,7 @@
 //! The CPU back end: devices that run on the host's processors, with memory and programs of their own.
 
 mod arch;
+mod destructors;
 mod device;
 mod execute;
 mod machine;

@@ -14,6 +14,7 @@ use offload_image::{self as image, Elf};
 use rustix::fs::MemfdFlags;
 
 use crate::arch::ARCHITECTURE;
+use crate::destructors;
 
 /// Reads an image and checks that it is one for this processor.
 pub fn parse(bytes: &[u8]) -> Result<Elf<'_>> {
@@ -44,7 +45,8 @@ impl CpuProgram {
     pub fn load(bytes: &[u8], imports: &[(&[u8], usize)]) -> Result<Self> {
         let elf = parse(bytes)?;
         let exports = elf.exports().map_err(invalid)?;
-        let library = Arc::new(Library::open(&elf.isolated_copy(imports).map_err(invalid)?)?);
+        let imports = [imports, &destructors::imports()].concat();
+        let library = Arc::new(Library::open(&elf.isolated_copy(&imports).map_err(invalid)?)?);
         let base = library.base();
         let mut program = Self { library, kernels: HashMap::new(), globals: HashMap::new() };
         for symbol in exports {

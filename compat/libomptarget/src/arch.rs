@@ -1,14 +1,23 @@
 //! Everything in this library that depends on the processor.
 
-const CONSTANTS: usize = 2048;
-const FUNCTION_SIZE: usize = 6;
+use crate::programs::indirect_target;
+
+/// Each table has a function for every device number below this. Having them ready avoids making memory executable.
+const DEVICES: usize = 1024;
+const CONSTANT_SIZE: usize = 6;
+const LOOKUP_SIZE: usize = 10;
 
 /// The address of a C function `int f(void)` that returns `value`.
 pub fn function_returning(value: usize) -> Option<usize> {
-    (value < CONSTANTS).then(|| constant_functions as *const () as usize + value * FUNCTION_SIZE)
+    (value < DEVICES).then(|| constant_functions as *const () as usize + value * CONSTANT_SIZE)
 }
 
-/// `mov eax, n` and `ret`, for each `n` in turn. Having them ready avoids making memory executable.
+/// The address of a C function `void *f(void *host)` that is [`indirect_target`] for one device.
+pub fn indirect_lookup_for(device: usize) -> Option<usize> {
+    (device < DEVICES).then(|| lookup_functions as *const () as usize + device * LOOKUP_SIZE)
+}
+
+/// `mov eax, n` and `ret`, for each `n` in turn.
 #[unsafe(naked)]
 extern "C" fn constant_functions() {
     std::arch::naked_asm!(
@@ -18,8 +27,27 @@ extern "C" fn constant_functions() {
         ".long (. - 2b) / {size}",
         "ret",
         ".endr",
-        count = const CONSTANTS,
-        size = const FUNCTION_SIZE,
+        count = const DEVICES,
+        size = const CONSTANT_SIZE,
+    )
+}
+
+/// `mov esi, n` and a long jump to the shared tail, for each `n` in turn.
+#[unsafe(naked)]
+extern "C" fn lookup_functions() {
+    std::arch::naked_asm!(
+        "2:",
+        ".rept {count}",
+        ".byte 0xbe",
+        ".long (. - 2b) / {size}",
+        ".byte 0xe9",
+        ".long 3f - . - 4",
+        ".endr",
+        "3:",
+        "jmp {target}",
+        count = const DEVICES,
+        size = const LOOKUP_SIZE,
+        target = sym indirect_target,
     )
 }
 
@@ -29,12 +57,12 @@ mod tests {
 
     #[test]
     fn each_function_returns_its_number() {
-        for value in 0..CONSTANTS {
+        for value in 0..DEVICES {
             // SAFETY: that is what the address is.
             let function: extern "C" fn() -> i32 =
                 unsafe { std::mem::transmute(function_returning(value).unwrap()) };
             assert_eq!(function(), value as i32);
         }
-        assert_eq!(function_returning(CONSTANTS), None);
+        assert_eq!(function_returning(DEVICES), None);
     }
 }

@@ -9,7 +9,7 @@ use offload_support::{Environment, Watch};
 use crate::error::Result;
 use crate::heap::Heap;
 use crate::library::Library;
-use crate::ompt::{self, Announced};
+use crate::ompt::{self, Announced, Session};
 use crate::programs::Programs;
 use crate::settings::SETTINGS;
 use crate::turnstile::Turnstile;
@@ -96,11 +96,13 @@ impl Device {
     }
 
     /// Gives back cached memory. A `hard` pause also gives up all data and images, which load again on the next use.
-    pub fn pause(&self, hard: bool) -> Result<()> {
+    pub fn pause(&'static self, hard: bool) -> Result<()> {
         let Some(started) = self.started.get() else { return Ok(()) };
         if hard {
-            started.environment.clear(Watch::default())?;
+            let tool = Session::for_routine(started);
+            started.environment.clear(Watch(tool.as_deref().map(|tool| tool as _)))?;
             started.free_everything()?;
+            drop(tool);
             self.loaded.store(0, Ordering::Release);
             registry::libraries().iter().for_each(|library| started.unload(library));
             ompt::retract(started);

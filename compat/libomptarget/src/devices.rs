@@ -31,6 +31,10 @@ pub fn started() -> impl Iterator<Item = &'static Started> {
     known().filter_map(Device::if_started)
 }
 
+pub fn if_started(number: usize) -> Option<&'static Started> {
+    DEVICES.get(number)?.if_started()
+}
+
 /// Also the host's number.
 #[inline]
 pub fn count() -> usize {

@@ -55,9 +55,9 @@ impl Started {
         })?)
     }
 
-    pub fn free_everything(&self) -> Result<()> {
-        let allocations = std::mem::take(&mut *self.heap.0.lock());
-        Ok(allocations.into_keys().try_for_each(|address| self.environment.context().free(address))?)
+    pub fn free_everything(&'static self) -> Result<()> {
+        let addresses: Vec<_> = self.heap.0.lock().keys().copied().collect();
+        addresses.into_iter().try_for_each(|address| self.free(address))
     }
 
     #[cold]

@@ -14,6 +14,7 @@ mod error;
 mod exports;
 mod fortran;
 mod heap;
+mod image;
 mod info;
 mod interop;
 mod libomp;

@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::abi::Source;
+use crate::settings::SETTINGS;
 
 /// Declares a struct of libomp's functions, with a `resolve` that finds them all or none.
 macro_rules! functions {
@@ -38,6 +39,9 @@ functions! {
     Libomp:
     default_device = c"omp_get_default_device" fn() -> c_int;
     team_size = c"omp_get_num_threads" fn() -> c_int;
+    active_level = c"omp_get_active_level" fn() -> c_int;
+    set_max_active_levels = c"omp_set_max_active_levels" fn(c_int);
+    set_team_size = c"omp_set_num_threads" fn(c_int);
     thread = c"__kmpc_global_thread_num" fn(Source) -> i32;
     begin_serial = c"__kmpc_serialized_parallel" fn(Source, i32);
     end_serial = c"__kmpc_end_serialized_parallel" fn(Source, i32);
@@ -166,13 +170,17 @@ pub fn standing() -> (i64, bool) {
 /// While this lives, the thread is a team of one.
 pub struct Alone(&'static Libomp, i32);
 
-/// A region starts a team of its own: its worksharing and barriers must not involve the host's threads.
+/// A region starts a team of its own: its worksharing and barriers must not involve the host's threads. Those keep
+/// the processors busy, so the region forks only where it asks for a number of threads.
 pub fn leave_team() -> Option<Alone> {
     let libomp = get()?;
-    // SAFETY: the calls take only this thread's own number, and `Alone` makes the matching one.
+    // SAFETY: the calls take only this thread's own number, and `Alone` makes the matching one, which restores
+    // the settings.
     unsafe {
         let thread = (libomp.thread)(Source::RUNTIME);
         (libomp.begin_serial)(Source::RUNTIME, thread);
+        (libomp.set_max_active_levels)((libomp.active_level)() + 1);
+        (libomp.set_team_size)(1);
         Some(Alone(libomp, thread))
     }
 }
@@ -184,13 +192,15 @@ impl Drop for Alone {
     }
 }
 
-/// Where the current task may leave unfinished work, if libomp is able to come back to it.
+/// Where the current task may leave unfinished work. libomp is sure to come back to it only on a helper thread, and
+/// those have the numbers after the initial thread's.
 pub fn task_slot() -> Option<*mut *mut c_void> {
     let libomp = get()?;
     // SAFETY: the calls take only this thread's own number, and a slot that is not null is the current task's.
     unsafe {
         let thread = (libomp.thread)(Source::RUNTIME);
-        let slot = (libomp.has_task_team)(thread).then(|| (libomp.task_slot)(thread))?;
+        let is_helper = (1..=SETTINGS.helper_threads).contains(&(thread as usize));
+        let slot = (is_helper && (libomp.has_task_team)(thread)).then(|| (libomp.task_slot)(thread))?;
         slot.as_ref().is_some_and(|work| work.is_null()).then_some(slot)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ffi::CString;
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -12,6 +13,7 @@ pub struct Library {
     pub images: Vec<Cow<'static, [u8]>>,
     pub kernels: Vec<KernelEntry>,
     pub globals: Vec<GlobalEntry>,
+    pub indirect: Vec<IndirectEntry>,
     pub requires_shared_memory: bool,
     withdrawn: AtomicBool,
     clang_version: OnceLock<Option<u32>>,
@@ -30,6 +32,13 @@ pub struct GlobalEntry {
     pub name: CString,
     /// If the entry is only a pointer to the variable, as for `link`: the variable's host address.
     pub refers_to: Option<usize>,
+}
+
+/// A function or virtual table that device code may be handed by its host address.
+pub struct IndirectEntry {
+    pub host: Range<usize>,
+    /// A device global that holds its device address.
+    pub name: CString,
 }
 
 impl Library {

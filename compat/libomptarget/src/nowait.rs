@@ -16,6 +16,7 @@ use crate::construct::Construct;
 use crate::error::Result;
 use crate::libomp;
 use crate::region::{self, Region};
+use crate::settings::SETTINGS;
 
 /// About what it costs to wake another thread and hear back from it.
 const HAND_OFF: Duration = Duration::from_micros(50);
@@ -39,9 +40,9 @@ struct Progress {
 /// # Safety
 /// As for [`Region::enter`], where the region ends with its task.
 pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<()> {
-    // A helper thread is already in a team, so a kernel that forks would get no threads there.
-    let stays_here = !launch.forks && Brief::contains(key);
-    let Some(slot) = (!stays_here).then(libomp::task_slot).flatten() else {
+    // A kernel that forks deserves the whole machine, which it gets on a thread that is in no team.
+    let stay = (!launch.forks && Brief::contains(key)).then(Stay::allowed).flatten();
+    let Some(slot) = stay.is_none().then(libomp::task_slot).flatten() else {
         let start = Instant::now();
         // SAFETY: as promised.
         unsafe { region::run(construct, key, launch) }?;
@@ -95,6 +96,24 @@ impl Pending {
         Brief::note(self.key, end - start);
         // SAFETY: the kernel has run.
         unsafe { self.region.finish() }.map(|()| true)
+    }
+}
+
+/// Leave to run a kernel on a helper thread. One that was brief may not be so again, so half the helpers stay free.
+struct Stay;
+
+static STAYING: AtomicUsize = AtomicUsize::new(0);
+
+impl Stay {
+    fn allowed() -> Option<Self> {
+        let (others, stay) = (STAYING.fetch_add(1, Ordering::Relaxed), Self);
+        (others < SETTINGS.helper_threads / 2).then_some(stay)
+    }
+}
+
+impl Drop for Stay {
+    fn drop(&mut self) {
+        STAYING.fetch_sub(1, Ordering::Relaxed);
     }
 }
 

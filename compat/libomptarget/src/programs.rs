@@ -1,25 +1,27 @@
 //! The libraries that one device has loaded, and their kernels.
 
-use std::ffi::CStr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use arc_swap::ArcSwap;
-use offload::{Address, Code, Import, Kernel, Place, Program};
+use offload::{Address, Kernel};
 use offload_process::sync::Mutex;
-use offload_support::{Label, Origin, Section};
+use offload_support::Origin;
 use rustc_hash::FxHashMap;
 
-use crate::arch;
 use crate::device::Started;
+use crate::devices;
 use crate::error::{Error, Result};
-use crate::library::{GlobalEntry, Library};
+use crate::image::{Image, Indirect};
+use crate::library::Library;
 
 #[derive(Default)]
 pub struct Programs {
     loaded: Mutex<Vec<Loaded>>,
     /// By [`KernelEntry::key`](crate::library::KernelEntry). Every launch reads it, so it is replaced, not locked.
     kernels: ArcSwap<FxHashMap<usize, Kernel>>,
+    /// In order of host address.
+    indirect: ArcSwap<Vec<Indirect>>,
     loads: AtomicU64,
 }
 
@@ -27,16 +29,6 @@ struct Loaded {
     library: Arc<Library>,
     /// A library that this device cannot load matters only if one of its regions is sent here.
     image: std::result::Result<Image, String>,
-}
-
-struct Image {
-    /// Unique in the process.
-    module: u64,
-    /// Which of its library's images it is.
-    index: usize,
-    _program: Program,
-    kernels: Vec<(usize, Kernel)>,
-    globals: Vec<(Section, Address)>,
 }
 
 impl Programs {
@@ -92,7 +84,7 @@ impl Programs {
             fresh.publish_globals(device);
             loaded.push(fresh);
             self.loads.fetch_add(1, Ordering::Release);
-            self.publish_kernels(&loaded);
+            self.publish_code(&loaded);
         }
     }
 
@@ -109,15 +101,18 @@ impl Programs {
         }
         // Another library may define some of the same variables.
         loaded.iter().for_each(|it| it.publish_globals(device));
-        self.publish_kernels(&loaded);
+        self.publish_code(&loaded);
         // Unloading runs the image's destructors.
         drop(loaded);
         gone.image.ok().map(|image| image.module)
     }
 
-    fn publish_kernels(&self, loaded: &[Loaded]) {
+    fn publish_code(&self, loaded: &[Loaded]) {
         // Libraries that share an inline function share its key. The first one wins, as its globals do.
         let images = loaded.iter().rev().flat_map(|it| &it.image);
+        let mut indirect: Vec<_> = images.clone().flat_map(|image| image.indirect.iter().cloned()).collect();
+        indirect.sort_by_key(|(host, _)| host.start);
+        self.indirect.store(Arc::new(indirect));
         self.kernels.store(Arc::new(images.flat_map(|image| image.kernels.iter().copied()).collect()));
     }
 }
@@ -131,78 +126,12 @@ impl Loaded {
     }
 }
 
-impl Image {
-    fn load(device: &Started, library: &Library) -> std::result::Result<Self, String> {
-        let mut refusals = Vec::new();
-        for (index, bytes) in library.images.iter().enumerate() {
-            match device.handle.check_image(bytes) {
-                Ok(()) => return Self::load_image(device, library, index).map_err(|error| error.to_string()),
-                Err(refusal) => refusals.push(format!("\n  {refusal}")),
-            }
-        }
-        Err(format!("its library has no image for this device{}", refusals.concat()))
-    }
-
-    fn load_image(device: &Started, library: &Library, index: usize) -> Result<Self> {
-        static MODULES: AtomicU64 = AtomicU64::new(1);
-
-        let (context, bytes) = (device.environment.context(), &library.images[index]);
-        // SAFETY: the image is the program's own, and each import has the signature that OpenMP gives its name.
-        let program = unsafe { Program::load(context, device.handle, bytes, &imports(device)) }?;
-        let mut kernels = Vec::new();
-        for entry in &library.kernels {
-            kernels.extend(if_defined(program.kernel(&entry.name))?.map(|kernel| (entry.key, kernel)));
-        }
-        let mut globals = Vec::new();
-        for entry in &library.globals {
-            if let Some(global) = if_defined(program.global(&entry.name))? {
-                globals.push(bind_global(device, entry, global)?);
-            }
-        }
-        Ok(Self {
-            module: MODULES.fetch_add(1, Ordering::Relaxed),
-            index,
-            _program: program,
-            kernels,
-            globals,
-        })
-    }
-}
-
-/// The host's table may list what `device_type(host)` or an `#ifdef` kept out of the image.
-fn if_defined<T>(lookup: offload::Result<T>) -> offload::Result<Option<T>> {
-    lookup.map(Some).or_else(|error| if error.code() == Code::NOT_FOUND { Ok(None) } else { Err(error) })
-}
-
-fn bind_global(device: &Started, entry: &GlobalEntry, global: offload::Global) -> Result<(Section, Address)> {
-    let GlobalEntry { address, size, ref name, .. } = *entry;
-    if global.size != size {
-        return Err(Error::routine(format_args!(
-            "{name:?} has {size} bytes on the host but {} on the device",
-            global.size
-        )));
-    }
-    if let Some(variable) = entry.refers_to.filter(|_| device.shares_memory()) {
-        let value = Place::host((&raw const variable).expose_provenance());
-        // SAFETY: both are one word.
-        unsafe {
-            offload::copy(None, Place::on(device.handle, global.address), value, size_of_val(&variable))
-        }?;
-    }
-    Ok((Section { start: address, size, label: Label::default() }, global.address))
-}
-
-/// A CPU image calls libomp, which would answer these as the host.
-fn imports(device: &Started) -> Vec<Import<'static>> {
-    if !device.is_cpu {
-        return Vec::new();
-    }
-    let answers: [(&CStr, usize); 4] = [
-        (c"omp_get_device_num", device.number),
-        (c"omp_get_device_num_", device.number),
-        (c"omp_is_initial_device", 0),
-        (c"omp_is_initial_device_", 0),
-    ];
-    let import = |(name, answer)| Some(Import { name, address: arch::function_returning(answer)? });
-    answers.into_iter().filter_map(import).chain(crate::fortran::imports()).collect()
+/// What a host function or virtual table is on a CPU device. Any other address stays as it is.
+pub extern "C" fn indirect_target(host: usize, device: u32) -> Address {
+    let Some(device) = devices::if_started(device as usize) else { return host };
+    let table = device.programs.indirect.load();
+    let candidate = table[..table.partition_point(|(range, _)| range.start <= host)].last();
+    candidate
+        .filter(|(range, _)| range.contains(&host))
+        .map_or(host, |(range, start)| start + (host - range.start))
 }

@@ -17,6 +17,8 @@ pub struct Settings {
     pub policy: Policy,
     pub info: u32,
     pub pinning: Pinning,
+    /// How many threads libomp keeps for `nowait` constructs.
+    pub helper_threads: usize,
 }
 
 const POLICIES: [(&str, Policy); 3] =
@@ -40,5 +42,9 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
         policy: env.choice("OMP_TARGET_OFFLOAD", &POLICIES).unwrap_or(Policy::Default),
         info: env.number("LIBOMPTARGET_INFO", -1..=u32::MAX.into()).unwrap_or(0) as u32,
         pinning: env.choice("LIBOMPTARGET_LOCK_MAPPED_HOST_BUFFERS", &PINNING).unwrap_or(Pinning::Off),
+        helper_threads: match env.switch("LIBOMP_USE_HIDDEN_HELPER_TASK") {
+            Some(false) => 0,
+            _ => env.number("LIBOMP_NUM_HIDDEN_HELPER_THREADS", 0..=i64::MAX).unwrap_or(8).min(16) as usize,
+        },
     }
 });

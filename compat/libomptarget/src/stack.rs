@@ -60,3 +60,13 @@ pub fn is_inside_exit() -> bool {
     search(|frame| [exit, dlclose].contains(&frame.function).then_some(frame.function == exit))
         .unwrap_or(false)
 }
+
+/// Whether this thread is in a library's constructor or destructor, and so holds the dynamic loader's lock.
+pub fn is_inside_loader() -> bool {
+    let entries = [
+        libc::dlopen as *const () as usize,
+        libc::dlmopen as *const () as usize,
+        libc::dlclose as *const () as usize,
+    ];
+    search(|frame| entries.contains(&frame.function).then_some(())).is_some()
+}

@@ -1,14 +1,16 @@
 //! Lets one thread at a time do work that calls the dynamic loader or the user's code.
 //!
-//! It cannot be a lock. The thread whose turn it is may need the loader's lock, which a waiting thread holds if it
-//! is offloading from a constructor. So a thread that has waited long enough goes ahead too, and the work must
-//! bear being done twice.
+//! It cannot be a lock. The thread whose turn it is may need the loader's lock, which another thread holds if it is
+//! offloading from a constructor. That one goes ahead without waiting, so the work must bear being done twice.
 
 use std::time::Duration;
 
 use offload_process::sync::{Condvar, Mutex, unpoisoned};
 
-const PATIENCE: Duration = Duration::from_secs(1);
+use crate::stack;
+
+/// For a wait that the stack cannot explain, such as on a thread that a `fork` left behind.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Turnstile {
     inside: Mutex<Vec<libc::pthread_t>>,
@@ -30,7 +32,8 @@ impl Turnstile {
         if inside.contains(&me) {
             return None;
         }
-        unpoisoned(self.emptied.wait_timeout_while(inside, PATIENCE, |inside| !inside.is_empty())).0.push(me);
+        let patience = if inside.is_empty() || stack::is_inside_loader() { Duration::ZERO } else { PATIENCE };
+        unpoisoned(self.emptied.wait_timeout_while(inside, patience, |inside| !inside.is_empty())).0.push(me);
         Some(Turn(self, me))
     }
 }

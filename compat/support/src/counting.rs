@@ -1,7 +1,7 @@
 //! What entering and leaving do to the table.
 //!
 //! A directive changes an entry's count once, however many of its items lie in that entry. So members need no
-//! link to their parent, and the order of the items does not matter. On an error the table is left as it was.
+//! link to their parent, and may come before it. On an error the table is left as it was.
 
 use smallvec::SmallVec;
 

@@ -4,52 +4,22 @@
 //! directive that touches one waits before it changes anything. A directive claims all its entries in one step, so
 //! it only ever waits for earlier ones, and no cycle can form.
 
-use offload::{Address, Context, Device, MemoryKind};
+use offload::{Address, Context, Device};
 use offload_process::fork::{Release, Side};
 use offload_process::sync::{Condvar, Mutex, MutexGuard, unpoisoned};
 use smallvec::SmallVec;
 
 use crate::counting::Keys;
+use crate::memory::{Block, Memory, Pinning};
 use crate::plan::{Direction, Plan, Pointer};
 use crate::table::{Entry, Key, Stamp, Table};
 use crate::transfer::Mover;
-use crate::{
-    Action, Attach, Error, Flags, Item, Label, Mapping, Operation, Origin, Rectangle, Result, Section, Watch,
-};
-
-/// Whether host memory is locked for as long as it is mapped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pinning {
-    Off,
-    BestEffort,
-    Mandatory,
-}
+use crate::{Attach, Error, Flags, Item, Label, Mapping, Origin, Rectangle, Result, Section, Watch};
 
 pub struct Environment {
-    device: Device,
-    context: Context,
-    pinning: Pinning,
+    memory: Memory,
     table: Mutex<Table>,
     transit_ended: Condvar,
-}
-
-/// The device memory of one entry.
-#[derive(Clone, Copy)]
-struct Block {
-    host: Section,
-    alignment: usize,
-    device: Address,
-}
-
-impl Block {
-    fn of(entry: &Entry) -> Self {
-        Self { host: entry.mapping.host, alignment: entry.alignment, device: entry.mapping.device }
-    }
-
-    /// The bytes before the copy that give it the host's place within an aligned unit.
-    fn padding(&self) -> usize {
-        self.host.start & (self.alignment - 1)
-    }
 }
 
 type Blocks = SmallVec<[Block; 8]>;
@@ -58,11 +28,15 @@ type Locked<'a> = MutexGuard<'a, Table>;
 impl Environment {
     pub fn new(device: Device, pinning: Pinning) -> offload::Result<Self> {
         let context = Context::new(&[device])?;
-        Ok(Self { device, context, pinning, table: Mutex::default(), transit_ended: Condvar::new() })
+        Ok(Self {
+            memory: Memory { device, context, pinning },
+            table: Mutex::default(),
+            transit_ended: Condvar::new(),
+        })
     }
 
     pub fn context(&self) -> &Context {
-        &self.context
+        &self.memory.context
     }
 
     /// Maps the items, copies in what is new, and attaches the pointers. An error leaves nothing mapped or counted.
@@ -111,9 +85,9 @@ impl Environment {
     ) -> (Locked<'a>, Result<()>) {
         let mut blocks: Blocks = keys.iter().map(|&key| Block::of(&table[key])).collect();
         drop(table);
-        let outcome = blocks.iter_mut().try_for_each(|block| self.allocate(block, watch));
+        let outcome = blocks.iter_mut().try_for_each(|block| self.memory.provide(block, watch));
         let mut table = self.table.lock();
-        keys.iter().zip(&blocks).for_each(|(&key, block)| table[key].mapping.device = block.device);
+        keys.iter().zip(&blocks).for_each(|(&key, block)| block.give_to(&mut table[key]));
         (table, outcome)
     }
 
@@ -134,7 +108,9 @@ impl Environment {
         }
         let mut ended = Keys::new();
         table.leave(items, &mut ended);
-        self.release_all(table, &ended, watch).and(Err(error))
+        // The first error is the one that explains.
+        let _ = self.release_all(table, &ended, watch);
+        Err(error)
     }
 
     /// Drops the items' references, then copies out and frees what has none left.
@@ -147,26 +123,26 @@ impl Environment {
         let mut ended = Keys::new();
         table.leave(items, &mut ended);
 
-        let mut plan = Plan::default();
+        let (mut plan, mut shared) = (Plan::default(), Keys::new());
         for item in items.iter().filter(|item| item.flags.contains(Flags::FROM)) {
             if let Some(key) = item.found.key()
                 && (item.flags.contains(Flags::ALWAYS) || table[key].mapping.is_unreferenced())
             {
                 plan.copy(&mut table, key, item.section);
+                // With this directive's reference gone, another could free the entry in mid-copy.
+                shared.extend((!table[key].mapping.is_unreferenced()).then_some(key));
             }
         }
         let mut copied = Ok(());
         if !plan.is_empty() {
             plan.seal(&table);
-            ended.iter().for_each(|&key| table.begin_transit(key));
+            ended.iter().chain(&shared).for_each(|&key| table.begin_transit(key));
             drop(table);
             // SAFETY: as promised.
             copied = unsafe { self.mover(Direction::ToHost, watch).run(&plan) };
-            if ended.is_empty() {
-                return copied;
-            }
             table = self.table.lock();
             self.end_transits(&mut table, &ended);
+            self.end_transits(&mut table, &shared);
         }
         if ended.is_empty() { copied } else { copied.and(self.release_all(table, &ended, watch)) }
     }
@@ -174,7 +150,7 @@ impl Environment {
     fn release_all(&self, mut table: Locked<'_>, keys: &[Key], watch: Watch<'_>) -> Result<()> {
         let blocks: Blocks = keys.iter().map(|&key| Block::of(&table.remove(key))).collect();
         drop(table);
-        blocks.iter().filter(|block| block.device != 0).try_for_each(|block| self.release(block, watch))
+        blocks.iter().map(|block| self.memory.release(block, watch)).fold(Ok(()), Result::and)
     }
 
     /// Copies the items that are present and have the flag for `direction`.
@@ -243,7 +219,7 @@ impl Environment {
         watch: Watch<'_>,
     ) -> Result<Address> {
         let host = item.section;
-        let device = self.allocate_device(host, 0, item.alignment(), watch)?;
+        let device = self.memory.allocate(host, 0, item.alignment(), watch)?;
         if item.flags.contains(Flags::TO) {
             let mover = self.mover(Direction::ToDevice, watch);
             // SAFETY: as promised.
@@ -260,7 +236,7 @@ impl Environment {
     }
 
     pub fn discard(&self, host: Section, device: Address, watch: Watch<'_>) -> Result<()> {
-        self.free_device(host, 0, device, watch)
+        self.memory.free(host, 0, device, watch)
     }
 
     /// Adds a mapping onto device memory that is not the table's own. Adding the same one again does nothing.
@@ -268,7 +244,9 @@ impl Environment {
         let mut table = self.settled([host].into_iter());
         match table.find(&host).map(|key| table[key].mapping) {
             None => drop(table.insert(Entry::new(host, device, origin))),
-            Some(old) if (old.host.start, old.device, old.origin) == (host.start, device, origin) => {}
+            Some(old)
+                if (old.host.start, old.host.size, old.device, old.origin)
+                    == (host.start, host.size, device, origin) => {}
             Some(old) => return Err(Error::Taken { item: host, existing: old.host }.into()),
         }
         Ok(())
@@ -288,11 +266,11 @@ impl Environment {
         Ok(mapping)
     }
 
-    /// The mapping that holds the byte at `host`.
+    /// The mapping that holds the byte at `host`. It waits for no transit, so an [`Observer`](crate::Observer) may ask.
     pub fn mapping_at(&self, host: usize) -> Option<Mapping> {
         let byte = Section { start: host.min(usize::MAX - 1), size: 1, label: Label::default() };
-        let mut table = self.settled([byte].into_iter());
-        table.find(&byte).map(|key| table[key].mapping)
+        let mut table = self.table.lock();
+        table.find(&byte).filter(|&key| table[key].is_usable()).map(|key| table[key].mapping)
     }
 
     /// In order of host address.
@@ -346,51 +324,7 @@ impl Environment {
     }
 
     fn mover<'a>(&self, direction: Direction, watch: Watch<'a>) -> Mover<'a> {
-        Mover { device: self.device, direction, watch }
-    }
-
-    fn allocate(&self, block: &mut Block, watch: Watch<'_>) -> Result<()> {
-        block.device = self.allocate_device(block.host, block.padding(), block.alignment, watch)?;
-        if self.pinning == Pinning::Off {
-            return Ok(());
-        }
-        // SAFETY: mapped memory stays allocated until its mapping ends, which unpins it.
-        let pinned = unsafe { self.device.pin(block.host.start, block.host.size) };
-        self.excuse_pinning(block, pinned.map(drop))
-    }
-
-    fn release(&self, block: &Block, watch: Watch<'_>) -> Result<()> {
-        self.free_device(block.host, block.padding(), block.device, watch)?;
-        if self.pinning == Pinning::Off {
-            return Ok(());
-        }
-        self.excuse_pinning(block, self.device.unpin(block.host.start))
-    }
-
-    fn excuse_pinning(&self, block: &Block, outcome: offload::Result<()>) -> Result<()> {
-        if self.pinning == Pinning::Mandatory { outcome.map_err(Error::on(block.host)) } else { Ok(()) }
-    }
-
-    #[inline]
-    fn allocate_device(
-        &self,
-        host: Section,
-        padding: usize,
-        alignment: usize,
-        watch: Watch<'_>,
-    ) -> Result<Address> {
-        watch.around(Operation { action: Action::Allocate, host, device: 0 }, |device| {
-            let start =
-                self.context.allocate(self.device, MemoryKind::Device, padding + host.size, alignment);
-            *device = start.map_err(Error::on(host))? + padding;
-            Ok(*device)
-        })
-    }
-
-    #[inline]
-    fn free_device(&self, host: Section, padding: usize, device: Address, watch: Watch<'_>) -> Result<()> {
-        let operation = Operation { action: Action::Free, host, device };
-        watch.around(operation, |_| self.context.free(device - padding)).map_err(Error::on(host))
+        Mover { device: self.memory.device, direction, watch }
     }
 }
 

@@ -7,15 +7,17 @@ mod counting;
 mod environment;
 mod error;
 mod item;
+mod memory;
 mod observer;
 mod plan;
 mod rectangle;
 mod table;
 mod transfer;
 
-pub use environment::{Environment, Pinning};
+pub use environment::Environment;
 pub use error::{Error, Result};
 pub use item::{Attach, AttachWhen, Flags, Item, Label, Section};
+pub use memory::Pinning;
 pub use observer::{Action, Observer, Operation, Watch};
 pub use plan::{Direction, Pointer};
 pub use rectangle::{Axis, Rectangle};

@@ -66,6 +66,8 @@ pub(crate) struct Entry {
     pub base: usize,
     /// The device address equals the host's modulo this.
     pub alignment: usize,
+    /// Its host memory was locked for it.
+    pub pinned: bool,
     pub born: Stamp,
     /// Who last changed the dynamic and the structured count.
     pub counted: [Stamp; 2],
@@ -83,6 +85,7 @@ impl Entry {
             mapping: Mapping { host, device, counts: Counts::default(), origin },
             base: host.start,
             alignment: 1,
+            pinned: false,
             born: Stamp::default(),
             counted: Default::default(),
             transits: 0,

@@ -21,6 +21,9 @@ const LINK_FLAGS: &[&str] = &[
     "-Wl,-Bsymbolic-functions",
     // Worker threads and exit handlers outlive a `dlclose`.
     "-Wl,-z,nodelete",
+    // A thread's first use of a thread-local would take the loader's lock there, and deadlock against a constructor
+    // that waits for the thread. With the function hidden, Rust's standard library uses a pthread key instead.
+    "-Wl,--wrap=__cxa_thread_atexit_impl",
     "-Wl,-z,relro,-z,now,-z,noexecstack,--build-id",
     // Every program pays at start-up for each page, relocation and library.
     "-Wl,-O1,--gc-sections,--hash-style=gnu,--as-needed",

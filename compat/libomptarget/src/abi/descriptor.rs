@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ffi::{CStr, c_char};
 use std::ops::Range;
 
-use crate::library::{GlobalEntry, KernelEntry, Library};
+use crate::library::{GlobalEntry, IndirectEntry, KernelEntry, Library};
 
 pub const REQUIRES_SHARED_MEMORY: u64 = 0x8;
 
@@ -143,12 +143,16 @@ unsafe fn add_entry(library: &mut Library, entry: &Entry) {
         library.requires_shared_memory |= entry.data & REQUIRES_SHARED_MEMORY != 0;
         return;
     }
-    // A CPU device calls a host function pointer as it is, so it needs no table of them.
-    if flags & (INDIRECT_FUNCTION | VTABLE) != 0 || address == 0 || entry.name.is_null() {
+    if address == 0 || entry.name.is_null() {
         return;
     }
     // SAFETY: as promised.
     let name = unsafe { CStr::from_ptr(entry.name) }.to_owned();
+    if flags & (INDIRECT_FUNCTION | VTABLE) != 0 {
+        let length = if flags & VTABLE != 0 { size } else { 1 };
+        library.indirect.push(IndirectEntry { host: address..address + length, name });
+        return;
+    }
     if size == 0 {
         library.kernels.push(KernelEntry { key: address, name });
         return;

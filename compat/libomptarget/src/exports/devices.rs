@@ -115,3 +115,9 @@ pub extern "C" fn __tgt_print_device_info(number: i64) -> c_int {
 pub extern "C" fn ompx_dump_mapping_tables() {
     devices::started().for_each(info::dump_table);
 }
+
+/// clang 23's images link against this. Each gets its own device's version when it is loaded.
+#[unsafe(no_mangle)]
+pub extern "C" fn __llvm_omp_indirect_call_lookup(host: usize) -> usize {
+    host
+}

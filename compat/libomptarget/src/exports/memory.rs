@@ -121,7 +121,8 @@ pub extern "C" fn omp_target_is_accessible(pointer: *const c_void, size: usize, 
     or_report("omp_target_is_accessible", number, 0, || {
         let accessible = match devices::ready(number)? {
             _ if pointer.is_null() => false,
-            Some(device) if !devices::share_memory() => {
+            // A CPU device's kernels run in this process.
+            Some(device) if !device.is_cpu && !devices::share_memory() => {
                 device.environment.context().is_accessible(device.handle, pointer.addr(), size)?
             }
             _ => true,

@@ -109,6 +109,7 @@ pub fn retract(device: &Started) {
 
 pub fn retract_module(device: &Started, module: u64) {
     let Some(tool) = Tool::listening() else { return };
+    let _turn = ANNOUNCING.enter();
     let was_told = device.announced.0.lock().modules.extract_if(.., |known| *known == module).count() > 0;
     if was_told {
         unload(tool, device, module);

@@ -186,7 +186,7 @@ impl Model {
     pub fn associate(&mut self, bytes: &Range<usize>, address: Address) -> Outcome {
         match self.find(bytes).map(|index| &self.entries[index]) {
             None => self.entries.push(Entry::new(bytes.clone(), address, true)),
-            Some(old) if old.is_associated && (old.bytes.start, old.address) == (bytes.start, address) => {}
+            Some(old) if old.is_associated && (&old.bytes, old.address) == (bytes, address) => {}
             Some(_) => return Err(vec![Fault::Taken]),
         }
         self.entries.sort_by_key(|entry| entry.bytes.start);

@@ -56,6 +56,28 @@ CASE(the_first_region_comes_after_main) {
   // The destructors do everything.
 }
 
+#pragma omp begin declare target
+struct Lamp {
+  Lamp() : lit(true) {}
+  ~Lamp() { lit = false; }
+  volatile bool lit;
+} lamp;
+#pragma omp end declare target
+
+static void look_at_the_lamp() {
+  bool lit;
+#pragma omp target map(from : lit)
+  lit = lamp.lit;
+  puts(lit ? "lit" : "out");
+}
+
+// The handler is older than the image, so the image's own exit handlers would come first.
+//! stdout = ["lit", "lit"]
+CASE(device_objects_outlive_the_hosts_exit_handlers) {
+  atexit(look_at_the_lamp);
+  look_at_the_lamp();
+}
+
 static int kept = 5;
 
 static void unmap_kept() {

@@ -101,6 +101,15 @@ CASE(shared_memory_is_seen_from_both_sides) {
   llvm_omp_target_free_shared(block, DEVICE);
 }
 
+// Only a device that runs in this process.
+CASE(a_cpu_device_can_access_any_host_memory) {
+  int value = 1, *pointer = &value;
+  CHECK(omp_target_is_accessible(pointer, sizeof value, DEVICE));
+#pragma omp target firstprivate(pointer)
+  ++*pointer;
+  CHECK_EQ(value, 2);
+}
+
 CASE(pinned_host_memory_can_be_mapped) {
   int *block = llvm_omp_target_alloc_host(sizeof values, DEVICE);
   FILL(block, 8, i);

@@ -1,0 +1,120 @@
+//! One library's image, loaded on one device.
+
+use std::ffi::CStr;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use offload::{Address, Code, Import, Kernel, Place, Program};
+use offload_support::{Label, Section};
+
+use crate::device::Started;
+use crate::error::{Error, Result};
+use crate::library::{GlobalEntry, Library};
+use crate::{arch, fortran};
+
+/// A range of host addresses, and where it starts on the device.
+pub type Indirect = (Range<usize>, Address);
+
+pub struct Image {
+    /// Unique in the process.
+    pub module: u64,
+    /// Which of its library's images it is.
+    pub index: usize,
+    _program: Program,
+    pub kernels: Vec<(usize, Kernel)>,
+    pub globals: Vec<(Section, Address)>,
+    pub indirect: Vec<Indirect>,
+}
+
+impl Image {
+    pub fn load(device: &Started, library: &Library) -> std::result::Result<Self, String> {
+        let mut refusals = Vec::new();
+        for (index, bytes) in library.images.iter().enumerate() {
+            match device.handle.check_image(bytes) {
+                Ok(()) => return Self::load_image(device, library, index).map_err(|error| error.to_string()),
+                Err(refusal) => refusals.push(format!("\n  {refusal}")),
+            }
+        }
+        Err(format!("its library has no image for this device{}", refusals.concat()))
+    }
+
+    fn load_image(device: &Started, library: &Library, index: usize) -> Result<Self> {
+        static MODULES: AtomicU64 = AtomicU64::new(1);
+
+        let (context, bytes) = (device.environment.context(), &library.images[index]);
+        // SAFETY: the image is the program's own, and each import has the signature that OpenMP gives its name.
+        let program = unsafe { Program::load(context, device.handle, bytes, &imports(device)) }?;
+        let mut kernels = Vec::new();
+        for entry in &library.kernels {
+            kernels.extend(if_defined(program.kernel(&entry.name))?.map(|kernel| (entry.key, kernel)));
+        }
+        let mut globals = Vec::new();
+        for entry in &library.globals {
+            if let Some(global) = if_defined(program.global(&entry.name))? {
+                globals.push(bind_global(device, entry, global)?);
+            }
+        }
+        let mut indirect = Vec::new();
+        for entry in &library.indirect {
+            if let Some(holder) = if_defined(program.global(&entry.name))? {
+                indirect.push((entry.host.clone(), read_word(device, holder.address)?));
+            }
+        }
+        Ok(Self {
+            module: MODULES.fetch_add(1, Ordering::Relaxed),
+            index,
+            _program: program,
+            kernels,
+            globals,
+            indirect,
+        })
+    }
+}
+
+fn read_word(device: &Started, address: Address) -> offload::Result<usize> {
+    let mut word = 0_usize;
+    let here = Place::host((&raw mut word).expose_provenance());
+    // SAFETY: the destination is one word, and the library checks the source.
+    unsafe { offload::copy(None, here, Place::on(device.handle, address), size_of::<usize>()) }?;
+    Ok(word)
+}
+
+/// The host's table may list what `device_type(host)` or an `#ifdef` kept out of the image.
+fn if_defined<T>(lookup: offload::Result<T>) -> offload::Result<Option<T>> {
+    lookup.map(Some).or_else(|error| if error.code() == Code::NOT_FOUND { Ok(None) } else { Err(error) })
+}
+
+fn bind_global(device: &Started, entry: &GlobalEntry, global: offload::Global) -> Result<(Section, Address)> {
+    let GlobalEntry { address, size, ref name, .. } = *entry;
+    if global.size != size {
+        return Err(Error::routine(format_args!(
+            "{name:?} has {size} bytes on the host but {} on the device",
+            global.size
+        )));
+    }
+    if let Some(variable) = entry.refers_to.filter(|_| device.shares_memory()) {
+        let value = Place::host((&raw const variable).expose_provenance());
+        // SAFETY: both are one word.
+        unsafe {
+            offload::copy(None, Place::on(device.handle, global.address), value, size_of_val(&variable))
+        }?;
+    }
+    Ok((Section { start: address, size, label: Label::default() }, global.address))
+}
+
+/// A CPU image calls libomp, which would answer these as the host.
+fn imports(device: &Started) -> Vec<Import<'static>> {
+    if !device.is_cpu {
+        return Vec::new();
+    }
+    let answers: [(&CStr, usize); 4] = [
+        (c"omp_get_device_num", device.number),
+        (c"omp_get_device_num_", device.number),
+        (c"omp_is_initial_device", 0),
+        (c"omp_is_initial_device_", 0),
+    ];
+    let import = |(name, answer)| Some(Import { name, address: arch::function_returning(answer)? });
+    let lookup = arch::indirect_lookup_for(device.number);
+    let lookup = lookup.map(|address| Import { name: c"__llvm_omp_indirect_call_lookup", address });
+    answers.into_iter().filter_map(import).chain(lookup).chain(fortran::imports()).collect()
+}

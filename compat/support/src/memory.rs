@@ -1,0 +1,97 @@
+//! The device memory behind mappings.
+
+use offload::{Address, Context, Device, MemoryKind};
+
+use crate::table::Entry;
+use crate::{Action, Error, Operation, Result, Section, Watch};
+
+/// Whether host memory is locked for as long as it is mapped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pinning {
+    Off,
+    BestEffort,
+    Mandatory,
+}
+
+pub(crate) struct Memory {
+    pub device: Device,
+    pub context: Context,
+    pub pinning: Pinning,
+}
+
+/// What one entry holds, or is about to.
+#[derive(Clone, Copy)]
+pub(crate) struct Block {
+    host: Section,
+    alignment: usize,
+    /// Zero if there is none.
+    device: Address,
+    pinned: bool,
+}
+
+impl Block {
+    pub fn of(entry: &Entry) -> Self {
+        Self {
+            host: entry.mapping.host,
+            alignment: entry.alignment,
+            device: entry.mapping.device,
+            pinned: entry.pinned,
+        }
+    }
+
+    pub fn give_to(&self, entry: &mut Entry) {
+        (entry.mapping.device, entry.pinned) = (self.device, self.pinned);
+    }
+
+    /// The bytes before the copy that give it the host's place within an aligned unit.
+    fn padding(&self) -> usize {
+        self.host.start & (self.alignment - 1)
+    }
+}
+
+impl Memory {
+    /// Even after an error, the block may hold something to [`release`](Self::release).
+    pub fn provide(&self, block: &mut Block, watch: Watch<'_>) -> Result<()> {
+        block.device = self.allocate(block.host, block.padding(), block.alignment, watch)?;
+        if self.pinning == Pinning::Off {
+            return Ok(());
+        }
+        // SAFETY: mapped memory stays allocated until its mapping ends, which unpins it.
+        let pinned = unsafe { self.device.pin(block.host.start, block.host.size) };
+        block.pinned = pinned.is_ok();
+        self.excuse_pinning(block, pinned.map(drop))
+    }
+
+    pub fn release(&self, block: &Block, watch: Watch<'_>) -> Result<()> {
+        if block.device != 0 {
+            self.free(block.host, block.padding(), block.device, watch)?;
+        }
+        if block.pinned { self.excuse_pinning(block, self.device.unpin(block.host.start)) } else { Ok(()) }
+    }
+
+    fn excuse_pinning(&self, block: &Block, outcome: offload::Result<()>) -> Result<()> {
+        if self.pinning == Pinning::Mandatory { outcome.map_err(Error::on(block.host)) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn allocate(
+        &self,
+        host: Section,
+        padding: usize,
+        alignment: usize,
+        watch: Watch<'_>,
+    ) -> Result<Address> {
+        watch.around(Operation { action: Action::Allocate, host, device: 0 }, |device| {
+            let start =
+                self.context.allocate(self.device, MemoryKind::Device, padding + host.size, alignment);
+            *device = start.map_err(Error::on(host))? + padding;
+            Ok(*device)
+        })
+    }
+
+    #[inline]
+    pub fn free(&self, host: Section, padding: usize, device: Address, watch: Watch<'_>) -> Result<()> {
+        let operation = Operation { action: Action::Free, host, device };
+        watch.around(operation, |_| self.context.free(device - padding)).map_err(Error::on(host))
+    }
+}
