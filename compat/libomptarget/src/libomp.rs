@@ -43,12 +43,14 @@ functions! {
     set_max_active_levels = c"omp_set_max_active_levels" fn(c_int);
     set_team_size = c"omp_set_num_threads" fn(c_int);
     thread = c"__kmpc_global_thread_num" fn(Source) -> i32;
+    all_threads = c"__kmpc_global_num_threads" fn(Source) -> i32;
     begin_serial = c"__kmpc_serialized_parallel" fn(Source, i32);
     end_serial = c"__kmpc_end_serialized_parallel" fn(Source, i32);
     has_task_team = c"__kmpc_omp_has_task_team" fn(i32) -> bool;
     task_slot = c"__kmpc_omp_get_target_async_handle_ptr" fn(i32) -> *mut *mut c_void;
     new_task = c"__kmpc_omp_target_task_alloc" fn(Source, i32, i32, usize, usize, TaskEntry, i64) -> *mut Task;
     start_task = c"__kmpc_omp_task_with_deps" fn(Source, i32, *mut Task, i32, *const Dependence, i32, *const Dependence) -> i32;
+    wait_for_children = c"__kmpc_omp_taskwait" fn(Source, i32) -> i32;
     wait_for = c"__kmpc_omp_wait_deps" fn(Source, i32, i32, *const Dependence, i32, *const Dependence);
 }
 
@@ -138,9 +140,19 @@ thread_local! {
     static LAST_HEARD: Cell<(c_int, bool)> = const { Cell::new((0, false)) };
 }
 
-pub fn note_exit() {
-    // SAFETY: it takes no arguments.
-    EXITING.store(unsafe { libc::pthread_self() }, Ordering::Relaxed);
+/// Sees this thread's `nowait` constructs out first. libomp's destructor may hang if it finds some unfinished.
+pub fn prepare_for_exit() {
+    // SAFETY: the calls take only this thread's own number.
+    unsafe {
+        if let Some(libomp) = get()
+            // With fewer threads, the helpers were never started.
+            && (libomp.all_threads)(Source::RUNTIME) as usize > SETTINGS.helper_threads.max(1)
+            && standing().1
+        {
+            (libomp.wait_for_children)(Source::RUNTIME, (libomp.thread)(Source::RUNTIME));
+        }
+        EXITING.store(libc::pthread_self(), Ordering::Relaxed);
+    }
 }
 
 /// libomp aborts if it is called after its destructor. So while one thread exits, the program's other threads make

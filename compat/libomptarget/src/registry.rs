@@ -101,13 +101,15 @@ pub unsafe fn register(descriptor: Descriptor) {
 pub fn unregister(descriptor: Descriptor) {
     let is_executable = loader::object_at(descriptor.address()).is_some_and(|object| object.is_executable);
     let lingers = is_executable || stack::is_inside_exit();
+    if lingers {
+        libomp::prepare_for_exit();
+    }
     let mut registrations = REGISTRATIONS.lock();
     let Some(index) = registrations.iter().position(|it| it.descriptor == descriptor && !it.lingers) else {
         return;
     };
     let was_last = ACTIVE.fetch_sub(1, Ordering::Relaxed) == 1;
     if lingers {
-        libomp::note_exit();
         let registration = &mut registrations[index];
         registration.lingers = true;
         if !is_executable {
