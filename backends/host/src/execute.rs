@@ -9,7 +9,7 @@ use crate::program::CpuKernel;
 
 /// # Safety
 /// As for [`offload_hal::Device::execute`].
-#[inline]
+#[inline(always)]
 pub unsafe fn run(command: Command<'_>) -> Result<()> {
     // SAFETY: each callee asks only what the caller has promised.
     unsafe {
@@ -78,7 +78,7 @@ pub unsafe fn fill(address: Address, pattern: &[u8], size: usize) {
 }
 
 /// The kernel of a launch that a CPU device can perform.
-#[inline]
+#[inline(always)]
 pub fn checked_kernel<'a>(launch: &Launch<'a>) -> Result<&'a CpuKernel> {
     if launch.cooperative {
         return Err(Error::Unsupported("cooperative launch"));
@@ -99,7 +99,7 @@ pub fn checked_kernel<'a>(launch: &Launch<'a>) -> Result<&'a CpuKernel> {
 
 /// # Safety
 /// The arguments are the ones that the kernel expects, and passed [`checked_kernel`].
-#[inline]
+#[inline(always)]
 pub unsafe fn call(kernel: &CpuKernel, arguments: Arguments<'_>, as_words: bool) {
     let count = if as_words { arguments.pointers().len() } else { 1 };
     let mut words = SmallVec::<[usize; 24]>::from_elem(0, count.max(arch::REGISTER_WORDS));

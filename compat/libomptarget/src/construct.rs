@@ -45,7 +45,7 @@ pub struct Construct {
 
 impl Construct {
     /// `None` if the construct falls to the host.
-    #[inline]
+    #[inline(always)]
     pub fn begin(kind: Kind, source: Source, nowait: bool, device_number: i64) -> Option<Self> {
         let (default, alone) = libomp::standing();
         match devices::for_construct(device_number, default) {

@@ -55,7 +55,7 @@ pub fn require_shared_memory() {
 }
 
 /// The device that a routine's argument means; `None` for the host.
-#[inline]
+#[inline(always)]
 pub fn numbered(number: i64) -> Result<Option<&'static Device>> {
     let count = count();
     match usize::try_from(number) {
@@ -74,7 +74,7 @@ pub fn ready(number: i32) -> Result<Option<&'static Started>> {
 }
 
 /// The device that a construct runs on; `None` for the host.
-#[inline]
+#[inline(always)]
 pub fn for_construct(number: i64, default: i64) -> Result<Option<&'static Started>> {
     if count() == 0 {
         return without_devices(number).map(|()| None);

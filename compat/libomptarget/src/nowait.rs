@@ -16,12 +16,34 @@ use crate::construct::Construct;
 use crate::error::Result;
 use crate::libomp;
 use crate::region::{self, Region};
-use crate::settings::SETTINGS;
+use crate::settings::{HELPER_THREADS, SETTINGS, USUAL_HELPER_THREADS};
 
 /// About what it costs to wake another thread and hear back from it.
 const HAND_OFF: Duration = Duration::from_micros(50);
 /// libomp polls without pause, which would take a processor from the kernel. So each poll waits this long for it.
 const POLL_PATIENCE: Duration = Duration::from_micros(500);
+
+/// Asks libomp for one working helper per processor, if that is fewer than usual and the user has not chosen.
+///
+/// Helpers spin while any task is outstanding, so surplus ones only take turns from those with work; and since none
+/// sits out a kernel, few are enough. libomp takes the number only from the environment, when it starts.
+pub fn fit_helpers_to_processors() {
+    unsafe extern "C" {
+        static __libc_single_threaded: u8;
+    }
+    // The first helper only leads the others.
+    let helpers =
+        rustix::thread::sched_getaffinity(None).map_or(usize::MAX, |set| set.count().max(2) as usize + 1);
+    // SAFETY: with one thread, nothing else reads the environment or writes the flag.
+    unsafe {
+        if helpers < USUAL_HELPER_THREADS
+            && __libc_single_threaded != 0
+            && std::env::var_os(HELPER_THREADS).is_none()
+        {
+            std::env::set_var(HELPER_THREADS, helpers.to_string());
+        }
+    }
+}
 
 /// A region whose kernel is on its queue.
 struct Pending {
@@ -107,7 +129,7 @@ static STAYING: AtomicUsize = AtomicUsize::new(0);
 impl Stay {
     fn allowed() -> Option<Self> {
         let (others, stay) = (STAYING.fetch_add(1, Ordering::Relaxed), Self);
-        (others < SETTINGS.helper_threads / 2).then_some(stay)
+        (others < SETTINGS.helper_threads.saturating_sub(1) / 2).then_some(stay)
     }
 }
 

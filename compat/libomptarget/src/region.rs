@@ -34,7 +34,7 @@ impl Region {
     /// # Safety
     /// `launch` is a compiler's, for the kernel that `key` stands for, and the data that it names stays valid
     /// until the region is [finished](Self::finish).
-    #[inline]
+    #[inline(always)]
     pub unsafe fn enter(&mut self, key: usize, launch: &Launch) -> Result<()> {
         let Self { construct, clauses, privates, call, witness } = self;
         let environment = &construct.device.environment;
@@ -69,7 +69,7 @@ impl Region {
     ///
     /// # Safety
     /// The region has been entered.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn launch(&mut self, queue: Option<&Queue>) -> Result<()> {
         let Self { construct, call, witness, .. } = self;
         Ok(witness.submit(call.teams, || {
@@ -83,7 +83,7 @@ impl Region {
 
     /// # Safety
     /// The kernel has run.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn finish(&mut self) -> Result<()> {
         let (environment, watch) = (&self.construct.device.environment, self.witness.watch());
         if !self.clauses.items.is_empty() {

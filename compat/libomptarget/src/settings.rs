@@ -36,6 +36,10 @@ const PINNING: [(&str, Pinning); 9] = [
     ("mandatory", Pinning::Mandatory),
 ];
 
+/// libomp's variable, and its default.
+pub const HELPER_THREADS: &str = "LIBOMP_NUM_HIDDEN_HELPER_THREADS";
+pub const USUAL_HELPER_THREADS: usize = 8;
+
 pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
     let env = Environment::of("libomptarget");
     Settings {
@@ -44,7 +48,9 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
         pinning: env.choice("LIBOMPTARGET_LOCK_MAPPED_HOST_BUFFERS", &PINNING).unwrap_or(Pinning::Off),
         helper_threads: match env.switch("LIBOMP_USE_HIDDEN_HELPER_TASK") {
             Some(false) => 0,
-            _ => env.number("LIBOMP_NUM_HIDDEN_HELPER_THREADS", 0..=i64::MAX).unwrap_or(8).min(16) as usize,
+            _ => env
+                .number(HELPER_THREADS, 0..=i64::MAX)
+                .map_or(USUAL_HELPER_THREADS, |count| count.min(16) as usize),
         },
     }
 });

@@ -40,7 +40,7 @@ impl Mover<'_> {
     ///
     /// # Safety
     /// `bytes` is valid for the section's size.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn copy(self, host: Section, device: Address, bytes: usize) -> Result<()> {
         let (to, from) = self.ends(device, bytes);
         // SAFETY: as promised; the library checks the device's side.
@@ -63,7 +63,7 @@ impl Mover<'_> {
         if self.direction == Direction::ToDevice { (device, host) } else { (host, device) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn observed(
         self,
         host: Section,

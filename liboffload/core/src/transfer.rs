@@ -40,7 +40,7 @@ impl<'a> Place<'a> {
 
     /// Memory that the library knows nothing about passes: it is the caller's own. For a global variable, gives
     /// the program that must stay loaded.
-    #[inline]
+    #[inline(always)]
     fn check(
         self,
         side: &'static str,
@@ -159,7 +159,7 @@ fn keep_loaded<const N: usize>(queue: Option<&Queue>, programs: [Option<Arc<dyn 
 ///
 /// # Safety
 /// `command` is a valid copy between the two places.
-#[inline]
+#[inline(always)]
 unsafe fn route(queue: Option<&Queue>, to: Place<'_>, from: Place<'_>, command: Command<'_>) -> Result<bool> {
     let reaches_both = |device: &&Device| to.is_reached_by(device) && from.is_reached_by(device);
     let (device, outcome) = match queue {

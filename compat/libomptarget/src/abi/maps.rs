@@ -180,7 +180,7 @@ pub struct Decoder<'a> {
 }
 
 impl Decoder<'_> {
-    #[inline]
+    #[inline(always)]
     unsafe fn mapped(&mut self, maps: &Maps, index: usize, raw: &RawItem) -> Result<()> {
         // SAFETY: see the type; the indices are below the count.
         let (host, item) = unsafe {
@@ -213,7 +213,7 @@ impl Decoder<'_> {
     }
 
     /// Adds an item that takes part in mapping, and gives its index.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn storage(&mut self, raw: &RawItem, spans_members: bool) -> Result<u32> {
         // SAFETY: see the type.
         let (mut section, base) = (raw.section()?, unsafe { raw.origin() });

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::{libomp, nowait, region};
 
 /// Failure makes the compiled code run the region on the host.
-#[inline]
+#[inline(always)]
 unsafe fn region(source: Source, device: i64, key: usize, launch: Result<Launch>) -> c_int {
     let is_nowait = launch.as_ref().is_ok_and(|launch| launch.nowait);
     let Some(construct) = Construct::begin(Kind::Region, source, is_nowait, device) else { return FAILURE };
