@@ -545,7 +545,9 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetContextInfoSize(
 // == Memory =======================================================================================
 //
 // Allocations belong to a context. The library knows their bounds, so a copy or fill that runs past
-// one, or touches one that was freed, fails instead of corrupting memory.
+// one, or touches one that was freed, fails instead of corrupting memory. Once freed memory has
+// gone back to the system, or a program is unloaded, its addresses count as the caller's own again
+// and are not checked.
 
 /// Where an allocation lives, and who can reach it.
 typedef enum ol_alloc_type_t {
@@ -696,7 +698,8 @@ OL_APIEXPORT ol_result_t OL_APICALL olMemAllocAlignedHost(
     size_t Alignment,
     void **AllocationOut);
 
-/// Frees an allocation of any type.
+/// Frees an allocation of any type. It does not wait: queued work that still uses the memory may
+/// write to its next owner.
 ///
 /// @param Context The context that owns the allocation.
 /// @param Address The start of the allocation.
@@ -721,7 +724,8 @@ OL_APIEXPORT ol_result_t OL_APICALL olMemTrim(ol_context_handle_t Context);
 /// @param SrcPtr Where to read.
 /// @param SrcDevice The device of `SrcPtr`; null or a host device for host memory. Optional.
 /// @param Size The bytes to copy, which may be 0.
-/// @retval OL_ERRC_INVALID_ARGUMENT A range touches freed memory.
+/// @retval OL_ERRC_INVALID_ARGUMENT A range touches freed memory, or the destination is a constant
+///     of a program.
 /// @retval OL_ERRC_INVALID_SIZE A range runs past its allocation.
 OL_APIEXPORT ol_result_t OL_APICALL olMemcpy(
     ol_queue_handle_t Queue,
@@ -740,7 +744,8 @@ OL_APIEXPORT ol_result_t OL_APICALL olMemcpy(
 /// @param SrcPtr The first byte to read.
 /// @param SrcDevice The device of `SrcPtr`; null or a host device for host memory. Optional.
 /// @param Shape The extents of the box, and its pitches on each side.
-/// @retval OL_ERRC_INVALID_ARGUMENT The box touches freed memory.
+/// @retval OL_ERRC_INVALID_ARGUMENT The box touches freed memory, or the destination is a constant
+///     of a program.
 /// @retval OL_ERRC_INVALID_SIZE `Shape->Size` is less than the size of the struct, or the box
 ///     overflows an address or runs past its allocation.
 OL_APIEXPORT ol_result_t OL_APICALL olMemcpyStrided(
@@ -762,7 +767,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olMemcpyStrided(
 /// @param FillSize The bytes to write.
 /// @retval OL_ERRC_INVALID_SIZE `PatternSize == 0`
 /// @retval OL_ERRC_INVALID_SIZE `FillSize % PatternSize != 0`
-/// @retval OL_ERRC_INVALID_ARGUMENT The range touches freed memory.
+/// @retval OL_ERRC_INVALID_ARGUMENT The range touches freed memory, or is a constant of a program.
 /// @retval OL_ERRC_INVALID_SIZE The range runs past its allocation.
 OL_APIEXPORT ol_result_t OL_APICALL olMemFill(
     ol_queue_handle_t Queue,
@@ -1128,6 +1133,9 @@ OL_APIEXPORT ol_result_t OL_APICALL olCreateProgramWithImports(
 
 /// Unloads a program. The handles of its symbols become invalid.
 ///
+/// Queued work that uses the program still runs. It is then unloaded by the first wait or poll, on
+/// that queue or one of its events, that finds the work done.
+///
 /// @param Program The program.
 OL_APIEXPORT ol_result_t OL_APICALL olDestroyProgram(ol_program_handle_t Program);
 
@@ -1351,9 +1359,11 @@ typedef struct ol_kernel_launch_prop_t {
 /// @retval OL_ERRC_INVALID_ARGUMENT `NumArgs > 0 && ArgPtrs == NULL`
 /// @retval OL_ERRC_INVALID_ARGUMENT The back end can tell that the arguments do not fit the kernel,
 ///     or a group needs more shared memory than the device has.
+/// @retval OL_ERRC_INVALID_SIZE An argument has more than 1 MiB.
 /// @retval OL_ERRC_INVALID_ENUMERATION A property is unknown.
 /// @retval OL_ERRC_UNSUPPORTED The launch is cooperative and the device has no such launches.
 /// @retval OL_ERRC_INVALID_DEVICE `Device` is not the device of `Queue`.
+/// @retval OL_ERRC_INVALID_CONTEXT `Kernel` and `Queue` belong to different contexts.
 /// @retval OL_ERRC_SYMBOL_KIND `Kernel` is a variable.
 OL_APIEXPORT ol_result_t OL_APICALL olLaunchKernel(
     ol_queue_handle_t Queue,

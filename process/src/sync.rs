@@ -5,6 +5,7 @@
 
 use std::sync::PoisonError;
 pub use std::sync::{Condvar, MutexGuard};
+use std::time::{Duration, Instant};
 
 /// A mutex that outlives a panic: the C boundary reports the panic, and later calls must still be answered.
 #[derive(Default)]
@@ -23,4 +24,13 @@ impl<T> Mutex<T> {
 
 pub fn unpoisoned<T>(result: Result<T, PoisonError<T>>) -> T {
     result.unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Asks `is_done` for a short while, yielding in between. Worth it before a sleep, when waking would take longer.
+pub fn linger(is_done: impl Fn() -> bool) {
+    const ABOUT_A_WAKE_UP: Duration = Duration::from_micros(50);
+    let start = Instant::now();
+    while !is_done() && start.elapsed() < ABOUT_A_WAKE_UP {
+        std::thread::yield_now();
+    }
 }

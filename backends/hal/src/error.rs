@@ -15,6 +15,8 @@ pub enum Error {
     InvalidLaunch(String),
     #[error("{0} is not supported")]
     Unsupported(&'static str),
+    #[error("the process forked while this work was running, and the child did not inherit it")]
+    LostInFork,
     #[error("cannot {action}: {}", std::io::Error::from_raw_os_error(*errno))]
     System { action: &'static str, errno: i32 },
 }
@@ -26,7 +28,7 @@ impl Error {
 
     pub fn code(&self) -> ol_errc_t {
         match self {
-            Self::Unavailable(_) => ol_errc_t::BACKEND_FAILURE,
+            Self::Unavailable(_) | Self::LostInFork => ol_errc_t::BACKEND_FAILURE,
             Self::OutOfMemory | Self::System { .. } => ol_errc_t::OUT_OF_RESOURCES,
             Self::InvalidImage(_) => ol_errc_t::INVALID_BINARY,
             Self::InvalidLaunch(_) => ol_errc_t::INVALID_ARGUMENT,

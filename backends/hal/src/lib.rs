@@ -136,7 +136,7 @@ pub enum SymbolKind {
     Global,
 }
 
-/// A loaded image. It is unloaded once it, its kernels and their queued launches are all gone.
+/// A loaded image, which dropping unloads. The core keeps it until its kernels and their queued work are done with.
 pub trait Program: Send + Sync {
     fn names(&self, kind: SymbolKind) -> Result<Vec<Box<[u8]>>>;
     fn kernel(&self, name: &[u8]) -> Result<Option<Box<dyn Kernel>>>;
@@ -149,6 +149,7 @@ pub struct Global {
     pub size: usize,
     /// Where the image holds the initial value, if it does.
     pub image_offset: Option<usize>,
+    pub is_writable: bool,
 }
 
 pub trait Kernel: Any + Send + Sync {

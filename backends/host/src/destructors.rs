@@ -4,9 +4,12 @@
 //! uses what they destroy. So images register them here, and they run when the image itself is finalised: at unload,
 //! or after the program's own destructors.
 
+use std::cell::Cell;
 use std::ffi::c_int;
 
 use offload_process::sync::Mutex;
+
+use crate::workers;
 
 type Function = unsafe extern "C" fn(usize);
 
@@ -17,6 +20,17 @@ struct Destructor {
 }
 
 static PENDING: Mutex<Vec<Destructor>> = Mutex::new(Vec::new());
+
+thread_local! {
+    static UNLOADING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Marks a finalisation that was asked for, unlike the one that every image gets at exit.
+pub fn while_unloading<T>(unload: impl FnOnce() -> T) {
+    let outer = UNLOADING.replace(true);
+    unload();
+    UNLOADING.set(outer);
+}
 
 /// What an image's imports of the C library's two functions are bound to.
 pub fn imports() -> [(&'static [u8], usize); 2] {
@@ -32,6 +46,10 @@ extern "C" fn register(function: Function, object: usize, image: usize) -> c_int
 unsafe extern "C" fn finalize(image: usize) {
     unsafe extern "C" {
         fn __cxa_finalize(image: usize);
+    }
+    // Exit does not wait for queues, and a kernel that is still running may be using these objects.
+    if !UNLOADING.get() && workers::are_at_work() {
+        return;
     }
     let newest = || {
         let mut pending = PENDING.lock();

@@ -97,7 +97,7 @@ impl hal::Device for CpuDevice {
     }
 
     fn check_image(&self, image: &[u8]) -> Result<()> {
-        program::parse(image).map(drop)
+        program::parse(image)?.exports().map(drop).map_err(program::invalid)
     }
 
     fn load(&self, image: &[u8], imports: &[(&[u8], usize)]) -> Result<Box<dyn hal::Program>> {

@@ -108,7 +108,7 @@ pub unsafe fn call(kernel: &CpuKernel, arguments: Arguments<'_>, as_words: bool)
     } else {
         words[0] = arguments.pointers().as_ptr().expose_provenance();
     }
-    // SAFETY: `kernel` keeps its code loaded, and the caller vouches for the arguments.
+    // SAFETY: the core keeps the code loaded, and the caller vouches for the arguments.
     unsafe { arch::call_with_words(kernel.address, words.as_ptr(), words.len()) }
 }
 

@@ -9,7 +9,7 @@ use rustix::mm::{self, Advice, MapFlags, ProtFlags};
 use crate::arch::HUGE_PAGE;
 
 /// Below this, offering pages back costs more than they are worth.
-const WORTH_OFFERING: usize = 32 << 20;
+const WORTH_OFFERING: usize = 8 << 20;
 
 pub fn map(layout: Layout) -> Result<Address> {
     let page = rustix::param::page_size();

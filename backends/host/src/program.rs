@@ -6,7 +6,6 @@ use std::ffi::{CStr, CString, c_void};
 use std::fs::File;
 use std::io::Write;
 use std::os::fd::AsRawFd;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use offload_hal::{self as hal, Address, Error, Global, Result, SymbolKind};
@@ -28,15 +27,16 @@ pub fn parse(bytes: &[u8]) -> Result<Elf<'_>> {
     if !elf.is_shared_object() {
         return Err(invalid("the image is not a shared object; link it with -shared"));
     }
+    elf.check_layout().map_err(invalid)?;
     Ok(elf)
 }
 
-fn invalid(why: impl ToString) -> Error {
+pub fn invalid(why: impl ToString) -> Error {
     Error::InvalidImage(why.to_string())
 }
 
 pub struct CpuProgram {
-    library: Arc<Library>,
+    _library: Library,
     kernels: HashMap<Box<[u8]>, Address>,
     globals: HashMap<Box<[u8]>, Global>,
 }
@@ -46,20 +46,25 @@ impl CpuProgram {
         let elf = parse(bytes)?;
         let exports = elf.exports().map_err(invalid)?;
         let imports = [imports, &destructors::imports()].concat();
-        let library = Arc::new(Library::open(&elf.isolated_copy(&imports).map_err(invalid)?)?);
+        let library = Library::open(&elf.isolated_copy(&imports).map_err(invalid)?)?;
         let base = library.base();
-        let mut program = Self { library, kernels: HashMap::new(), globals: HashMap::new() };
-        for symbol in exports {
-            let address = base + symbol.address;
-            match symbol.kind {
-                image::SymbolKind::Function => drop(program.kernels.insert(symbol.name.into(), address)),
+        let (mut kernels, mut globals) = (HashMap::new(), HashMap::new());
+        for image::Symbol { name, kind, address, size, file_offset, is_writable } in exports {
+            let address = base + address;
+            match kind {
+                image::SymbolKind::Function => drop(kernels.insert(name.into(), address)),
+                image::SymbolKind::IndirectFunction => {
+                    kernels.extend(library.resolve(name).map(|it| (name.into(), it)))
+                }
                 image::SymbolKind::Variable => {
-                    let global = Global { address, size: symbol.size, image_offset: symbol.file_offset };
-                    program.globals.insert(symbol.name.into(), global);
+                    globals.insert(
+                        name.into(),
+                        Global { address, size, image_offset: file_offset, is_writable },
+                    );
                 }
             }
         }
-        Ok(program)
+        Ok(Self { _library: library, kernels, globals })
     }
 }
 
@@ -72,7 +77,7 @@ impl hal::Program for CpuProgram {
     }
 
     fn kernel(&self, name: &[u8]) -> Result<Option<Box<dyn hal::Kernel>>> {
-        let kernel = |&address| Box::new(CpuKernel { address, _library: self.library.clone() }) as _;
+        let kernel = |&address| Box::new(CpuKernel { address }) as _;
         Ok(self.kernels.get(name).map(kernel))
     }
 
@@ -81,10 +86,9 @@ impl hal::Program for CpuProgram {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct CpuKernel {
     pub address: Address,
-    _library: Arc<Library>,
 }
 
 impl CpuKernel {
@@ -124,6 +128,8 @@ impl Library {
         file.write_all(bytes).map_err(|cause| Error::system(ACTION, cause))?;
 
         let path = unique_path(&file)?;
+        // The loader would blame the image for a lack of descriptors.
+        drop(file.try_clone().map_err(|cause| Error::system(ACTION, cause))?);
         // SAFETY: the path is a C string; running the image's constructors is what the caller asked for.
         let handle = unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_NOW | libc::RTLD_LOCAL) };
         if handle.is_null() {
@@ -136,6 +142,13 @@ impl Library {
             )));
         }
         Ok(Self { handle, _file: file })
+    }
+
+    fn resolve(&self, name: &[u8]) -> Option<Address> {
+        let name = CString::new(name).ok()?;
+        // SAFETY: the handle is open, and the name is a C string.
+        Some(unsafe { libc::dlsym(self.handle, name.as_ptr()) }.expose_provenance())
+            .filter(|&address| address != 0)
     }
 
     fn base(&self) -> Address {
@@ -151,8 +164,8 @@ impl Library {
 
 impl Drop for Library {
     fn drop(&mut self) {
-        // SAFETY: every kernel and queued launch holds the library, so none of its code is running.
-        unsafe { libc::dlclose(self.handle) };
+        // SAFETY: the core drops a program only when none of its code can be running.
+        destructors::while_unloading(|| unsafe { libc::dlclose(self.handle) });
     }
 }
 
@@ -164,9 +177,13 @@ fn unique_path(file: &File) -> Result<CString> {
     static LOADS: AtomicU64 = AtomicU64::new(0);
     let serial = format!("{:b}", LOADS.fetch_add(1, Ordering::Relaxed));
     let detour: String = serial.chars().map(|bit| if bit == '1' { "./" } else { "/" }).collect();
-    // A debugger opens the same path, and would take `self` to mean itself.
+    // A debugger opens the same path, and would take `self` to mean itself. Once the main thread has ended, only the
+    // other threads' folders list the descriptors.
+    let lists_it =
+        |owner: &&str| std::fs::exists(format!("/proc/{owner}/fd/{}", file.as_raw_fd())).unwrap_or(false);
+    let owner = Some("self").filter(lists_it).unwrap_or("thread-self");
     let process =
-        std::fs::read_link("/proc/self").map_err(|cause| Error::system("read /proc/self", cause))?;
+        std::fs::read_link(format!("/proc/{owner}")).map_err(|cause| Error::system("read /proc", cause))?;
     let path = format!("/proc/{}/fd/{detour}{}", process.display(), file.as_raw_fd());
     Ok(CString::new(path).expect("the path is made of digits and slashes"))
 }

@@ -20,13 +20,13 @@ pub struct CpuQueue(Arc<Stream>);
 impl hal::Queue for CpuQueue {
     unsafe fn submit(&self, command: Command<'_>) -> Result<()> {
         let task = Task::new(command)?;
-        self.0.push(&mut self.0.state.lock(), task)
+        self.0.push(&mut self.0.lock(), task)
     }
 
     fn record(&self, timed: bool) -> Result<Box<dyn hal::Event>> {
         LazyLock::force(&EPOCH);
         let time = timed.then(Arc::<OnceLock<Instant>>::default);
-        let mut state = self.0.state.lock();
+        let mut state = self.0.lock();
         match &time {
             Some(time) if state.is_idle() => drop(time.set(Instant::now())),
             Some(time) => self.0.push(&mut state, Task::Timestamp(time.clone()))?,
@@ -36,14 +36,14 @@ impl hal::Queue for CpuQueue {
     }
 
     fn synchronize(&self) -> Result<()> {
-        let state = self.0.state.lock();
+        let state = self.0.lock();
         let count = state.submitted;
-        self.0.wait_for(state, count);
-        Ok(())
+        self.0.wait_for(state, count)
     }
 
     fn is_idle(&self) -> Result<bool> {
-        Ok(self.0.state.lock().is_idle())
+        let state = self.0.lock();
+        state.has_reached(state.submitted)
     }
 }
 
@@ -64,12 +64,11 @@ impl CpuEvent {
 impl hal::Event for CpuEvent {
     fn synchronize(&self) -> Result<()> {
         let Position { stream, count } = &self.position;
-        stream.wait_for(stream.state.lock(), *count);
-        Ok(())
+        stream.wait_for(stream.lock(), *count)
     }
 
     fn is_complete(&self) -> Result<bool> {
-        Ok(self.position.stream.state.lock().completed >= self.position.count)
+        self.position.stream.lock().has_reached(self.position.count)
     }
 
     fn timestamp(&self) -> Result<Duration> {
@@ -88,7 +87,7 @@ pub struct Position {
 impl Position {
     /// Returns true if the position is reached; otherwise `dependent` is resumed when it is.
     fn reached_or_resume(&self, dependent: &Arc<Stream>) -> bool {
-        let mut state = self.stream.state.lock();
+        let mut state = self.stream.lock();
         let reached = state.completed >= self.count;
         if !reached {
             state.dependents.push((self.count, dependent.clone()));
@@ -116,9 +115,17 @@ struct State {
     /// The smallest count that a sleeping thread waits for.
     wake_at: Option<u64>,
     dependents: Vec<(u64, Arc<Stream>)>,
+    /// The [`workers::generation`] that `busy` and `scheduled` speak of.
+    generation: u32,
+    /// A fork took away the thread that was running the next task.
+    lost: bool,
 }
 
 impl State {
+    fn has_reached(&self, count: u64) -> Result<bool> {
+        if self.lost && self.completed < count { Err(Error::LostInFork) } else { Ok(self.completed >= count) }
+    }
+
     fn is_idle(&self) -> bool {
         self.completed == self.submitted
     }
@@ -127,6 +134,15 @@ impl State {
 type Locked<'a> = MutexGuard<'a, State>;
 
 impl Stream {
+    fn lock(self: &Arc<Self>) -> Locked<'_> {
+        let mut state = self.state.lock();
+        if std::mem::replace(&mut state.generation, workers::generation()) != state.generation {
+            (state.lost, state.scheduled) = (state.busy, false);
+            self.schedule(&mut state);
+        }
+        state
+    }
+
     fn push(self: &Arc<Self>, state: &mut State, task: Task) -> Result<()> {
         if !state.busy && !state.scheduled {
             workers::ensure_one().map_err(|cause| Error::system("start a thread for the queue", cause))?;
@@ -146,15 +162,15 @@ impl Stream {
 
     /// What a worker does when it comes by.
     pub fn serve(self: &Arc<Self>) {
-        let mut state = self.state.lock();
+        let mut state = self.lock();
         state.scheduled = false;
         if !state.busy {
             drop(self.drive(state, u64::MAX));
         }
     }
 
-    fn wait_for<'a>(self: &'a Arc<Self>, mut state: Locked<'a>, count: u64) {
-        while state.completed < count {
+    fn wait_for<'a>(self: &'a Arc<Self>, mut state: Locked<'a>, count: u64) -> Result<()> {
+        while !state.has_reached(count)? {
             state = if state.busy {
                 state.wake_at = Some(count.min(state.wake_at.unwrap_or(count)));
                 unpoisoned(self.progress.wait(state))
@@ -162,6 +178,7 @@ impl Stream {
                 self.drive(state, count)
             };
         }
+        Ok(())
     }
 
     /// Runs tasks until `count` are complete, none is left, or one has to wait for another stream.
@@ -174,7 +191,7 @@ impl Stream {
             if let Task::Wait(position) = &task
                 && !position.reached_or_resume(self)
             {
-                return self.state.lock();
+                return self.lock();
             }
             // SAFETY: whoever submitted the task promised that it stays valid until it has run.
             unsafe { task.run() };
@@ -185,12 +202,16 @@ impl Stream {
     }
 
     fn release(self: &Arc<Self>, state: &mut State) {
+        const ROOM_TO_KEEP: usize = 256;
+        if state.tasks.is_empty() {
+            state.tasks.shrink_to(ROOM_TO_KEEP);
+        }
         state.busy = false;
         self.schedule(state);
     }
 
-    fn complete_one(&self) -> Locked<'_> {
-        let mut state = self.state.lock();
+    fn complete_one(self: &Arc<Self>) -> Locked<'_> {
+        let mut state = self.lock();
         state.completed += 1;
         let completed = state.completed;
         if state.wake_at.take_if(|count| *count <= completed).is_some() {
@@ -202,14 +223,14 @@ impl Stream {
         }
         drop(state);
         ready.into_iter().for_each(|(_, dependent)| dependent.resume());
-        self.state.lock()
+        self.lock()
     }
 
     /// Lets go of a stream whose wait is over. Its next driver completes that wait, so that a long chain of
     /// streams unwinds in a loop and not on this thread's stack.
     fn resume(self: &Arc<Self>) {
-        let mut state = self.state.lock();
-        state.tasks.push_front(Task::Wait(Position { stream: self.clone(), count: 0 }));
+        let mut state = self.lock();
+        state.tasks.push_front(Task::Nothing);
         self.release(&mut state);
     }
 }

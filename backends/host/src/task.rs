@@ -36,6 +36,8 @@ pub enum Task {
     },
     /// The queue itself sits this one out, so that no thread is held.
     Wait(Position),
+    /// What is left of a wait that is over.
+    Nothing,
     HostCall(HostCall),
     Timestamp(Arc<OnceLock<Instant>>),
 }
@@ -49,7 +51,7 @@ impl Task {
             }
             Command::Fill { address, pattern, size } => Self::Fill { address, pattern: pattern.into(), size },
             Command::Launch(launch) => Self::Launch {
-                kernel: execute::checked_kernel(launch)?.clone(),
+                kernel: *execute::checked_kernel(launch)?,
                 arguments: OwnedArguments::new(launch.arguments),
                 as_words: launch.word_arguments,
             },
@@ -71,7 +73,7 @@ impl Task {
                     let pointers = arguments.pointers();
                     execute::call(&kernel, Arguments::new(&pointers, &arguments.sizes), as_words);
                 }
-                Self::Wait(_) => {}
+                Self::Wait(_) | Self::Nothing => {}
                 Self::HostCall(call) => (call.function)(pointer(call.data)),
                 Self::Timestamp(time) => drop(time.set(Instant::now())),
             }

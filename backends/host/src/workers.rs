@@ -5,12 +5,14 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::sync::{Arc, LazyLock};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
 
 use offload_process::fork::{Side, hold_across_fork};
-use offload_process::sync::{Condvar, Mutex, unpoisoned};
+use offload_process::sync::{Condvar, Mutex, linger, unpoisoned};
 use rustix::process::{Resource, getrlimit};
+use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
 use crate::queue::Stream;
 
@@ -22,6 +24,33 @@ pub fn ensure_one() -> io::Result<()> {
     let mut state = pool.state.lock();
     if state.threads == 0 { pool.spawn(&mut state) } else { Ok(()) }
 }
+
+pub fn are_at_work() -> bool {
+    AT_WORK.load(Ordering::Relaxed) > 0
+}
+
+/// How many forks lie between the first process and this one. No thread survives one.
+#[inline]
+pub fn generation() -> u32 {
+    GENERATION.load(Ordering::Relaxed)
+}
+
+static AT_WORK: AtomicUsize = AtomicUsize::new(0);
+static GENERATION: AtomicU32 = AtomicU32::new(0);
+
+/// The processors that the process started with. A new thread inherits its maker's, which may since have been pinned.
+static PROCESSORS: OnceLock<CpuSet> = OnceLock::new();
+
+#[used]
+#[unsafe(link_section = ".init_array")]
+static NOTE_PROCESSORS: extern "C" fn() = {
+    extern "C" fn note() {
+        if let Ok(set) = sched_getaffinity(None) {
+            PROCESSORS.get_or_init(|| set);
+        }
+    }
+    note
+};
 
 /// Has a worker serve `stream` soon.
 pub fn visit(stream: Arc<Stream>) {
@@ -53,7 +82,9 @@ impl Pool {
                 let mut state = Pool::get().state.lock();
                 Box::new(move |side| {
                     if side == Side::Child {
-                        (state.threads, state.idle, state.summoned) = (0, 0, false);
+                        *state = State::default();
+                        AT_WORK.store(0, Ordering::Relaxed);
+                        GENERATION.fetch_add(1, Ordering::Relaxed);
                     }
                 })
             });
@@ -84,6 +115,8 @@ impl Pool {
     }
 
     fn work(&'static self) {
+        // If they are no longer allowed, the inherited ones will do.
+        let _ = PROCESSORS.get().map(|set| sched_setaffinity(None, set));
         let mut state = self.state.lock();
         loop {
             state.summoned = false;
@@ -92,9 +125,22 @@ impl Pool {
                     self.summon(&mut state);
                 }
                 drop(state);
+                AT_WORK.fetch_add(1, Ordering::Relaxed);
                 stream.serve();
+                AT_WORK.fetch_sub(1, Ordering::Relaxed);
                 drop(stream);
                 state = self.state.lock();
+            }
+            if !state.summoned {
+                // More work often follows at once, and then nobody has to be woken for it.
+                state.summoned = true;
+                drop(state);
+                linger(|| !self.state.lock().waiting.is_empty());
+                state = self.state.lock();
+                state.summoned = false;
+                if !state.waiting.is_empty() {
+                    continue;
+                }
             }
             state.idle += 1;
             let (woken, wait) = unpoisoned(self.work.wait_timeout(state, IDLE_LIFETIME));

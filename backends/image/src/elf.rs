@@ -18,6 +18,8 @@ pub struct Elf<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SymbolKind {
     Function,
+    /// The address is that of a function which picks the real one.
+    IndirectFunction,
     Variable,
 }
 
@@ -30,6 +32,7 @@ pub struct Symbol<'a> {
     pub size: usize,
     /// `None` for a variable that starts as zeros and takes no room in the file.
     pub file_offset: Option<usize>,
+    pub is_writable: bool,
 }
 
 impl<'a> Elf<'a> {
@@ -67,13 +70,15 @@ impl<'a> Elf<'a> {
     }
 
     pub fn is_shared_object(&self) -> bool {
-        self.header.e_type(LE) == elf::ET_DYN
+        let is_executable =
+            self.dynamic_value(elf::DT_FLAGS_1).is_some_and(|flags| flags & elf::DF_1_PIE.0 != 0);
+        self.header.e_type(LE) == elf::ET_DYN && !is_executable
     }
 
     /// The functions and variables that the image exports.
     pub fn exports(&self) -> Result<Vec<Symbol<'a>>, Error> {
         if self.dynamic_symbols.is_empty() {
-            return Err(Error::Damaged("it has no dynamic symbol table"));
+            return Err(Error::NoSymbols);
         }
         self.dynamic_symbols.iter().filter_map(|symbol| self.export(symbol).transpose()).collect()
     }
@@ -82,24 +87,19 @@ impl<'a> Elf<'a> {
         let kind = match symbol.st_type() {
             _ if !is_definition(symbol) => return Ok(None),
             elf::STT_FUNC => SymbolKind::Function,
+            elf::STT_GNU_IFUNC => SymbolKind::IndirectFunction,
             elf::STT_OBJECT => SymbolKind::Variable,
             _ => return Ok(None),
         };
         let (address, size) = (symbol.st_value(LE), symbol.st_size(LE));
-        let (segment, start) = self
-            .segments
-            .iter()
-            .filter(|segment| segment.p_type(LE) == elf::PT_LOAD)
-            .filter_map(|segment| Some((segment, address.checked_sub(segment.p_vaddr(LE))?)))
-            .find(|(segment, start)| start.saturating_add(size) <= segment.p_memsz(LE))
-            .ok_or(Error::Damaged("a symbol lies outside every segment"))?;
-        let in_file = start.saturating_add(size) <= segment.p_filesz(LE);
+        self.segment_holding(address, size).ok_or(Error::Damaged("a symbol lies outside every segment"))?;
         Ok(Some(Symbol {
             name: self.dynamic_symbols.symbol_name(LE, symbol)?,
             kind,
             address: address as usize,
             size: size as usize,
-            file_offset: in_file.then(|| (segment.p_offset(LE) + start) as usize),
+            file_offset: self.file_offset(address, size).map(|offset| offset as usize),
+            is_writable: self.is_writable(address, size),
         }))
     }
 }

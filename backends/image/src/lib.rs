@@ -3,6 +3,7 @@
 mod architecture;
 mod elf;
 mod isolate;
+mod layout;
 
 pub use architecture::Architecture;
 pub use elf::{Elf, Symbol, SymbolKind};
@@ -16,6 +17,8 @@ pub enum Error {
     OtherFormat(&'static str),
     #[error("the image is cut short: it has {size} bytes, but its {part} needs {needed}")]
     Truncated { part: &'static str, needed: u64, size: usize },
+    #[error("the image has no section that lists its symbols; do not strip its section headers")]
+    NoSymbols,
     #[error("the image is damaged: {0}")]
     Damaged(&'static str),
     #[error("the image is not a readable 64-bit little-endian ELF file: {0}")]

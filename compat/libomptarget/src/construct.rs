@@ -107,8 +107,8 @@ impl Construct {
     /// The data is valid.
     unsafe fn update(&self, clauses: &mut Clauses, watch: Watch<'_>) -> Result<()> {
         let environment = &self.device.environment;
-        for (flag, direction) in [(Flags::TO, Direction::ToDevice), (Flags::FROM, Direction::ToHost)] {
-            if clauses.items.iter().any(|item| item.flags.contains(flag)) {
+        for direction in [Direction::ToDevice, Direction::ToHost] {
+            if clauses.items.iter().any(|item| item.flags.contains(direction.flag())) {
                 // SAFETY: as promised.
                 unsafe { environment.update(&mut clauses.items, direction, watch) }?;
             }

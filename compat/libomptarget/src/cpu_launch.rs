@@ -2,7 +2,7 @@
 //!
 //! clang's CPU kernels ignore it. flang's are written as for a GPU, and hand it to `__kmpc_target_init`.
 
-use offload::{Grid, Kernel, Queue, WordPassing};
+use offload::{Grid, Kernel, WordPassing};
 use smallvec::SmallVec;
 
 use crate::abi::{Launch, LaunchSlot};
@@ -31,15 +31,17 @@ impl CpuLaunch {
         Self { teams: launch.teams[0], threads: launch.threads[0], kernel, passing, has_slot, words }
     }
 
+    /// Runs the kernel on this thread.
+    ///
     /// # Safety
-    /// The words are what the kernel expects, and `self` stays where it is until the kernel has run.
+    /// The words are what the kernel expects.
     #[inline]
-    pub unsafe fn start(&mut self, queue: Option<&Queue>) -> offload::Result<()> {
+    pub unsafe fn run(&mut self) -> offload::Result<()> {
         if self.has_slot {
             self.words[0] = std::ptr::from_mut(self).expose_provenance();
         }
         // SAFETY: as promised.
-        unsafe { self.kernel.launch_words(queue, Grid::SINGLE, &self.words, self.passing) }
+        unsafe { self.kernel.launch_words(None, Grid::SINGLE, &self.words, self.passing) }
     }
 
     /// Calls the kernel once more, on this thread, with a null launch environment.

@@ -4,7 +4,9 @@ use std::ffi::CStr;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use offload::{Address, Code, Import, Kernel, Place, Program};
+use object::read::elf::ElfFile64;
+use object::{Endianness, Object, ObjectSymbol};
+use offload::{Address, Code, Import, Place, Program};
 use offload_support::{Label, Section};
 
 use crate::device::Started;
@@ -14,6 +16,13 @@ use crate::{arch, fortran};
 
 /// A range of host addresses, and where it starts on the device.
 pub type Indirect = (Range<usize>, Address);
+
+#[derive(Clone, Copy)]
+pub struct Kernel {
+    pub handle: offload::Kernel,
+    /// It may call libomp, and so notice the team of the thread that runs it.
+    pub sees_its_thread: bool,
+}
 
 pub struct Image {
     /// Unique in the process.
@@ -44,9 +53,13 @@ impl Image {
         let (context, bytes) = (device.environment.context(), &library.images[index]);
         // SAFETY: the image is the program's own, and each import has the signature that OpenMP gives its name.
         let program = unsafe { Program::load(context, device.handle, bytes, &imports(device)) }?;
+        let sees_its_thread = device.is_cpu && calls_libomp(bytes);
         let mut kernels = Vec::new();
         for entry in &library.kernels {
-            kernels.extend(if_defined(program.kernel(&entry.name))?.map(|kernel| (entry.key, kernel)));
+            kernels.extend(
+                if_defined(program.kernel(&entry.name))?
+                    .map(|handle| (entry.key, Kernel { handle, sees_its_thread })),
+            );
         }
         let mut globals = Vec::new();
         for entry in &library.globals {
@@ -69,6 +82,12 @@ impl Image {
             indirect,
         })
     }
+}
+
+fn calls_libomp(image: &[u8]) -> bool {
+    let Ok(elf) = ElfFile64::<Endianness>::parse(image) else { return true };
+    let mut imports = elf.dynamic_symbols().filter(|symbol| symbol.is_undefined());
+    imports.any(|symbol| symbol.name().is_ok_and(|name| name.starts_with("omp") || name.contains("kmp")))
 }
 
 fn read_word(device: &Started, address: Address) -> offload::Result<usize> {

@@ -26,6 +26,7 @@ mod programs;
 mod region;
 mod registry;
 mod report;
+mod runners;
 mod settings;
 mod stack;
 mod transfer;

@@ -41,6 +41,8 @@ functions! {
     team_size = c"omp_get_num_threads" fn() -> c_int;
     active_level = c"omp_get_active_level" fn() -> c_int;
     set_max_active_levels = c"omp_set_max_active_levels" fn(c_int);
+    default_team_size = c"omp_get_max_threads" fn() -> c_int;
+    stack_size = c"kmp_get_stacksize_s" fn() -> usize;
     set_team_size = c"omp_set_num_threads" fn(c_int);
     thread = c"__kmpc_global_thread_num" fn(Source) -> i32;
     all_threads = c"__kmpc_global_num_threads" fn(Source) -> i32;
@@ -204,17 +206,40 @@ impl Drop for Alone {
     }
 }
 
-/// Where the current task may leave unfinished work. libomp is sure to come back to it only on a helper thread, and
-/// those have the numbers after the initial thread's.
+/// The helpers have the numbers after the initial thread's.
+pub fn is_helper_thread() -> bool {
+    // SAFETY: it takes only a location.
+    let thread = get().map_or(0, |libomp| unsafe { (libomp.thread)(Source::RUNTIME) });
+    (1..=SETTINGS.helper_threads).contains(&(thread as usize))
+}
+
+/// Where the current task may leave unfinished work. libomp is sure to come back to it only on a helper thread.
 pub fn task_slot() -> Option<*mut *mut c_void> {
     let libomp = get()?;
     // SAFETY: the calls take only this thread's own number, and a slot that is not null is the current task's.
     unsafe {
         let thread = (libomp.thread)(Source::RUNTIME);
-        let is_helper = (1..=SETTINGS.helper_threads).contains(&(thread as usize));
-        let slot = (is_helper && (libomp.has_task_team)(thread)).then(|| (libomp.task_slot)(thread))?;
+        let slot = (libomp.has_task_team)(thread).then(|| (libomp.task_slot)(thread))?;
         slot.as_ref().is_some_and(|work| work.is_null()).then_some(slot)
     }
+}
+
+pub fn default_team_size() -> usize {
+    // SAFETY: it takes no arguments.
+    get().map_or(1, |libomp| unsafe { (libomp.default_team_size)() } as usize)
+}
+
+pub fn set_default_team_size(threads: usize) {
+    if let Some(libomp) = get() {
+        // SAFETY: it takes any number.
+        unsafe { (libomp.set_team_size)(threads as c_int) }
+    }
+}
+
+/// That of libomp's own threads, which `OMP_STACKSIZE` sets.
+pub fn stack_size() -> usize {
+    // SAFETY: it takes no arguments.
+    get().map_or(0, |libomp| unsafe { (libomp.stack_size)() })
 }
 
 /// # Safety

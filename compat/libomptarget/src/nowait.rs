@@ -1,32 +1,30 @@
-//! `target nowait`: the kernel goes on a queue, and libomp's helper thread is free until it is done.
+//! `target nowait`, which libomp calls from a task on one of its few helper threads.
 //!
-//! libomp calls the region from a task. If the task's slot is set when the region returns, libomp runs other tasks,
-//! and calls [`poll`] in between until the slot is cleared.
+//! A helper may wait for its kernel while others are free. Past that, it leaves the region in the task's slot and
+//! goes on to other tasks; libomp then calls [`poll`] in between, until the slot is cleared.
 
 use std::ffi::c_void;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use offload::Queue;
-use offload_process::sync::{Condvar, Mutex, unpoisoned};
+use offload_process::sync::{Condvar, Mutex, linger, unpoisoned};
 
 use crate::abi::Launch;
 use crate::construct::Construct;
+use crate::cpu_launch::CpuLaunch;
 use crate::error::Result;
-use crate::libomp;
 use crate::region::{self, Region};
 use crate::settings::{HELPER_THREADS, SETTINGS, USUAL_HELPER_THREADS};
+use crate::{libomp, runners};
 
-/// About what it costs to wake another thread and hear back from it.
-const HAND_OFF: Duration = Duration::from_micros(50);
 /// libomp polls without pause, which would take a processor from the kernel. So each poll waits this long for it.
 const POLL_PATIENCE: Duration = Duration::from_micros(500);
 
 /// Asks libomp for one working helper per processor, if that is fewer than usual and the user has not chosen.
 ///
-/// Helpers spin while any task is outstanding, so surplus ones only take turns from those with work; and since none
-/// sits out a kernel, few are enough. libomp takes the number only from the environment, when it starts.
+/// Helpers spin while any task is outstanding, so surplus ones only take turns from those with work; and since some
+/// always stay free, few are enough. libomp takes the number only from the environment, when it starts.
 pub fn fit_helpers_to_processors() {
     unsafe extern "C" {
         static __libc_single_threaded: u8;
@@ -45,48 +43,32 @@ pub fn fit_helpers_to_processors() {
     }
 }
 
-/// A region whose kernel is on its queue.
-struct Pending {
-    region: Region,
-    key: usize,
-    queue: Queue,
-    progress: Arc<Progress>,
-}
-
-#[derive(Default)]
-struct Progress {
-    times: Mutex<(Option<Instant>, Option<Instant>)>,
-    ended: Condvar,
-}
-
+/// Runs a region that may have come to a helper thread.
+///
 /// # Safety
 /// As for [`Region::enter`], where the region ends with its task.
 pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<()> {
-    // A kernel that forks deserves the whole machine, which it gets on a thread that is in no team.
-    let stay = (!launch.forks && Brief::contains(key)).then(Stay::allowed).flatten();
-    let Some(slot) = stay.is_none().then(libomp::task_slot).flatten() else {
-        let start = Instant::now();
-        // SAFETY: as promised.
-        unsafe { region::run(construct, key, launch) }?;
-        Brief::note(key, start.elapsed());
-        return Ok(());
-    };
+    // SAFETY: as promised.
+    let run_here = || unsafe { region::run(construct, key, launch) };
+    if !libomp::is_helper_thread() {
+        return run_here();
+    }
+    let (kernel, stay) = (construct.device.programs.kernel(key)?, Stay::allowed());
+    // A helper is in a team that it cannot step out of: libomp aborts if another thread makes a task meanwhile.
+    if stay.is_some() && !kernel.sees_its_thread {
+        return run_here();
+    }
 
-    let device = construct.device;
-    let queue = Queue::new(device.environment.context(), device.handle)?;
-    let region = Region::new(construct, device.programs.kernel(key)?, launch);
-    let mut pending = Box::new(Pending { region, key, queue, progress: Arc::default() });
-    let (before, after) = (pending.progress.clone(), pending.progress.clone());
+    let mut pending =
+        Box::new(Pending { region: Region::new(construct, kernel, launch), outcome: Arc::default() });
     // SAFETY: as promised. The region stays in its box, and the slot is the current task's.
     unsafe {
         pending.region.enter(key, launch)?;
-        pending.queue.then(move || before.times.lock().0 = Some(Instant::now()))?;
-        pending.region.launch(Some(&pending.queue))?;
-        pending.queue.then(move || {
-            after.times.lock().1 = Some(Instant::now());
-            after.ended.notify_all();
-        })?;
-        slot.write(Box::into_raw(pending).cast());
+        pending.hand_over()?;
+        match (stay.is_none() && launch.nowait).then(libomp::task_slot).flatten() {
+            Some(slot) => slot.write(Box::into_raw(pending).cast()),
+            None => while !pending.try_finish()? {},
+        }
     }
     Ok(())
 }
@@ -105,23 +87,46 @@ pub unsafe fn poll(slot: &mut *mut c_void) {
     }
 }
 
+/// A region whose kernel is with a runner.
+struct Pending {
+    region: Region,
+    outcome: Arc<(Mutex<Option<offload::Result<()>>>, Condvar)>,
+}
+
 impl Pending {
+    /// # Safety
+    /// The region has been entered, and stays where it is until it is finished.
+    unsafe fn hand_over(&mut self) -> Result<()> {
+        let (outcome, threads) = (self.outcome.clone(), libomp::default_team_size());
+        self.region.submit(|call| {
+            let call = std::ptr::from_mut(call).expose_provenance();
+            runners::submit(Box::new(move |running| {
+                // Kernels that run together share the threads that the task would have had.
+                libomp::set_default_team_size((threads / running).max(1));
+                // SAFETY: as promised, and nothing else touches the launch until the outcome is set.
+                let ended = unsafe { (*std::ptr::with_exposed_provenance_mut::<CpuLaunch>(call)).run() };
+                *outcome.0.lock() = Some(ended);
+                outcome.1.notify_all();
+            }))
+        })
+    }
+
     fn try_finish(&mut self) -> Result<bool> {
-        let Progress { times, ended } = &*self.progress;
-        let times =
-            *unpoisoned(ended.wait_timeout_while(times.lock(), POLL_PATIENCE, |(_, end)| end.is_none())).0;
-        let (Some(start), Some(end)) = times else {
-            // A queue that has failed never gets that far, and says so here.
-            return Ok(self.queue.is_idle().map(|_| false)?);
+        let (outcome, ended) = &*self.outcome;
+        linger(|| outcome.lock().is_some());
+        let outcome =
+            unpoisoned(ended.wait_timeout_while(outcome.lock(), POLL_PATIENCE, |it| it.is_none())).0.take();
+        let Some(outcome) = outcome else {
+            runners::relieve_stall();
+            return Ok(false);
         };
-        self.queue.synchronize()?;
-        Brief::note(self.key, end - start);
+        outcome?;
         // SAFETY: the kernel has run.
         unsafe { self.region.finish() }.map(|()| true)
     }
 }
 
-/// Leave to run a kernel on a helper thread. One that was brief may not be so again, so half the helpers stay free.
+/// Leave for a helper to see its kernel out, which is quicker than coming back to it. Half of them stay free.
 struct Stay;
 
 static STAYING: AtomicUsize = AtomicUsize::new(0);
@@ -136,26 +141,5 @@ impl Stay {
 impl Drop for Stay {
     fn drop(&mut self) {
         STAYING.fetch_sub(1, Ordering::Relaxed);
-    }
-}
-
-/// The kernels whose last run was over sooner than a hand-off would be. Forgetting one costs only time.
-struct Brief;
-
-impl Brief {
-    fn slot(key: usize) -> &'static AtomicUsize {
-        static KEYS: [AtomicUsize; 1021] = [const { AtomicUsize::new(0) }; _];
-        &KEYS[key % KEYS.len()]
-    }
-
-    fn contains(key: usize) -> bool {
-        Self::slot(key).load(Ordering::Relaxed) == key
-    }
-
-    fn note(key: usize, time: Duration) {
-        let is_brief = time < HAND_OFF;
-        if is_brief != Self::contains(key) {
-            Self::slot(key).store(if is_brief { key } else { 0 }, Ordering::Relaxed);
-        }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use arc_swap::ArcSwap;
-use offload::{Address, Kernel};
+use offload::Address;
 use offload_process::sync::Mutex;
 use offload_support::Origin;
 use rustc_hash::FxHashMap;
@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use crate::device::Started;
 use crate::devices;
 use crate::error::{Error, Result};
-use crate::image::{Image, Indirect};
+use crate::image::{Image, Indirect, Kernel};
 use crate::library::Library;
 
 #[derive(Default)]

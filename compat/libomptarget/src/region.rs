@@ -1,6 +1,6 @@
 //! A target region: map, launch, unmap.
 
-use offload::{Address, Queue};
+use offload::Address;
 use offload_support::{Item, Pointer};
 use smallvec::SmallVec;
 
@@ -9,6 +9,7 @@ use crate::clauses::{Argument, Clauses};
 use crate::construct::Construct;
 use crate::cpu_launch::CpuLaunch;
 use crate::error::Result;
+use crate::image::Kernel;
 use crate::witness::Witness;
 use crate::{info, libomp};
 
@@ -24,8 +25,8 @@ pub struct Region {
 
 impl Region {
     #[inline(always)]
-    pub fn new(construct: Construct, kernel: offload::Kernel, launch: &Launch) -> Self {
-        let (call, witness) = (CpuLaunch::new(kernel, launch), Witness::of(&construct));
+    pub fn new(construct: Construct, kernel: Kernel, launch: &Launch) -> Self {
+        let (call, witness) = (CpuLaunch::new(kernel.handle, launch), Witness::of(&construct));
         Self { construct, clauses: Clauses::default(), privates: SmallVec::new(), call, witness }
     }
 
@@ -65,20 +66,10 @@ impl Region {
         Ok(())
     }
 
-    /// With no queue, returns when the kernel has.
-    ///
-    /// # Safety
-    /// The region has been entered.
+    /// Has `launch` run the kernel, or arrange for it to be run.
     #[inline(always)]
-    pub unsafe fn launch(&mut self, queue: Option<&Queue>) -> Result<()> {
-        let Self { construct, call, witness, .. } = self;
-        Ok(witness.submit(call.teams, || {
-            // A CPU device runs a blocking launch on this very thread.
-            let _alone =
-                (queue.is_none() && construct.device.is_cpu && !construct.alone).then(libomp::leave_team);
-            // SAFETY: the arguments are the compiler's, translated.
-            unsafe { call.start(queue) }
-        })?)
+    pub fn submit<T>(&mut self, launch: impl FnOnce(&mut CpuLaunch) -> T) -> T {
+        self.witness.submit(self.call.teams, || launch(&mut self.call))
     }
 
     /// # Safety
@@ -103,11 +94,15 @@ impl Region {
 /// As for [`Region::enter`].
 #[inline]
 pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<()> {
-    let mut region = Region::new(construct, construct.device.programs.kernel(key)?, launch);
+    let kernel = construct.device.programs.kernel(key)?;
+    let mut region = Region::new(construct, kernel, launch);
     // SAFETY: as promised, and in that order.
     unsafe {
         region.enter(key, launch)?;
-        region.launch(None)?;
+        region.submit(|call| {
+            let _alone = (kernel.sees_its_thread && !construct.alone).then(libomp::leave_team);
+            call.run()
+        })?;
         region.finish()
     }
 }

@@ -41,7 +41,7 @@ impl Table {
             item.found = match self.find(&item.section) {
                 Some(key) if self[key].mapping.host.contains(&item.section) => Found::At(key),
                 Some(_) => Found::At(self.place_overlapping(item, stamp, &mut merged)?),
-                None if item.flags.contains(Flags::PRESENT) => return Err(Error::Absent(item.section).into()),
+                None if item.must_be_present() => return Err(Error::Absent(item.section).into()),
                 None if item.flags.contains(Flags::IN_PLACE) => Found::Absent,
                 None => Found::At(self.insert(entry_for(item, stamp))),
             };
@@ -51,26 +51,26 @@ impl Table {
         }
         // Pointers come last, since they may point into what was just placed.
         for item in items.iter_mut().filter(|item| merged || item.section.size == 0) {
-            item.found = self.oldest_overlapping(item, stamp).or_else(|| self.find(&item.section)).into();
-            if item.found == Found::Absent && item.flags.contains(Flags::PRESENT) {
+            item.found = self.earlier_overlapping(item, stamp).or_else(|| self.find(&item.section)).into();
+            if item.found == Found::Absent && item.must_be_present() {
                 return Err(Error::Absent(item.section).into());
             }
         }
         Ok(())
     }
 
-    /// An entry of an earlier directive that a sized item overlaps.
-    fn oldest_overlapping(&self, item: &Item, stamp: Stamp) -> Option<Key> {
+    /// The lowest entry of an earlier directive that a sized item overlaps.
+    fn earlier_overlapping(&self, item: &Item, stamp: Stamp) -> Option<Key> {
         if item.section.size == 0 {
             return None;
         }
-        self.overlapping(item.section).find(|&key| self[key].born != stamp)
+        self.overlapping(item.section).filter(|&key| self[key].born != stamp).last()
     }
 
     /// Entries of this same directive have no memory yet, so they can still grow into one.
     #[cold]
     fn place_overlapping(&mut self, item: &Item, stamp: Stamp, merged: &mut bool) -> Result<Key> {
-        if let Some(key) = self.oldest_overlapping(item, stamp) {
+        if let Some(key) = self.earlier_overlapping(item, stamp) {
             return self.partly(item, key).map(|()| key);
         }
         let mut union = entry_for(item, stamp);
@@ -111,15 +111,19 @@ impl Table {
                 Found::At(key)
                     if item.section.size > 0 && !self[key].mapping.host.contains(&item.section) =>
                 {
+                    let moves_data = item.flags.intersects(Flags::TO | Flags::FROM);
+                    let lowest =
+                        self.overlapping(item.section).last().filter(|_| first_lookup).unwrap_or(key);
                     // Members that were mapped one by one may leave together; each speaks for itself.
-                    if item.flags.contains(Flags::MEMBERS) && !item.flags.intersects(Flags::TO | Flags::FROM)
-                    {
-                        item.found = Found::Absent;
-                    } else {
-                        self.partly(item, key)?;
+                    let is_span = item.flags.contains(Flags::MEMBERS) && !moves_data;
+                    item.found = (!is_span).then_some(lowest).into();
+                    item.shift = self[lowest].mapping.shift();
+                    // Releasing more than was mapped can mean only one thing.
+                    if moves_data {
+                        self.partly(item, lowest)?;
                     }
                 }
-                Found::Absent if first_lookup && item.flags.contains(Flags::PRESENT) => {
+                Found::Absent if first_lookup && item.must_be_present() => {
                     return Err(Error::Absent(item.section).into());
                 }
                 _ => {}

@@ -158,11 +158,10 @@ impl Environment {
     /// # Safety
     /// Those sections are valid.
     pub unsafe fn update(&self, items: &mut [Item], direction: Direction, watch: Watch<'_>) -> Result<()> {
-        let wanted = if direction == Direction::ToDevice { Flags::TO } else { Flags::FROM };
         let mut plan = Plan::default();
         let mut table = self.settled(sections(items));
         table.locate(items)?;
-        for item in items.iter().filter(|item| item.flags.contains(wanted)) {
+        for item in items.iter().filter(|item| item.flags.contains(direction.flag())) {
             if let Some(key) = item.found.key() {
                 plan.copy(&mut table, key, item.section);
             }
@@ -186,6 +185,7 @@ impl Environment {
     ) -> Result<()> {
         let (section, mover) = (hull.section, self.mover(direction, watch));
         let mut table = self.settled([section].into_iter());
+        hull.flags |= direction.flag();
         table.locate(std::slice::from_mut(&mut hull))?;
         let Some(key) = hull.found.key() else { return Ok(()) };
         if table[key].pointers.is_empty() && table[key].mapping.host.contains(&section) {

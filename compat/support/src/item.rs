@@ -118,6 +118,12 @@ impl Item {
         host.wrapping_add(self.shift)
     }
 
+    /// Data that is used in place is always there.
+    #[inline]
+    pub(crate) fn must_be_present(&self) -> bool {
+        self.flags & (Flags::PRESENT | Flags::IN_PLACE) == Flags::PRESENT
+    }
+
     /// The strictest alignment that the item's type could have, as far as its place and size tell.
     pub fn alignment(&self) -> usize {
         const STRICTEST: usize = 4096;

@@ -6,7 +6,7 @@ use offload::Address;
 use smallvec::SmallVec;
 
 use crate::table::{Key, Stamp, Table};
-use crate::{Attach, AttachWhen, Section};
+use crate::{Attach, AttachWhen, Flags, Section};
 
 pub(crate) const WORD: usize = size_of::<usize>();
 
@@ -14,6 +14,13 @@ pub(crate) const WORD: usize = size_of::<usize>();
 pub enum Direction {
     ToDevice,
     ToHost,
+}
+
+impl Direction {
+    /// The flag of an item that is copied this way.
+    pub fn flag(self) -> Flags {
+        if self == Self::ToDevice { Flags::TO } else { Flags::FROM }
+    }
 }
 
 /// Bytes that are contiguous on both sides.

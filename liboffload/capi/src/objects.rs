@@ -8,7 +8,7 @@ use offload_hal::{self as hal, SymbolKind};
 use offload_process::sync::Mutex;
 use offload_sys::*;
 
-use crate::handles::Table;
+use crate::handles::{Entry, Table};
 use crate::settings::Settings;
 use crate::{Error, Result, lifecycle};
 
@@ -20,14 +20,41 @@ pub static EVENTS: Table<ol_event_handle_t, EventObject> = Table::new();
 pub static PROGRAMS: Table<ol_program_handle_t, ProgramObject> = Table::new();
 pub static SYMBOLS: Table<ol_symbol_handle_t, SymbolObject> = Table::new();
 
-/// Invalidates every handle. Dropping the result waits for queued work, then frees the objects.
+/// Objects whose handles are no longer valid. Dropping this waits for all their queued work, then frees them.
+pub struct Remains {
+    queues: Vec<Arc<Entry<QueueObject>>>,
+    contexts: Vec<Arc<Entry<ContextObject>>>,
+    _events: Vec<Arc<Entry<EventObject>>>,
+    programs: Vec<Arc<Entry<ProgramObject>>>,
+}
+
+impl Remains {
+    /// Takes everything that belongs to one of `contexts`, which `owns` knows by their handles.
+    pub fn of(contexts: Vec<Arc<Entry<ContextObject>>>, owns: impl Fn(ol_context_handle_t) -> bool) -> Self {
+        Self {
+            queues: QUEUES.remove_where(|queue| owns(queue.context)),
+            contexts,
+            _events: EVENTS.remove_where(|event| owns(event.context)),
+            programs: PROGRAMS.remove_where(|program| owns(program.context)),
+        }
+    }
+}
+
+impl Drop for Remains {
+    fn drop(&mut self) {
+        // A queue that failed has stopped, which is all that matters here.
+        self.queues.iter().for_each(|object| drop(object.queue.synchronize()));
+        self.contexts.iter().for_each(|object| object.context.drain());
+        self.programs.iter().for_each(|object| object.withdraw_symbols());
+    }
+}
+
+/// Invalidates every handle.
 pub fn withdraw_all() -> impl Sized {
+    let remains = Remains::of(CONTEXTS.remove_where(|_| true), |_| true);
     (
-        EVENTS.remove_where(|_| true),
-        QUEUES.remove_where(|_| true),
+        remains,
         SYMBOLS.remove_where(|_| true),
-        PROGRAMS.remove_where(|_| true),
-        CONTEXTS.remove_where(|_| true),
         DEVICES.remove_where(|_| true),
         PLATFORMS.remove_where(|_| true),
     )

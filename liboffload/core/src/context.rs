@@ -7,8 +7,11 @@ use offload_hal::{Address, MemoryKind};
 use offload_process::sync::Mutex;
 
 use crate::memory::{Allocation, Block, Directory, Owner, Pool, Use};
-use crate::queue::Work;
+use crate::work::Work;
 use crate::{Device, Error, Result};
+
+/// That of the largest pages.
+const STRICTEST_ALIGNMENT: usize = 1 << 30;
 
 pub struct Context {
     pub(crate) id: u64,
@@ -66,6 +69,9 @@ impl Context {
         if !alignment.is_power_of_two() {
             return Err(Error::BadAlignment(alignment).into());
         }
+        if alignment > STRICTEST_ALIGNMENT {
+            return Err(Error::HugeAlignment { alignment, strictest: STRICTEST_ALIGNMENT }.into());
+        }
         let pool = &self.member(device)?.pools[kind as usize];
         pool.allocate(size, alignment).map_err(device.cannot(format_args!("allocate {size} bytes")))
     }
@@ -99,13 +105,13 @@ impl Context {
     fn block<'a>(&self, directory: &'a Directory, address: Address) -> Result<(Block<'a>, usize)> {
         let Some(block) = directory.block(address) else { return Err(Error::NotAllocated(address).into()) };
         let owner = block.owner();
-        Err(Box::new(match block.usage() {
-            Use::Live(size) if address - block.base >= size => Error::NotAllocated(address),
-            Use::Live(size) if owner.context == self.id => return Ok((block, size)),
-            Use::Live(_) => Error::AllocatedElsewhere { address, device: owner.device.uid() },
-            Use::Freed => Error::AlreadyFreed(address),
-            Use::Never => Error::NotAllocated(address),
-        }))
+        match block.usage() {
+            Use::Live(size) if address - block.base >= size => Err(Error::NotAllocated(address).into()),
+            Use::Live(size) if owner.context == self.id => Ok((block, size)),
+            Use::Live(_) => Err(Error::AllocatedElsewhere { address, device: owner.device.uid() }.into()),
+            Use::Freed => Err(Error::AlreadyFreed(address).into()),
+            Use::Never => Err(Error::NotAllocated(address).into()),
+        }
     }
 
     /// Whether one allocation of this context holds the whole range, and `device` can use it.
@@ -119,7 +125,7 @@ impl Context {
 
     pub(crate) fn retire(&self, work: &Arc<Work>) {
         if !work.is_pending() {
-            return;
+            return work.sweep();
         }
         let mut retired = self.retired.lock();
         // Sweeping only when the list would grow keeps the cost per queue constant.

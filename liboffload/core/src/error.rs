@@ -20,6 +20,8 @@ pub enum Error {
 
     #[error("the alignment {0} is not a power of two")]
     BadAlignment(usize),
+    #[error("the alignment {alignment} is beyond the strictest that can be met, {strictest}")]
+    HugeAlignment { alignment: usize, strictest: usize },
     #[error("the size is 0")]
     ZeroSize,
     #[error("{0:#x} is not in any allocation of this context")]
@@ -41,6 +43,8 @@ pub enum Error {
     Overflow(&'static str),
     #[error("the {side} at {address:#x} is in memory that was freed")]
     UseAfterFree { side: &'static str, address: Address },
+    #[error("the variable {0:?} is read-only")]
+    ReadOnly(String),
     #[error("a pattern of {pattern} bytes does not divide {size} bytes")]
     UnevenFill { pattern: usize, size: usize },
 
@@ -64,6 +68,7 @@ impl Error {
         match self {
             Backend { source, .. } => source.code(),
             MixedDrivers(..) | NotInContext(_) | WrongDevice { .. } => ol_errc_t::INVALID_DEVICE,
+            HugeAlignment { .. } => ol_errc_t::UNSUPPORTED,
             WrongContext(_) => ol_errc_t::INVALID_CONTEXT,
             ForeignEvent { .. } => ol_errc_t::INVALID_EVENT,
             ZeroSize | PastEnd { .. } | BetweenAllocations { .. } | Overflow(_) | UnevenFill { .. } => {
@@ -74,9 +79,12 @@ impl Error {
             | AlreadyFreed(_)
             | Interior { .. }
             | NoSuchSymbol { .. } => ol_errc_t::NOT_FOUND,
-            BadAlignment(_) | UseAfterFree { .. } | PartlyRegistered { .. } | NotRegistered(_) | Untimed => {
-                ol_errc_t::INVALID_ARGUMENT
-            }
+            BadAlignment(_)
+            | ReadOnly(_)
+            | UseAfterFree { .. }
+            | PartlyRegistered { .. }
+            | NotRegistered(_)
+            | Untimed => ol_errc_t::INVALID_ARGUMENT,
         }
     }
 }

@@ -13,6 +13,7 @@ mod program;
 mod queue;
 mod registration;
 pub mod transfer;
+mod work;
 
 pub use context::Context;
 pub use device::Device;

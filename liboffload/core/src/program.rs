@@ -26,7 +26,10 @@ impl Program {
         imports: &[(&[u8], usize)],
     ) -> Result<Self> {
         let device = context.device(device)?.clone();
-        let hal = device.hal.load(image, imports).map_err(device.cannot("load the image"))?.into();
+        let fits = image.len() <= device.description().memory_size;
+        let hal = if fits { device.hal.load(image, imports) } else { Err(hal::Error::OutOfMemory) }
+            .map_err(device.cannot("load the image"))?
+            .into();
         Ok(Self {
             known_globals: KnownGlobals::default(),
             hal,
@@ -151,6 +154,7 @@ impl Kernel {
                 }
                 // SAFETY: as promised.
                 unsafe { queue.submit(Command::Launch(launch)) }
+                    .inspect(|()| queue.work.keep(self.program.hal.clone()))
             }
             // SAFETY: as promised.
             None => unsafe { device.hal.execute(Command::Launch(launch)) },

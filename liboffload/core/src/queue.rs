@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
 use offload_hal::{self as hal, Command, HostCall};
-use offload_process::sync::Mutex;
 
+use crate::work::Work;
 use crate::{Context, Device, Error, Result};
 
 /// Dropping a queue neither waits nor cancels; its context sees the remaining work out.
@@ -18,7 +18,7 @@ impl Queue {
     pub fn new(context: &Arc<Context>, device: &Device, blocking: bool) -> Result<Self> {
         let device = context.device(device)?.clone();
         let hal = device.hal.create_queue().map_err(device.cannot("create a queue"))?;
-        let work = Arc::new(Work { hal, programs: Mutex::default() });
+        let work = Arc::new(Work::new(hal));
         Ok(Self { work, context: context.clone(), device, blocking })
     }
 
@@ -36,7 +36,11 @@ impl Queue {
     }
 
     pub fn is_idle(&self) -> Result<bool> {
-        self.work.hal.is_idle().map_err(self.device.cannot("finish the queue's work"))
+        self.work
+            .hal
+            .is_idle()
+            .inspect(|_| self.work.sweep())
+            .map_err(self.device.cannot("finish the queue's work"))
     }
 
     /// Leaves the remaining work to the context now, though another thread may hold the queue for longer.
@@ -46,7 +50,7 @@ impl Queue {
 
     pub fn record(&self, timed: bool) -> Result<Event> {
         let hal = self.work.hal.record(timed).map_err(self.device.cannot("record an event"))?;
-        Ok(Event { hal, device: self.device.clone(), timed })
+        Ok(Event { hal, work: self.work.clone(), device: self.device.clone(), timed })
     }
 
     /// Holds back later work until all the events complete. A foreign event leaves the queue as it was.
@@ -73,50 +77,26 @@ impl Drop for Queue {
     }
 }
 
-/// The part of a queue that outlives it while work remains.
-pub(crate) struct Work {
-    hal: Box<dyn hal::Queue>,
-    /// Programs whose globals the queued copies touch.
-    programs: Mutex<Vec<Arc<dyn hal::Program>>>,
-}
-
-impl Work {
-    pub fn is_pending(&self) -> bool {
-        matches!(self.hal.is_idle(), Ok(false))
-    }
-
-    /// Call it after the submission: an idle queue may let go of the program at any time.
-    pub fn keep_loaded(&self, program: Arc<dyn hal::Program>) {
-        let mut programs = self.programs.lock();
-        if !programs.iter().any(|kept| Arc::ptr_eq(kept, &program)) {
-            programs.push(program);
-        }
-    }
-
-    pub fn synchronize(&self) -> hal::Result<()> {
-        self.hal.synchronize()?;
-        let mut programs = self.programs.lock();
-        let finished = (!programs.is_empty() && !self.is_pending()).then(|| std::mem::take(&mut *programs));
-        // Unloading runs the user's destructors.
-        drop(programs);
-        drop(finished);
-        Ok(())
-    }
-}
-
 pub struct Event {
     hal: Box<dyn hal::Event>,
+    work: Arc<Work>,
     device: Arc<Device>,
     timed: bool,
 }
 
 impl Event {
     pub fn synchronize(&self) -> Result<()> {
-        self.hal.synchronize().map_err(self.device.cannot("finish the work before the event"))
+        self.hal
+            .synchronize()
+            .inspect(|()| self.work.sweep())
+            .map_err(self.device.cannot("finish the work before the event"))
     }
 
     pub fn is_complete(&self) -> Result<bool> {
-        self.hal.is_complete().map_err(self.device.cannot("finish the work before the event"))
+        self.hal
+            .is_complete()
+            .inspect(|_| self.work.sweep())
+            .map_err(self.device.cannot("finish the work before the event"))
     }
 
     /// Waits for both events. The result is negative if `end` came first.

@@ -1,11 +1,13 @@
 //! Copies and fills: checked against the allocations that they touch, then routed to a device that can do them.
 
-use std::sync::Arc;
-
-use offload_hal::{self as hal, Address, Command, Location, MemoryKind, Shape};
+use offload_hal::{Address, Command, Location, MemoryKind, Shape};
 
 use crate::memory::{Directory, Use, program_holding};
+use crate::work::Resource;
 use crate::{Device, Error, Queue, Result};
+
+/// The only side of a command that is not written.
+const SOURCE: &str = "source";
 
 /// The most that a copy between devices with no direct path holds on the host.
 const STAGING_SIZE: usize = 8 << 20;
@@ -38,8 +40,8 @@ impl<'a> Place<'a> {
         self.accelerator().is_none_or(|owner| owner == device || device.hal.reaches(&*owner.hal))
     }
 
-    /// Memory that the library knows nothing about passes: it is the caller's own. For a global variable, gives
-    /// the program that must stay loaded.
+    /// Memory that the library knows nothing about passes: it is the caller's own. For the rest, gives what a
+    /// queue must keep until it has run the command.
     #[inline(always)]
     fn check(
         self,
@@ -47,20 +49,24 @@ impl<'a> Place<'a> {
         size: usize,
         queue: Option<&Queue>,
         directory: &Directory,
-    ) -> Result<Option<Arc<dyn hal::Program>>> {
+    ) -> Result<Option<Resource>> {
         let address = self.address;
         let Some(block) = directory.block(address) else {
             if size > isize::MAX as usize || address.checked_add(size).is_none() {
                 return Err(Error::Overflow(side).into());
             }
             let may_be_global = self.device.is_some() || queue.is_some();
-            return if may_be_global { program_holding(side, address, size) } else { Ok(None) };
+            return if may_be_global {
+                program_holding(side, side != SOURCE, address, size)
+            } else {
+                Ok(None)
+            };
         };
         let (owner, offset) = (block.owner(), address - block.base);
         let object = || format!("the allocation at {:#x}", block.base);
         let private = owner.kind == MemoryKind::Device;
         let home = Place { address, device: Some(&owner.device) }.accelerator();
-        Err(Box::new(match block.usage() {
+        let problem = match block.usage() {
             Use::Never => Error::BetweenAllocations { side, address },
             Use::Freed => Error::UseAfterFree { side, address },
             Use::Live(length) if size > length.saturating_sub(offset) => {
@@ -73,8 +79,9 @@ impl<'a> Place<'a> {
             Use::Live(_) if private && queue.is_some_and(|queue| queue.context.id != owner.context) => {
                 Error::WrongContext(object())
             }
-            Use::Live(_) => return Ok(None),
-        }))
+            Use::Live(_) => return Ok(queue.map(|_| block.slab.clone() as Resource)),
+        };
+        Err(problem.into())
     }
 }
 
@@ -88,8 +95,8 @@ pub unsafe fn copy(queue: Option<&Queue>, to: Place<'_>, from: Place<'_>, size: 
         return Ok(());
     }
     let directory = Directory::now();
-    let programs =
-        [to.check("destination", size, queue, &directory)?, from.check("source", size, queue, &directory)?];
+    let resources =
+        [to.check("destination", size, queue, &directory)?, from.check(SOURCE, size, queue, &directory)?];
     let command = Command::Copy { to: to.location(), from: from.location(), size };
     // SAFETY: checked above, or promised.
     unsafe {
@@ -97,7 +104,7 @@ pub unsafe fn copy(queue: Option<&Queue>, to: Place<'_>, from: Place<'_>, size: 
             copy_through_host(to, from, size)?;
         }
     }
-    keep_loaded(queue, programs);
+    keep(queue, resources);
     Ok(())
 }
 
@@ -116,7 +123,7 @@ pub unsafe fn copy_strided(
     let check = |side, place: Place<'_>, pitch| {
         place.check(side, shape.span(pitch).ok_or(Error::Overflow(side))?, queue, &directory)
     };
-    let programs = [check("destination", to, shape.to)?, check("source", from, shape.from)?];
+    let resources = [check("destination", to, shape.to)?, check(SOURCE, from, shape.from)?];
     let command = Command::StridedCopy { to: to.location(), from: from.location(), shape };
     // SAFETY: checked above, or promised.
     unsafe {
@@ -126,7 +133,7 @@ pub unsafe fn copy_strided(
             }
         }
     }
-    keep_loaded(queue, programs);
+    keep(queue, resources);
     Ok(())
 }
 
@@ -139,19 +146,19 @@ pub unsafe fn fill(queue: &Queue, address: Address, pattern: &[u8], size: usize)
     if size == 0 {
         return Ok(());
     }
-    let program =
+    let resource =
         Place { address, device: Some(&queue.device) }.check("fill", size, Some(queue), &Directory::now())?;
     // SAFETY: checked above, or promised.
     let filled = unsafe { queue.submit(Command::Fill { address, pattern, size }) };
     filled.map_err(queue.device.cannot(format_args!("fill {size} bytes at {address:#x}")))?;
-    keep_loaded(Some(queue), [program]);
+    keep(Some(queue), [resource]);
     Ok(())
 }
 
 #[inline]
-fn keep_loaded<const N: usize>(queue: Option<&Queue>, programs: [Option<Arc<dyn hal::Program>>; N]) {
+fn keep<const N: usize>(queue: Option<&Queue>, resources: [Option<Resource>; N]) {
     if let Some(queue) = queue {
-        programs.into_iter().flatten().for_each(|program| queue.work.keep_loaded(program));
+        resources.into_iter().flatten().for_each(|resource| queue.work.keep(resource));
     }
 }
 

@@ -1,4 +1,3 @@
-use std::ffi::c_void;
 use std::ptr::with_exposed_provenance_mut;
 use std::time::Duration;
 
@@ -46,17 +45,6 @@ impl Queue {
     pub fn wait_for(&self, event: &Event) -> Result<()> {
         // SAFETY: the array has one element.
         unsafe { check(olWaitEvents(self.0, [event.0].as_mut_ptr(), 1)) }
-    }
-
-    /// Runs `work` on some thread, in queue order. It must not call the library, and a panic in it aborts.
-    pub fn then<F: FnOnce() + Send + 'static>(&self, work: F) -> Result<()> {
-        unsafe extern "C" fn run<F: FnOnce()>(work: *mut c_void) {
-            // SAFETY: the box below, which is called once.
-            (unsafe { Box::from_raw(work.cast::<F>()) })();
-        }
-        let work = Box::into_raw(Box::new(work));
-        // SAFETY: the callback gets the data that it expects. On an error the box leaks, since it may have run.
-        unsafe { check(olLaunchHostFunction(self.0, Some(run::<F>), work.cast())) }
     }
 
     /// Repeats `pattern` over `size` bytes.

@@ -792,7 +792,8 @@ unsafe extern "C" {
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
 
-    /// Frees an allocation of any type.
+    /// Frees an allocation of any type. It does not wait: queued work that still uses the memory
+    /// may write to its next owner.
     pub fn olMemFree(context: ol_context_handle_t, address: *mut c_void) -> ol_result_t;
     /// [`olMemFree`], with the place in the caller's source.
     pub fn olMemFreeWithCodeLoc(
@@ -1202,6 +1203,9 @@ unsafe extern "C" {
     ) -> ol_result_t;
 
     /// Unloads a program. The handles of its symbols become invalid.
+    ///
+    /// Queued work that uses the program still runs. It is then unloaded by the first wait or poll,
+    /// on that queue or one of its events, that finds the work done.
     pub fn olDestroyProgram(program: ol_program_handle_t) -> ol_result_t;
     /// [`olDestroyProgram`], with the place in the caller's source.
     pub fn olDestroyProgramWithCodeLoc(

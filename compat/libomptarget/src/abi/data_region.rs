@@ -7,14 +7,15 @@
 use std::cell::RefCell;
 
 use super::Maps;
+use super::maps::MapType;
 
 /// `enter data` is noted too and never ends, so the oldest notes have to make way.
 const NOTES: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Arrays {
-    /// Tells the construct. Constructs can share every other constant array.
-    names: usize,
+    /// A constant array that an `enter data` and an `exit data` construct cannot have in common.
+    construct: usize,
     /// Tells the call, as it is on the stack.
     bases: usize,
 }
@@ -25,9 +26,13 @@ thread_local! {
 }
 
 impl Maps {
-    /// clang passes names only with `-g`.
+    /// clang passes names only with `-g`. The types will do if they copy, since the two constructs copy opposite ways.
     fn arrays(&self) -> Option<Arrays> {
-        (!self.names.is_null()).then(|| Arrays { names: self.names.addr(), bases: self.bases.addr() })
+        // SAFETY: `Maps` are only made from a compiler's arrays.
+        let copies = |index| unsafe { self.item(index) }.kind.intersects(MapType::TO | MapType::FROM);
+        let types = || (0..self.count).any(copies).then_some(self.types.addr());
+        let construct = if self.names.is_null() { types()? } else { self.names.addr() };
+        Some(Arrays { construct, bases: self.bases.addr() })
     }
 
     /// Notes that a construct without a `device` clause begins.

@@ -40,8 +40,6 @@ pub struct Launch {
     pub slot: LaunchSlot,
     pub passing: WordPassing,
     pub nowait: bool,
-    /// The region is a `teams` or `parallel` construct. Other regions may still hold one.
-    pub forks: bool,
     /// 0 where the program leaves it open. A region with no `teams` construct has one team.
     pub teams: [u32; 3],
     pub threads: [u32; 3],
@@ -50,9 +48,8 @@ pub struct Launch {
 impl Launch {
     /// What the entry points from before `KernelArgsTy` mean. Negative `teams` is no `teams` construct.
     pub fn legacy(maps: Maps, teams: i32, threads: i32, nowait: bool) -> Self {
-        let forks = teams >= 0;
         let (teams, threads) = (teams_of([teams, 0, 0]), threads_of([threads, 0, 0]));
-        Self { maps, slot: LaunchSlot::None, passing: WordPassing::Parameters, nowait, forks, teams, threads }
+        Self { maps, slot: LaunchSlot::None, passing: WordPassing::Parameters, nowait, teams, threads }
     }
 
     /// # Safety
@@ -79,9 +76,8 @@ impl Launch {
             if (*raw).version == 1 {
                 return Ok(Self::legacy(maps, teams, threads, false));
             }
-            let forks = (*raw).teams[0] >= 0;
             let (teams, threads) = (teams_of((*raw).teams), threads_of((*raw).threads));
-            Ok(Self { maps, slot, passing, nowait: (*raw).flags & NOWAIT != 0, forks, teams, threads })
+            Ok(Self { maps, slot, passing, nowait: (*raw).flags & NOWAIT != 0, teams, threads })
         }
     }
 }

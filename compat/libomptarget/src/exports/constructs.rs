@@ -17,7 +17,7 @@ use crate::{libomp, nowait, region};
 unsafe fn region(source: Source, device: i64, key: usize, launch: Result<Launch>) -> c_int {
     let is_nowait = launch.as_ref().is_ok_and(|launch| launch.nowait);
     let Some(construct) = Construct::begin(Kind::Region, source, is_nowait, device) else { return FAILURE };
-    let run = if is_nowait { nowait::run } else { region::run };
+    let run = if construct.alone { region::run } else { nowait::run };
     let launch = launch.unwrap_or_else(|error| construct.fail(source.place(), &error));
     // SAFETY: the compiler's arguments.
     unsafe {

@@ -86,7 +86,7 @@ pub unsafe extern "C" fn llvmLaunchKernel(
         // A CPU kernel is a function for one thread, and cannot ask which.
         for _ in 0..grid.count().saturating_mul(block.count()) {
             // SAFETY: as above.
-            unsafe { kernel.launch_words(None, Grid::SINGLE, &words, WordPassing::Parameters) }?;
+            unsafe { kernel.handle.launch_words(None, Grid::SINGLE, &words, WordPassing::Parameters) }?;
         }
         Ok(())
     };

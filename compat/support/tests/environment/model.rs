@@ -66,10 +66,10 @@ impl Entry {
 }
 
 impl Model {
-    /// OpenMP leaves open which of several mappings a partly present item joins. Here it is the last.
+    /// OpenMP leaves open which of several mappings a partly present item joins. Here it is the first.
     pub fn find(&self, bytes: &Range<usize>) -> Option<usize> {
         let touched = bytes.start..bytes.end.max(bytes.start + 1);
-        self.entries.iter().rposition(|entry| overlap(&entry.bytes, &touched))
+        self.entries.iter().position(|entry| overlap(&entry.bytes, &touched))
     }
 
     /// Gives the entry of each clause. `place` says where the device put a new mapping.
@@ -208,13 +208,17 @@ impl Model {
             *flags & (Flags::MEMBERS | Flags::TO | Flags::FROM) == Flags::MEMBERS
                 && self.find(bytes).is_some_and(|index| !self.entries[index].holds(bytes))
         };
-        self.check(clauses.iter().filter(|clause| !is_mere_span(clause)))?;
+        // What copies nothing may reach past its mapping.
+        let may_extend =
+            |it: &Clause| !it.flags.intersects(Flags::TO | Flags::FROM) && self.find(&it.bytes).is_some();
+        self.check(clauses.iter().filter(|clause| !may_extend(clause)))?;
         Ok(clauses.iter().map(|clause| self.find(&clause.bytes).filter(|_| !is_mere_span(clause))).collect())
     }
 
     fn check<'a>(&self, clauses: impl Iterator<Item = &'a Clause>) -> Outcome {
         let fault = |Clause { bytes, flags }: &Clause| match self.find(bytes) {
-            None => flags.contains(Flags::PRESENT).then(|| Fault::Absent(bytes.clone())),
+            None => (flags.contains(Flags::PRESENT) && !flags.contains(Flags::IN_PLACE))
+                .then(|| Fault::Absent(bytes.clone())),
             Some(index) if self.entries[index].holds(bytes) || flags.contains(Flags::PARTIAL) => None,
             Some(_) => Some(Fault::Extends(bytes.clone())),
         };

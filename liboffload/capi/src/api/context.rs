@@ -3,7 +3,7 @@ use std::sync::Arc;
 use offload_core::Context;
 use offload_sys::{ol_context_handle_t, ol_context_info_t as Name, ol_device_handle_t};
 
-use crate::objects::{CONTEXTS, ContextObject, DEVICES, EVENTS, PROGRAMS, QUEUES};
+use crate::objects::{CONTEXTS, ContextObject, DEVICES, Remains};
 use crate::{Error, Info, Result};
 
 pub fn create_context(handles: &[ol_device_handle_t]) -> Result<ol_context_handle_t> {
@@ -19,17 +19,7 @@ pub fn create_context(handles: &[ol_device_handle_t]) -> Result<ol_context_handl
 }
 
 pub fn destroy_context(handle: ol_context_handle_t) -> Result<()> {
-    let object = CONTEXTS.remove(handle)?;
-    for removed in QUEUES.remove_where(|queue| queue.context == handle) {
-        // A queue that failed has stopped, and the context goes either way.
-        let _ = removed.queue.synchronize();
-    }
-    object.context.drain();
-    EVENTS.remove_where(|event| event.context == handle);
-    PROGRAMS
-        .remove_where(|program| program.context == handle)
-        .iter()
-        .for_each(|program| program.withdraw_symbols());
+    drop(Remains::of(vec![CONTEXTS.remove(handle)?], |owner| owner == handle));
     Ok(())
 }
 

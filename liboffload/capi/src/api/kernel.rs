@@ -6,6 +6,8 @@ use offload_sys::{ol_kernel_launch_prop_type_t as Property, *};
 use crate::objects::{DEVICES, QUEUES, SYMBOLS};
 use crate::{Error, Result};
 
+const LARGEST_ARGUMENT: usize = 1 << 20;
+
 pub unsafe fn launch_kernel(
     queue: Option<ol_queue_handle_t>,
     device: ol_device_handle_t,
@@ -22,6 +24,11 @@ pub unsafe fn launch_kernel(
             ol_errc_t::INVALID_NULL_POINTER,
             format_args!("ArgPtrs[{index}] == NULL"),
         ));
+    }
+    if let Some(index) = sizes.iter().position(|&size| size > LARGEST_ARGUMENT) {
+        let message =
+            format!("argument {index} has {} bytes, and the most is {LARGEST_ARGUMENT}", sizes[index]);
+        return Err(Error::new(ol_errc_t::INVALID_SIZE, message));
     }
     let geometry = Geometry {
         groups: size.num_groups,

@@ -6,10 +6,12 @@ use std::sync::{Arc, RwLock};
 use offload_hal::{self as hal, Address};
 use offload_process::sync::{Mutex, unpoisoned};
 
+use crate::work::Resource;
 use crate::{Error, Result};
 
 struct Known {
     size: usize,
+    is_writable: bool,
     name: String,
     program: Arc<dyn hal::Program>,
 }
@@ -25,7 +27,10 @@ impl KnownGlobals {
         let mut globals = unpoisoned(GLOBALS.write());
         // Of two names for one address, the larger one counts.
         if global.size > globals.get(&global.address).map_or(0, |known| known.size) {
-            globals.insert(global.address, Known { size: global.size, name, program: program.clone() });
+            globals.insert(
+                global.address,
+                Known { size: global.size, is_writable: global.is_writable, name, program: program.clone() },
+            );
             self.0.lock().push(global.address);
         }
     }
@@ -44,12 +49,14 @@ pub fn lock_all() -> impl Sized {
     unpoisoned(GLOBALS.write())
 }
 
-/// The program in one of whose globals the range starts, if any. Fails if the range leaves that global.
+/// The program in one of whose globals the range starts, if any. Fails if the range leaves that global, or
+/// `writes` a constant.
 pub fn program_holding(
     side: &'static str,
+    writes: bool,
     address: Address,
     size: usize,
-) -> Result<Option<Arc<dyn hal::Program>>> {
+) -> Result<Option<Resource>> {
     let globals = unpoisoned(GLOBALS.read());
     let holder = globals.range(..=address).next_back().map(|(start, known)| (address - start, known));
     let Some((offset, known)) = holder.filter(|(offset, known)| *offset < known.size) else {
@@ -58,6 +65,9 @@ pub fn program_holding(
     if size > known.size - offset {
         let object = format!("the variable {:?}", known.name);
         return Err(Error::PastEnd { side, size, offset, object, length: known.size }.into());
+    }
+    if writes && !known.is_writable {
+        return Err(Error::ReadOnly(known.name.clone()).into());
     }
     Ok(Some(known.program.clone()))
 }

@@ -19,7 +19,7 @@ const SMALLEST_SLAB: usize = 64 << 10;
 /// Unless one block is larger.
 const LARGEST_SLAB: usize = 32 << 20;
 const MOST_BLOCKS_PER_SLAB: usize = 16 << 10;
-/// A pool's unused slabs may hold one part in this many of the device's memory.
+/// Unused slabs may hold one part in this many of the device's memory.
 const CACHE_SHARE: usize = 8;
 
 /// Every pool, so that one which runs short can trim them all: devices may share their memory.
@@ -87,11 +87,14 @@ impl Pool {
             return Err(hal::Error::OutOfMemory);
         }
         let (key, blocks) = self.books.lock().plan_slab(class);
+        if blocks * class.size() > SMALLEST_SLAB {
+            self.trim_neighbours();
+        }
         let slab = Slab::new(&self.owner, key, class, blocks).or_else(|error| {
             if !matches!(error, hal::Error::OutOfMemory) {
                 return Err(error);
             }
-            trim_all();
+            all_pools().iter().for_each(|pool| pool.trim(0));
             Slab::new(&self.owner, key, class, 1)
         });
         let slab = Arc::new(slab.inspect_err(|_| drop(self.books.lock().accounts.remove(key)))?);
@@ -99,6 +102,27 @@ impl Pool {
         let mut books = self.books.lock();
         books.open_account(slab, class);
         Ok(books.take(class, size).expect("a new slab has room"))
+    }
+
+    fn cache_limit(&self) -> usize {
+        self.owner.device.description().memory_size / CACHE_SHARE
+    }
+
+    /// Pools that draw on one memory share one limit. Holding them to it when the memory in use grows is enough.
+    fn trim_neighbours(&self) {
+        let is_host =
+            |pool: &Self| pool.owner.kind == MemoryKind::Host || pool.owner.device.description().is_host;
+        let shares_memory = |other: &Arc<Self>| {
+            is_host(other) == is_host(self) && (is_host(self) || other.owner.device == self.owner.device)
+        };
+        let mut room = self.cache_limit();
+        for pool in all_pools().into_iter().filter(shares_memory) {
+            let idle_bytes = pool.books.lock().idle_bytes;
+            if idle_bytes > room {
+                pool.trim(room);
+            }
+            room = room.saturating_sub(idle_bytes);
+        }
     }
 
     /// Returns false if another thread freed the block first.
@@ -111,7 +135,7 @@ impl Pool {
             // SAFETY: the block is its whole slab. It is freed, and cannot be taken again until it is put back.
             unsafe { self.owner.device.hal.forget_contents(block.base, block.slab.layout) };
         }
-        let limit = self.owner.device.description().memory_size / CACHE_SHARE;
+        let limit = self.cache_limit();
         let idle_bytes = self.books.lock().put_back(block);
         if idle_bytes > limit {
             self.trim(limit);
@@ -132,9 +156,8 @@ impl Drop for Pool {
     }
 }
 
-fn trim_all() {
-    let pools: Vec<_> = POOLS.lock().iter().filter_map(Weak::upgrade).collect();
-    pools.iter().for_each(|pool| pool.trim(0));
+fn all_pools() -> Vec<Arc<Pool>> {
+    POOLS.lock().iter().filter_map(Weak::upgrade).collect()
 }
 
 /// Holds every pool's lock until the result is dropped.

@@ -1,6 +1,7 @@
 //! One allocation from a back end, cut into equal blocks.
 
 use std::alloc::Layout;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use offload_hal::{self as hal, Address};
@@ -36,12 +37,12 @@ impl Slab {
     }
 
     #[inline]
-    pub fn block(&self, index: usize) -> Block<'_> {
+    pub fn block(self: &Arc<Self>, index: usize) -> Block<'_> {
         Block { slab: self, index, base: self.base + index * self.block_size }
     }
 
     #[inline]
-    pub fn block_at(&self, address: Address) -> Option<Block<'_>> {
+    pub fn block_at(self: &Arc<Self>, address: Address) -> Option<Block<'_>> {
         let offset = address.wrapping_sub(self.base);
         (offset < self.layout.size()).then(|| self.block(offset / self.block_size))
     }
@@ -56,7 +57,7 @@ impl Drop for Slab {
 
 #[derive(Clone, Copy)]
 pub struct Block<'a> {
-    pub(super) slab: &'a Slab,
+    pub slab: &'a Arc<Slab>,
     pub(super) index: usize,
     pub base: Address,
 }

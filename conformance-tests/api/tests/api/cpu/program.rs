@@ -40,7 +40,9 @@ fn a_program_destroyed_under_queued_work_is_unmapped_after_it() -> Outcome {
     program.destroy()?;
     assert_ne!(mapping_at(address)?, None);
     gate.open();
-    Ok(eventually(|| Ok(mapping_at(address).unwrap().is_none()))?)
+    on.queue.sync()?;
+    assert_eq!(mapping_at(address)?, None);
+    Ok(())
 }
 
 #[apply(case)]
