@@ -148,7 +148,7 @@ pub fn prepare_for_exit() {
     unsafe {
         if let Some(libomp) = get()
             // With fewer threads, the helpers were never started.
-            && (libomp.all_threads)(Source::RUNTIME) as usize > SETTINGS.helper_threads.max(1)
+            && (libomp.all_threads)(Source::RUNTIME) as usize > SETTINGS.helper_threads + 1
             && standing().1
         {
             (libomp.wait_for_children)(Source::RUNTIME, (libomp.thread)(Source::RUNTIME));
@@ -206,11 +206,11 @@ impl Drop for Alone {
     }
 }
 
-/// The helpers have the numbers after the initial thread's.
+/// The initial thread is number 0, the helpers' leader is 1, and they come next.
 pub fn is_helper_thread() -> bool {
     // SAFETY: it takes only a location.
     let thread = get().map_or(0, |libomp| unsafe { (libomp.thread)(Source::RUNTIME) });
-    (1..=SETTINGS.helper_threads).contains(&(thread as usize))
+    (2..2 + SETTINGS.helper_threads).contains(&(thread as usize))
 }
 
 /// Where the current task may leave unfinished work. libomp is sure to come back to it only on a helper thread.

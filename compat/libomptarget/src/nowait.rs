@@ -29,9 +29,8 @@ pub fn fit_helpers_to_processors() {
     unsafe extern "C" {
         static __libc_single_threaded: u8;
     }
-    // The first helper only leads the others.
     let helpers =
-        rustix::thread::sched_getaffinity(None).map_or(usize::MAX, |set| set.count().max(2) as usize + 1);
+        rustix::thread::sched_getaffinity(None).map_or(usize::MAX, |set| set.count().max(2) as usize);
     // SAFETY: with one thread, nothing else reads the environment or writes the flag.
     unsafe {
         if helpers < USUAL_HELPER_THREADS
@@ -134,7 +133,7 @@ static STAYING: AtomicUsize = AtomicUsize::new(0);
 impl Stay {
     fn allowed() -> Option<Self> {
         let (others, stay) = (STAYING.fetch_add(1, Ordering::Relaxed), Self);
-        (others < SETTINGS.helper_threads.saturating_sub(1) / 2).then_some(stay)
+        (others < SETTINGS.helper_threads / 2).then_some(stay)
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Settings {
     pub policy: Policy,
     pub info: u32,
     pub pinning: Pinning,
-    /// How many threads libomp keeps for `nowait` constructs.
+    /// How many threads libomp keeps to run `nowait` constructs. It has one more, which only leads them.
     pub helper_threads: usize,
 }
 
@@ -38,7 +38,7 @@ const PINNING: [(&str, Pinning); 9] = [
 
 /// libomp's variable, and its default.
 pub const HELPER_THREADS: &str = "LIBOMP_NUM_HIDDEN_HELPER_THREADS";
-pub const USUAL_HELPER_THREADS: usize = 8;
+pub const USUAL_HELPER_THREADS: usize = 7;
 
 pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
     let env = Environment::of("libomptarget");
