@@ -130,6 +130,7 @@ fn why_none() -> (String, bool) {
 /// Threads that race here repeat each other's work rather than wait, since one of them may be inside `dlopen`.
 #[cold]
 fn discover() {
+    registry::warn_of_lost_helpers();
     let version = registry::version();
     if SETTINGS.policy != Policy::Disabled {
         for library in registry::libraries() {

@@ -5,15 +5,15 @@
 //! is next used.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Once};
 
-use offload_process::fork::{Release, hold_across_fork};
+use offload_process::fork::{Release, Side, hold_across_fork};
 use offload_process::sync::Mutex;
 
 use crate::abi::Descriptor;
 use crate::library::Library;
-use crate::{devices, libomp, loader, ompt, stack};
+use crate::{devices, libomp, loader, ompt, report, stack};
 
 struct Registration {
     descriptor: Descriptor,
@@ -47,6 +47,16 @@ static REGISTRATIONS: Mutex<Vec<Registration>> = Mutex::new(Vec::new());
 static VERSION: AtomicU64 = AtomicU64::new(1);
 /// The registrations that do not linger.
 static ACTIVE: AtomicUsize = AtomicUsize::new(0);
+static HELPERS_LOST: AtomicBool = AtomicBool::new(false);
+
+pub fn warn_of_lost_helpers() {
+    if HELPERS_LOST.swap(false, Ordering::Relaxed) {
+        report::warning(
+            "this process was forked after a nowait region, and libomp's helper threads did not come along: it may crash \
+             at a nowait construct or hang in exit. Use _exit, or set LIBOMP_USE_HIDDEN_HELPER_TASK=0",
+        );
+    }
+}
 
 /// Grows with each registration. Never 0.
 #[inline]
@@ -140,5 +150,10 @@ fn hold_everything() -> Release {
     Box::new(|side| {
         devices.into_iter().for_each(|release| release(side));
         drop(registrations);
+        if side == Side::Child && libomp::helpers_have_started() {
+            // Most children only call `exec`. A new version sends one that offloads down the slow path, which warns.
+            HELPERS_LOST.store(true, Ordering::Relaxed);
+            VERSION.fetch_add(1, Ordering::Release);
+        }
     })
 }

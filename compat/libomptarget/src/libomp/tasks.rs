@@ -1,0 +1,86 @@
+//! libomp's tasks: making one, waiting for dependences, and leaving one unfinished.
+
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::get;
+use crate::abi::Source;
+use crate::settings::SETTINGS;
+
+/// `kmp_depend_info_t`. An `omp_depend_t` points to one.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Dependence([usize; 3]);
+
+/// `kmp_task_t`, and after it the task's private data.
+#[repr(C)]
+pub struct Task {
+    _header: [usize; 5],
+    work: MaybeUninit<Box<dyn FnOnce() + Send>>,
+}
+
+pub type TaskEntry = unsafe extern "C" fn(i32, *mut Task) -> i32;
+
+/// The initial thread is number 0, the helpers' leader is 1, and they come next.
+pub fn is_helper_thread() -> bool {
+    // SAFETY: it takes only a location.
+    let thread = get().map_or(0, |libomp| unsafe { (libomp.thread)(Source::RUNTIME) });
+    let is_helper = (2..2 + SETTINGS.helper_threads).contains(&(thread as usize));
+    if is_helper && !helpers_have_started() {
+        HELPER_SEEN.store(true, Ordering::Relaxed);
+    }
+    is_helper
+}
+
+static HELPER_SEEN: AtomicBool = AtomicBool::new(false);
+
+pub fn helpers_have_started() -> bool {
+    HELPER_SEEN.load(Ordering::Relaxed)
+}
+
+/// Where the current task may leave unfinished work. libomp is sure to come back to it only on a helper thread.
+pub fn task_slot() -> Option<*mut *mut c_void> {
+    let libomp = get()?;
+    // SAFETY: the calls take only this thread's own number, and a slot that is not null is the current task's.
+    unsafe {
+        let thread = (libomp.thread)(Source::RUNTIME);
+        let slot = (libomp.has_task_team)(thread).then(|| (libomp.task_slot)(thread))?;
+        slot.as_ref().is_some_and(|work| work.is_null()).then_some(slot)
+    }
+}
+
+/// # Safety
+/// The list has `count` elements, and `thread` is this thread's number.
+pub unsafe fn wait_for(thread: i32, count: i32, list: *const Dependence) {
+    if let Some(libomp) = get().filter(|_| count > 0) {
+        // SAFETY: as promised.
+        unsafe { (libomp.wait_for)(Source::RUNTIME, thread, count, list, 0, std::ptr::null()) }
+    }
+}
+
+/// Makes `work` a target task that follows its dependences. With no libomp there are none, and it runs now.
+pub fn defer(dependences: &mut [Dependence], work: impl FnOnce() + Send + 'static) {
+    const TIED: i32 = 1;
+    unsafe extern "C" fn run(_thread: i32, task: *mut Task) -> i32 {
+        // SAFETY: libomp runs the task below once.
+        (unsafe { (*task).work.assume_init_read() })();
+        0
+    }
+    let Some(libomp) = get() else { return work() };
+    // SAFETY: the task has the size that is asked for, and libomp is done with the list when the call returns.
+    unsafe {
+        let (source, thread) = (Source::RUNTIME, (libomp.thread)(Source::RUNTIME));
+        let task = (libomp.new_task)(source, thread, TIED, size_of::<Task>(), 0, run, -1);
+        (*task).work.write(Box::new(work));
+        (libomp.start_task)(
+            source,
+            thread,
+            task,
+            dependences.len() as i32,
+            dependences.as_mut_ptr(),
+            0,
+            std::ptr::null(),
+        );
+    }
+}

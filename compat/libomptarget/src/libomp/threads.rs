@@ -1,0 +1,99 @@
+//! Where the calling thread stands with libomp: its team, its settings, and the end of the process.
+
+use std::cell::Cell;
+use std::ffi::c_int;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{Libomp, get};
+use crate::abi::Source;
+use crate::settings::SETTINGS;
+
+/// The thread that called `exit`, or 0.
+static EXITING: AtomicU64 = AtomicU64::new(0);
+
+thread_local! {
+    /// What libomp last said: this thread's default device, and whether it is outside any team.
+    static LAST_HEARD: Cell<(c_int, bool)> = const { Cell::new((0, false)) };
+}
+
+/// Sees this thread's `nowait` constructs out first. libomp's destructor may hang if it finds some unfinished.
+pub fn prepare_for_exit() {
+    // SAFETY: the calls take only this thread's own number.
+    unsafe {
+        if let Some(libomp) = get()
+            // With fewer threads, the helpers were never started.
+            && (libomp.all_threads)(Source::RUNTIME) as usize > SETTINGS.helper_threads + 1
+            && standing().1
+        {
+            (libomp.wait_for_children)(Source::RUNTIME, (libomp.thread)(Source::RUNTIME));
+        }
+        EXITING.store(libc::pthread_self(), Ordering::Relaxed);
+    }
+}
+
+/// libomp aborts if it is called after its destructor. So while one thread exits, the program's other threads make
+/// do with what they last heard.
+#[inline]
+fn unless_exiting() -> Option<&'static Libomp> {
+    let exiting = EXITING.load(Ordering::Relaxed);
+    // SAFETY: it takes no arguments.
+    get().filter(|_| exiting == 0 || exiting == unsafe { libc::pthread_self() } || !LAST_HEARD.get().1)
+}
+
+/// The default device, and whether this thread is outside any team.
+#[inline]
+pub fn standing() -> (i64, bool) {
+    let (device, alone) = match unless_exiting() {
+        Some(libomp) => {
+            // SAFETY: they take no arguments.
+            let heard = unsafe { ((libomp.default_device)(), (libomp.team_size)() == 1) };
+            LAST_HEARD.set(heard);
+            heard
+        }
+        None => (LAST_HEARD.get().0, true),
+    };
+    (device.into(), alone)
+}
+
+/// While this lives, the thread is a team of one.
+pub struct Alone(&'static Libomp, i32);
+
+/// A region starts a team of its own: its worksharing and barriers must not involve the host's threads. Those keep
+/// the processors busy, so the region forks only where it asks for a number of threads.
+pub fn leave_team() -> Option<Alone> {
+    let libomp = get()?;
+    // SAFETY: the calls take only this thread's own number, and `Alone` makes the matching one, which restores
+    // the settings.
+    unsafe {
+        let thread = (libomp.thread)(Source::RUNTIME);
+        (libomp.begin_serial)(Source::RUNTIME, thread);
+        (libomp.set_max_active_levels)((libomp.active_level)() + 1);
+        (libomp.set_team_size)(1);
+        Some(Alone(libomp, thread))
+    }
+}
+
+impl Drop for Alone {
+    fn drop(&mut self) {
+        // SAFETY: it matches the call in `leave_team`.
+        unsafe { (self.0.end_serial)(Source::RUNTIME, self.1) }
+    }
+}
+
+pub fn default_team_size() -> usize {
+    // SAFETY: it takes no arguments.
+    get().map_or(1, |libomp| unsafe { (libomp.default_team_size)() } as usize)
+}
+
+pub fn set_default_team_size(threads: usize) {
+    if let Some(libomp) = get() {
+        // SAFETY: it takes any number.
+        unsafe { (libomp.set_team_size)(threads as c_int) }
+    }
+}
+
+/// That of libomp's own threads, which `OMP_STACKSIZE` sets.
+pub fn stack_size() -> usize {
+    // SAFETY: it takes no arguments.
+    get().map_or(0, |libomp| unsafe { (libomp.stack_size)() })
+}
