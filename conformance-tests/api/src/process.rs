@@ -10,6 +10,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::stdio::dup2_stderr;
 
 use crate::Outcome;
+use crate::harness::TIME_LIMIT_SECONDS;
 
 /// To be called only before the library has started a platform, or after it has stopped.
 pub fn set_variable(name: &str, value: &str) {
@@ -49,6 +50,24 @@ pub fn at_exit(check: impl FnOnce() -> Outcome + Send + 'static) {
     CHECKS.lock().unwrap().push(Box::new(check));
     // SAFETY: the function is part of the executable, so it is still there at exit.
     assert_eq!(unsafe { libc::atexit(run_checks) }, 0);
+}
+
+/// Runs `check` in a forked child, and waits for it to pass.
+pub fn in_fork(check: impl FnOnce() -> Outcome) {
+    let mut status = 0;
+    // SAFETY: the child ends without returning, and the status has room.
+    unsafe {
+        let child = libc::fork();
+        assert!(child >= 0, "cannot fork: {}", io::Error::last_os_error());
+        if child == 0 {
+            // An alarm is not inherited. This one comes first, so that the parent can report it.
+            libc::alarm(TIME_LIMIT_SECONDS / 2);
+            check().unwrap();
+            libc::_exit(0);
+        }
+        assert_eq!(libc::waitpid(child, &mut status, 0), child);
+    }
+    assert_eq!(status, 0, "the wait status of the forked child");
 }
 
 /// The name of the mapping that holds `address`, which is empty for an anonymous one.

@@ -63,6 +63,11 @@ impl Context {
         Ok(Memory::allocated(device, kind, address, size))
     }
 
+    pub fn trim(self) -> Result {
+        // SAFETY: the argument is a handle.
+        unsafe { ol!(olMemTrim(self.raw())) }
+    }
+
     pub fn free(self, memory: Memory) -> Result {
         // SAFETY: the address is only looked up, and Rust holds no reference into an allocation.
         unsafe { ol!(olMemFree(self.raw(), memory.raw())) }

@@ -24,8 +24,12 @@ impl Launch {
         Self { device, kernel, geometry, properties: Vec::new(), arguments: Vec::new() }
     }
 
-    pub fn value<T: Pod>(mut self, value: T) -> Self {
-        self.arguments.push(bytemuck::bytes_of(&value).into());
+    pub fn value<T: Pod>(self, value: T) -> Self {
+        self.bytes(bytemuck::bytes_of(&value))
+    }
+
+    pub fn bytes(mut self, argument: &[u8]) -> Self {
+        self.arguments.push(argument.into());
         self
     }
 

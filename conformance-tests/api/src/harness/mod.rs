@@ -19,7 +19,7 @@ const LIST_PLATFORMS: &str = "list-platforms";
 /// Tells a child which platform's first device to use.
 const PLATFORM_VARIABLE: &str = "OFFLOAD_TEST_PLATFORM";
 const SKIPPED: i32 = 77;
-const TIME_LIMIT_SECONDS: u32 = 30;
+pub(crate) const TIME_LIMIT_SECONDS: u32 = 30;
 
 pub fn main() -> ExitCode {
     match env::var(TASK_VARIABLE) {

@@ -1,7 +1,7 @@
 //! Which images a device takes.
 
-use object::read::elf::ElfFile64;
-use object::{Endianness, Object, ObjectSegment};
+use object::read::elf::{Dyn, ElfFile64, ProgramHeader};
+use object::{Endianness, Object, ObjectSegment, elf};
 use offload_api_tests::*;
 
 /// Asserts that all four entry points that judge an image reject it.
@@ -65,6 +65,48 @@ fn an_image_cut_at_any_length_is_rejected_unless_it_still_works(on: &Fixture) ->
             Ok(program) => assert_eq!(program.global(on.device, "primes")?.read::<u32>()?, [2, 3, 5, 7]),
             Err(_) => drop(assert_rejected(on, &image[..length])?),
         }
+    }
+    Ok(())
+}
+
+#[apply(case)]
+fn a_position_independent_executable_is_rejected() -> Outcome {
+    assert_rejected(&Fixture::start()?, &std::fs::read("/proc/self/exe")?).map(drop)
+}
+
+/// A copy of `image` in which `field`, a word of it, points far outside.
+fn with_wild<T>(image: &[u8], field: &T) -> Vec<u8> {
+    let (mut copy, offset) = (image.to_vec(), std::ptr::from_ref(field).addr() - image.as_ptr().addr());
+    copy[offset..][..size_of::<T>()].copy_from_slice(&(1u64 << 40).to_ne_bytes());
+    copy
+}
+
+#[apply(case)]
+fn an_image_whose_segments_lie_outside_it_is_rejected() -> Outcome {
+    let on = Fixture::start()?;
+    let image = on.image("basic");
+    let file = ElfFile64::<Endianness>::parse(image)?;
+    for segment in file.elf_program_headers() {
+        if [elf::PT_LOAD, elf::PT_DYNAMIC].contains(&segment.p_type(file.endian())) {
+            for field in [&segment.p_offset, &segment.p_vaddr, &segment.p_filesz] {
+                assert_rejected(&on, &with_wild(image, field))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+#[apply(case)]
+fn an_image_whose_dynamic_tables_lie_outside_it_is_rejected() -> Outcome {
+    use elf::{DT_INIT_ARRAY, DT_INIT_ARRAYSZ, DT_RELA, DT_RELASZ, DT_STRSZ, DT_STRTAB, DT_SYMTAB};
+    let on = Fixture::start()?;
+    let image = on.image("basic");
+    let file = ElfFile64::<Endianness>::parse(image)?;
+    let entries = file.elf_program_headers().iter().find_map(|it| it.dynamic(file.endian(), image).ok()?);
+    let entries = entries.ok_or("the image has no dynamic segment")?;
+    for tag in [DT_SYMTAB, DT_STRTAB, DT_STRSZ, DT_RELA, DT_RELASZ, DT_INIT_ARRAY, DT_INIT_ARRAYSZ] {
+        let entry = entries.iter().find(|it| it.d_tag(file.endian()) == tag).ok_or("a table is missing")?;
+        assert_rejected(&on, &with_wild(image, &entry.d_val))?;
     }
     Ok(())
 }

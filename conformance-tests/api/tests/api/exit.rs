@@ -1,5 +1,6 @@
 //! These cases return with the library running, and make their assertions during `exit`.
 
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc;
 use std::thread;
 
@@ -27,6 +28,15 @@ fn work_that_never_ends_does_not_hold_up_exit() -> Outcome {
     gate.wait_until_reached();
     std::mem::forget(gate);
     Ok(())
+}
+
+#[apply(case)]
+fn static_objects_are_not_destroyed_under_a_running_kernel() -> Outcome {
+    static STARTED: AtomicU32 = AtomicU32::new(0);
+    let on = Fixture::start()?;
+    let endless = on.launch(on.load("endless")?, "use_object_for_ever")?;
+    endless.value(STARTED.as_ptr().expose_provenance()).on(on.queue)?;
+    Ok(eventually(|| Ok(STARTED.load(Ordering::Acquire) == 1))?)
 }
 
 #[apply(case)]

@@ -173,3 +173,12 @@ fn a_cooperative_launch_is_limited_to_the_reported_groups(on: &Fixture) -> Outco
     assert!(count.on(BLOCKING).is_err());
     Ok(())
 }
+
+#[apply(case)]
+fn an_argument_over_a_mebibyte_is_refused(on: &Fixture) -> Outcome {
+    let launch = on.kernel("count")?.bytes(&sample((1 << 20) + 1));
+    for queue in [on.queue, BLOCKING] {
+        launch.on(queue).refused(OL_ERRC_INVALID_SIZE);
+    }
+    Ok(())
+}

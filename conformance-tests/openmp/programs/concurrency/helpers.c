@@ -62,6 +62,68 @@ CASE(a_region_that_seldom_forks_gets_its_threads) {
   }
 }
 
+enum { LARGE_FRAME = 40 << 20, PAGE = 4096 };
+
+// Inlined, the host's copy of the region would take as much stack again.
+__attribute__((noinline)) static int touch_a_large_frame(void) {
+  volatile char frame[LARGE_FRAME];
+  int pages = 0;
+  for (int i = LARGE_FRAME - 1; i >= 0; i -= PAGE)
+    frame[i] = 1, pages += frame[i];
+  return pages;
+}
+
+//! env.OMP_STACKSIZE = "64M"
+CASE(a_region_gets_the_stack_size_that_was_asked_for) {
+  for (int round = 0; round < 8; round++) {
+    int pages = 0;
+#pragma omp target nowait map(pages)
+    pages = touch_a_large_frame();
+#pragma omp taskwait
+    CHECK_EQ(pages, LARGE_FRAME / PAGE);
+  }
+}
+
+static int threads_in_process(void) {
+  FILE *status = fopen("/proc/self/status", "r");
+  CHECK(status);
+  int threads = 0;
+  for (char line[256]; !threads && fgets(line, sizeof line, status);)
+    sscanf(line, "Threads: %d", &threads);
+  fclose(status);
+  CHECK(threads > 0);
+  return threads;
+}
+
+CASE(thousands_of_regions_do_not_take_a_team_each) {
+  enum { ROWS = 2000, COLUMNS = 256 };
+  static int cells[ROWS * COLUMNS];
+  for (int row = 0; row < ROWS; row++) {
+    int *own = cells + row * COLUMNS;
+#pragma omp target teams distribute parallel for nowait map(own[0 : COLUMNS])
+    for (int i = 0; i < COLUMNS; i++)
+      own[i] += row * COLUMNS + i;
+  }
+#pragma omp taskwait
+  // libomp keeps every thread that a team ever had.
+  int threads = threads_in_process();
+  if (threads >= 300)
+    FAIL("the process has %d threads", threads);
+  CHECK_EACH(cells, ROWS * COLUMNS, i);
+}
+
+// libomp stops its helpers for good if a thread that ran a kernel ends for lack of work.
+CASE(regions_still_work_after_a_pause) {
+  for (int round = 0; round < 2; round++) {
+    sleep(3 * round);
+    int threads = 0;
+#pragma omp target parallel num_threads(3) nowait map(threads)
+    __atomic_fetch_or(&threads, 1 << omp_get_thread_num(), __ATOMIC_RELAXED);
+#pragma omp taskwait
+    CHECK_EQ(threads, 0x7);
+  }
+}
+
 // Inside a final task, libomp runs the region's task at once, and only once.
 static void check_region_in_task(bool is_final) {
   int done = 0;

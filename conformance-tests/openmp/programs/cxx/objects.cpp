@@ -1,6 +1,8 @@
 // Classes, references, lambdas and globals with constructors.
 #include "device.h"
 
+#include <vector>
+
 class Buffer {
 public:
   explicit Buffer(int count) : count(count), data(new int[count]()) {
@@ -37,6 +39,19 @@ CASE(a_class_that_owns_its_mapping) {
     CHECK_EACH(buffer.data, 8, 5);
   }
   CHECK(!is_present(object) && !is_present(data));
+}
+
+CASE(a_vectors_elements_are_mapped_through_data) {
+  std::vector<int> vector(100, 1);
+  int *data = vector.data();
+#pragma omp target data map(data[0 : vector.size()])
+  {
+#pragma omp target
+    FILL(data, 100, data[i] + i);
+    CHECK_EACH(vector, 100, 1);
+  }
+  CHECK_EACH(vector, 100, 1 + i);
+  CHECK(!is_present(vector.data()));
 }
 
 struct Scaler {

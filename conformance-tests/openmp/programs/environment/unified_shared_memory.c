@@ -90,3 +90,32 @@ CASE(updates_change_nothing) {
   }
   CHECK_EQ(values[0], 2);
 }
+
+CASE(present_is_satisfied_on_entry) {
+  int values[4] = {0};
+#pragma omp target enter data map(to : values)
+#pragma omp target enter data map(present, to : values)
+#pragma omp target exit data map(present, from : values)
+}
+
+CASE(present_is_satisfied_in_a_region) {
+  int values[4] = {0};
+#pragma omp target data map(values)
+  {
+#pragma omp target map(present, tofrom : values)
+    values[0]++;
+#pragma omp target defaultmap(present : aggregate)
+    values[0]++;
+  }
+  CHECK_EQ(values[0], 2);
+}
+
+CASE(present_is_satisfied_in_an_update) {
+  int values[4] = {1};
+#pragma omp target data map(values)
+  {
+#pragma omp target update to(present : values)
+#pragma omp target update from(present : values)
+  }
+  CHECK_EQ(values[0], 1);
+}

@@ -121,6 +121,16 @@ CASE(enter_and_exit_data_count_once_each) {
   check_negated(vectors, 5);
 }
 
+CASE(always_reaches_the_components) {
+  Vector vector = *new_vectors(1);
+#pragma omp target enter data map(to : vector)
+  vector.data[1] = 5;
+#pragma omp target map(always, tofrom : vector)
+  negate(&vector);
+  CHECK_EQ(device_int(&vector.data[1]), -5);
+  CHECK_EQ(vector.data[1], -5);
+}
+
 CASE(delete_reaches_the_components) {
   Vector *vectors = new_vectors(3);
   for (int i = 0; i < 2; i++) {

@@ -49,6 +49,23 @@ CASE(delete_drops_every_count_and_copies_nothing) {
   CHECK_EQ(values[0], 0);
 }
 
+CASE(deleting_more_than_was_mapped_ends_the_mapping) {
+  enter(2, 4);
+  enter(2, 4);
+  delete_all();
+  CHECK(!is_present(&values[2]));
+}
+
+CASE(releasing_more_than_was_mapped_counts_as_one_exit) {
+  enter(0, 4);
+  enter(0, 4);
+  for (int i = 0; i < 2; i++) {
+    CHECK(is_present(values));
+#pragma omp target exit data map(release : values)
+  }
+  CHECK(!is_present(values));
+}
+
 CASE(extra_exits_leave_no_debt) {
   enter(0, 8);
   for (int i = 0; i < 3; i++)

@@ -118,6 +118,18 @@ CASE(an_implicit_map_uses_the_members_that_are_present) {
   CHECK_EACH((int *)&record, 5, i == 3 ? 20 : i + 1);
 }
 
+// OpenMP leaves the choice open.
+CASE(an_implicit_map_over_two_mappings_uses_the_lower) {
+  Record record = {1, 2, 3, 4, 5};
+  int seen = 0;
+#pragma omp target enter data map(to : record.input)
+#pragma omp target enter data map(to : record.output)
+  set_device_int(&record.input, 20);
+#pragma omp target map(from : seen)
+  seen = record.input;
+  CHECK_EQ(seen, 20);
+}
+
 CASE(an_update_of_members_leaves_the_others) {
   Record record = {1, 2, 3, 4, 5};
 #pragma omp target data map(to : record)

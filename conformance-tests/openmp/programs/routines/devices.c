@@ -23,6 +23,17 @@ CASE(constructs_follow_the_default_device) {
   CHECK(omp_target_is_present(&value, 1) && !omp_target_is_present(&value, 0));
 }
 
+CASE(a_data_region_ends_on_the_device_where_it_began) {
+  int value = 0;
+#pragma omp target data map(value)
+  {
+    set_device_int(&value, 7);
+    omp_set_default_device(1);
+  }
+  CHECK_EQ(value, 7);
+  CHECK(!omp_target_is_present(&value, 0));
+}
+
 CASE(each_task_has_its_own_default_device) {
 #pragma omp parallel num_threads(2)
   {

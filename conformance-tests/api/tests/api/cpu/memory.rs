@@ -49,6 +49,81 @@ fn the_cache_is_bounded() -> Outcome {
 }
 
 #[apply(case)]
+fn trimming_releases_cached_blocks_and_keeps_live_ones() -> Outcome {
+    let on = Fixture::start()?;
+    for kind in ALLOCATION_TYPES {
+        let (live, neighbour) = (on.alloc_as(kind, 64)?, on.alloc_as(kind, 64)?);
+        let cached = on.alloc_as(kind, 16 * MIB)?;
+        live.write(&sample(64))?;
+        on.context.free(neighbour)?;
+        on.context.free(cached)?;
+        assert_ne!(mapping_at(cached.address)?, None);
+        on.context.trim()?;
+        assert_eq!(mapping_at(cached.address)?, None);
+        assert_eq!(live.read::<u8>()?, sample(64));
+        on.context.free(live)?;
+    }
+    Ok(())
+}
+
+#[apply(case)]
+fn a_block_trimmed_under_a_queued_fill_is_unmapped_after_it() -> Outcome {
+    let on = Fixture::start()?;
+    let (block, gate) = (on.alloc(MIB)?, on.queue.gate()?);
+    gate.wait_until_reached();
+    on.queue.fill(block, &[1])?;
+    on.context.free(block)?;
+    on.context.trim()?;
+    assert_ne!(mapping_at(block.address)?, None);
+    gate.open();
+    on.queue.sync()?;
+    assert_eq!(mapping_at(block.address)?, None);
+    Ok(())
+}
+
+#[apply(case)]
+fn a_destroyed_contexts_host_memory_outlasts_another_contexts_copy() -> Outcome {
+    let owner = Fixture::start()?;
+    let user = owner.other_context()?;
+    let (block, gate) = (owner.alloc_as(OL_ALLOC_TYPE_HOST, 4096)?, user.queue.gate()?);
+    gate.wait_until_reached();
+    let out = Memory::zeroed(4096);
+    user.queue.copy(block, Memory::host(&sample(4096)))?;
+    user.queue.copy(out, block)?;
+    owner.context.destroy()?;
+    gate.open();
+    user.queue.sync()?;
+    assert_eq!(out.read::<u8>()?, sample(4096));
+    assert_eq!(mapping_at(block.address)?, None);
+    Ok(())
+}
+
+#[apply(case)]
+fn shutting_down_waits_for_work_on_another_contexts_host_memory() -> Outcome {
+    for (owner, user) in [(0, 1), (1, 0)] {
+        let first = Fixture::start()?;
+        let both = [first, first.other_context()?];
+        let (owner, user) = (both[owner], both[user]);
+        let (input, out) = (owner.alloc_as(OL_ALLOC_TYPE_HOST, 4)?, Memory::zeroed(4));
+        input.write(&[21u32])?;
+        let gate = user.queue.gate()?;
+        user.kernel("add")?.pointer(out).pointer(input).pointer(input).on(user.queue)?;
+        gate.blocks(shut_down)?;
+        user.assert_computed(out, &[42u32]);
+    }
+    Ok(())
+}
+
+#[apply(case)]
+fn an_alignment_beyond_any_page_is_unsupported() -> Outcome {
+    let on = Fixture::start()?;
+    for kind in ALLOCATION_TYPES {
+        on.context.alloc_aligned(on.device, kind, 8, 1 << 50).refused(OL_ERRC_UNSUPPORTED);
+    }
+    Ok(())
+}
+
+#[apply(case)]
 fn shutting_down_releases_live_and_cached_blocks() -> Outcome {
     let on = Fixture::start()?;
     let (live, cached) = (on.alloc(64 * MIB)?, on.alloc(64 * MIB)?);

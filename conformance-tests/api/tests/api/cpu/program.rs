@@ -1,5 +1,11 @@
+use std::fs::File;
+use std::io::Write;
+use std::os::fd::AsRawFd;
+use std::sync::Mutex;
+
 use offload_api_tests::process::{mapping_at, open_files, set_variable};
 use offload_api_tests::*;
+use rustix::fs::{MemfdFlags, memfd_create};
 
 fn address_in(on: &Fixture, program: Program) -> Result<usize> {
     Ok(program.global(on.device, "primes")?.address)
@@ -76,5 +82,94 @@ fn destructors_can_still_use_the_memory_of_a_dying_context() -> Outcome {
     }
     on.context.destroy()?;
     on.assert_computed(destructions, &[1u32]);
+    Ok(())
+}
+
+#[apply(case)]
+fn destroyed_programs_are_unloaded_when_only_events_are_synced() -> Outcome {
+    let on = Fixture::start()?;
+    let before = open_files()?;
+    for round in 0..20 {
+        let program = on.load("basic")?;
+        on.queue.copy(program.global(on.device, "counter")?, Memory::zeroed(4))?;
+        on.launch(program, "count")?.on(on.queue)?;
+        let event = on.queue.event()?;
+        if round % 2 == 0 {
+            program.destroy().and_then(|()| event.sync())?;
+        } else {
+            event.sync().and_then(|()| program.destroy())?;
+        }
+        assert_eq!(open_files()?, before, "in round {round}");
+    }
+    Ok(())
+}
+
+#[apply(case)]
+fn shutting_down_waits_for_work_on_another_programs_global() -> Outcome {
+    for (owner, user) in [(0, 1), (1, 0)] {
+        let on = Fixture::start()?;
+        let programs = [on.load("basic")?, on.load("basic")?];
+        let (primes, out) = (programs[owner].global(on.device, "primes")?, Memory::zeroed(4));
+        let (add, gate) = (on.launch(programs[user], "add")?, on.queue.gate()?);
+        add.pointer(out).pointer(primes.word(2)).pointer(primes.word(3)).on(on.queue)?;
+        gate.blocks(shut_down)?;
+        on.assert_computed(out, &[12u32]);
+    }
+    Ok(())
+}
+
+/// `dlclose` holds the loader's lock, so a worker that tried to unload the program would never finish.
+#[apply(case)]
+fn a_librarys_destructor_may_destroy_a_program_and_wait_for_its_queue() -> Outcome {
+    static LEFT: Mutex<Option<(Program, Gate, Queue)>> = Mutex::new(None);
+    extern "C" fn clean_up() {
+        let (program, gate, queue) = LEFT.lock().unwrap().take().unwrap();
+        program.destroy().unwrap();
+        gate.open();
+        queue.sync().unwrap();
+    }
+
+    let on = Fixture::start()?;
+    let (program, gate, out) = (on.load("basic")?, on.queue.gate()?, on.upload(&[0u32])?);
+    on.launch(program, "store")?.pointer(out).value(7u32).on(on.queue)?;
+    gate.wait_until_reached();
+    *LEFT.lock()? = Some((program, gate, on.queue));
+
+    let mut file = File::from(memfd_create("plugin", MemfdFlags::CLOEXEC)?);
+    file.write_all(on.image("plugin"))?;
+    // SAFETY: the library has no constructor, and `on_close` is a variable of this type.
+    unsafe {
+        let plugin = libloading::Library::new(format!("/proc/self/fd/{}", file.as_raw_fd()))?;
+        plugin.get::<*mut extern "C" fn()>(b"on_close")?.write(clean_up);
+        plugin.close()?;
+    }
+    on.assert_computed(out, &[7u32]);
+    Ok(())
+}
+
+#[apply(case)]
+fn a_constant_can_be_read_but_not_written() -> Outcome {
+    let on = Fixture::start()?;
+    let program = on.load("constants")?;
+    for name in ["constant", "relocated_constant"] {
+        let constant = program.global(on.device, name)?;
+        let zeros = Memory::zeroed(constant.size);
+        for result in
+            [BLOCKING.copy(constant, zeros), on.queue.copy(constant, zeros), on.queue.fill(constant, &[0])]
+        {
+            result.refused(OL_ERRC_INVALID_ARGUMENT).mentions(&[name]);
+        }
+    }
+    on.queue.sync()?;
+    assert_eq!(program.global(on.device, "constant")?.read::<u32>()?, [7]);
+    Ok(())
+}
+
+#[apply(case)]
+fn an_ifunc_is_a_kernel() -> Outcome {
+    let on = Fixture::start()?;
+    let (picked, out) = (on.launch(on.load("ifunc")?, "picked")?, on.upload(&[0u32])?);
+    picked.property(OL_KERNEL_LAUNCH_PROP_TYPE_WORD_ARGUMENTS, true).pointer(out).on(BLOCKING)?;
+    on.assert_computed(out, &[7u32]);
     Ok(())
 }
