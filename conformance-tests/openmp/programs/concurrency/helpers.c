@@ -84,6 +84,17 @@ CASE(a_region_gets_the_stack_size_that_was_asked_for) {
   }
 }
 
+CASE(a_region_gets_the_team_size_of_its_task) {
+  for (int round = 0; round < ROUNDS; round++) {
+    int wanted = 1 + round % 3, threads = 0;
+    omp_set_num_threads(wanted);
+#pragma omp target parallel nowait map(threads)
+    __atomic_fetch_add(&threads, 1, __ATOMIC_RELAXED);
+#pragma omp taskwait
+    CHECK_EQ(threads, wanted);
+  }
+}
+
 static int threads_in_process(void) {
   FILE *status = fopen("/proc/self/status", "r");
   CHECK(status);
