@@ -29,7 +29,8 @@ impl Source {
     pub fn read(root: &Path, name: &str) -> Result<Self, Error> {
         let path = Path::new("api-spec").join(name);
         match fs::read_to_string(root.join(&path)) {
-            Ok(text) => Ok(Self { path, text }),
+            // A checkout's line endings must not reach the output.
+            Ok(text) => Ok(Self { path, text: text.replace("\r\n", "\n") }),
             Err(source) => Err(Error::Read { path, source }),
         }
     }

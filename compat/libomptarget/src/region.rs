@@ -100,7 +100,8 @@ pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<(
     unsafe {
         region.enter(key, launch)?;
         region.submit(|call| {
-            let _alone = (kernel.sees_its_thread && !construct.alone).then(libomp::leave_team);
+            let _alone =
+                (kernel.sees_its_thread && !construct.alone).then(|| libomp::leave_team(call.teams == 0));
             call.run()
         })?;
         region.finish()

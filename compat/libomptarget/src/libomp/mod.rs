@@ -48,6 +48,7 @@ functions! {
     set_team_size = c"omp_set_num_threads" fn(c_int);
     thread = c"__kmpc_global_thread_num" fn(Source) -> i32;
     all_threads = c"__kmpc_global_num_threads" fn(Source) -> i32;
+    request_teams = c"__kmpc_push_num_teams" fn(Source, i32, i32, i32);
     begin_serial = c"__kmpc_serialized_parallel" fn(Source, i32);
     end_serial = c"__kmpc_end_serialized_parallel" fn(Source, i32);
     has_task_team = c"__kmpc_omp_has_task_team" fn(i32) -> bool;

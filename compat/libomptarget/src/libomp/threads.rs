@@ -60,7 +60,9 @@ pub struct Alone(&'static Libomp, i32);
 
 /// A region starts a team of its own: its worksharing and barriers must not involve the host's threads. Those keep
 /// the processors busy, so the region forks only where it asks for a number of threads.
-pub fn leave_team() -> Option<Alone> {
+///
+/// `open_teams` says that the region is a `teams` construct with no `num_teams`.
+pub fn leave_team(open_teams: bool) -> Option<Alone> {
     let libomp = get()?;
     // SAFETY: the calls take only this thread's own number, and `Alone` makes the matching one, which restores
     // the settings.
@@ -69,6 +71,10 @@ pub fn leave_team() -> Option<Alone> {
         (libomp.begin_serial)(Source::RUNTIME, thread);
         (libomp.set_max_active_levels)((libomp.active_level)() + 1);
         (libomp.set_team_size)(1);
+        if open_teams {
+            // A thread that once served in a league remembers its size, and libomp takes that for a request.
+            (libomp.request_teams)(Source::RUNTIME, thread, 0, 0);
+        }
         Some(Alone(libomp, thread))
     }
 }

@@ -143,6 +143,22 @@ CASE(a_region_inside_a_parallel_construct_starts_alone) {
   }
 }
 
+static int sum_in_teams(void) {
+  int sum = 0;
+#pragma omp target teams distribute parallel for reduction(+ : sum)
+  for (int i = 0; i < 100; i++)
+    sum += i;
+  return sum;
+}
+
+CASE(threads_that_served_in_a_league_start_their_own) {
+  for (int round = 0; round < 3; round++) {
+    CHECK_EQ(sum_in_teams(), 4950);
+#pragma omp parallel num_threads(3)
+    CHECK_EQ(sum_in_teams(), 4950);
+  }
+}
+
 CASE(teams_inside_a_parallel_construct) {
 #pragma omp parallel num_threads(3)
   {
