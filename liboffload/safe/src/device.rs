@@ -64,14 +64,6 @@ impl Device {
         self.text(DeviceInfo::PRODUCT_NAME)
     }
 
-    pub fn vendor(self) -> Result<String> {
-        self.text(DeviceInfo::VENDOR)
-    }
-
-    pub fn vendor_id(self) -> Result<u32> {
-        self.value(DeviceInfo::VENDOR_ID)
-    }
-
     pub fn uid(self) -> Result<String> {
         self.text(DeviceInfo::UID)
     }
