@@ -9,6 +9,7 @@
 mod context;
 mod device;
 mod error;
+pub mod image;
 mod library;
 mod program;
 mod query;

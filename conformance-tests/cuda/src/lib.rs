@@ -1,0 +1,1 @@
+//! Tests of the CUDA back end on the driver double.

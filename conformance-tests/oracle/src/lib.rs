@@ -1,0 +1,1 @@
+//! Compares launches with those of LLVM on a driver double.
