@@ -2,15 +2,16 @@
 
 use object::LittleEndian as LE;
 use object::elf::{self, FileHeader64, ProgramHeader64, Sym64};
-use object::read::elf::{FileHeader, ProgramHeader, Sym, SymbolTable};
+use object::read::elf::{FileHeader, ProgramHeader, SectionTable, Sym, SymbolTable};
 
 use crate::{Architecture, Error};
 
-type Header = FileHeader64<LE>;
+pub(crate) type Header = FileHeader64<LE>;
 
 pub struct Elf<'a> {
     pub(crate) bytes: &'a [u8],
-    header: &'a Header,
+    pub(crate) header: &'a Header,
+    pub(crate) sections: SectionTable<'a, Header>,
     pub(crate) segments: &'a [ProgramHeader64<LE>],
     pub(crate) dynamic_symbols: SymbolTable<'a, Header>,
 }
@@ -44,12 +45,7 @@ impl<'a> Elf<'a> {
         if !bytes.starts_with(&elf::ELFMAG) {
             return Err(Error::OtherFormat(crate::other_format(bytes)));
         }
-        let fits = |part, offset: u64, length: u64| match offset.saturating_add(length) {
-            needed if needed > bytes.len() as u64 => {
-                Err(Error::Truncated { part, needed, size: bytes.len() })
-            }
-            _ => Ok(()),
-        };
+        let fits = |part, offset, length| crate::part(bytes, part, offset, length);
         let table = |count: u16, each: u16| u64::from(count) * u64::from(each);
 
         fits("header", 0, size_of::<Header>() as u64)?;
@@ -61,8 +57,9 @@ impl<'a> Elf<'a> {
         for segment in segments {
             fits("segment", segment.p_offset(LE), segment.p_filesz(LE))?;
         }
-        let dynamic_symbols = header.sections(LE, bytes)?.symbols(LE, bytes, elf::SHT_DYNSYM)?;
-        Ok(Self { bytes, header, segments, dynamic_symbols })
+        let sections = header.sections(LE, bytes)?;
+        let dynamic_symbols = sections.symbols(LE, bytes, elf::SHT_DYNSYM)?;
+        Ok(Self { bytes, header, sections, segments, dynamic_symbols })
     }
 
     pub fn architecture(&self) -> Architecture {

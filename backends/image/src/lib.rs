@@ -1,38 +1,48 @@
 //! Reads device images without loading them.
 
+mod amd;
 mod architecture;
 mod elf;
+mod error;
+mod image;
 mod isolate;
 mod layout;
+pub mod nvidia;
+mod relocations;
+mod sections;
+mod symbols;
+mod variables;
 
 pub use architecture::Architecture;
 pub use elf::{Elf, Symbol, SymbolKind};
-
-/// Why some bytes are not a usable ELF image.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("the image is empty")]
-    Empty,
-    #[error("the image is {0}, not an ELF file")]
-    OtherFormat(&'static str),
-    #[error("the image is cut short: it has {size} bytes, but its {part} needs {needed}")]
-    Truncated { part: &'static str, needed: u64, size: usize },
-    #[error("the image has no section that lists its symbols; do not strip its section headers")]
-    NoSymbols,
-    #[error("the image is damaged: {0}")]
-    Damaged(&'static str),
-    #[error("the image is not a readable 64-bit little-endian ELF file: {0}")]
-    Unreadable(#[from] object::read::Error),
-}
+pub use error::Error;
+pub use image::{Format, Image, Vendor};
+pub use symbols::{Global, Kernel, Parameter, Symbols};
+pub use variables::write_global;
 
 /// Names a format that is not ELF, for the person who passed it by mistake.
 fn other_format(bytes: &[u8]) -> &'static str {
-    match bytes {
-        [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => "LLVM bitcode",
-        [0x10, 0xff, 0x10, 0xad, ..] => "an offload container",
-        [0x50, 0xed, 0x55, 0xba, ..] => "a CUDA fat binary",
-        [0x03, 0x02, 0x23, 0x07, ..] => "SPIR-V",
-        [b'!', b'<', b'a', b'r', b'c', b'h', ..] => "a static archive",
+    match (Format::of(bytes), bytes) {
+        (Some(format), _) => format.description(),
+        (_, [0x10, 0xff, 0x10, 0xad, ..]) => "an offload container",
+        (_, [b'!', b'<', b'a', b'r', b'c', b'h', ..]) => "a static archive",
         _ => "in an unknown format",
     }
+}
+
+/// The bytes that a header claims for `part`, if they are all there.
+fn part<'a>(bytes: &'a [u8], part: &'static str, offset: u64, length: u64) -> Result<&'a [u8], Error> {
+    let needed = offset.saturating_add(length);
+    bytes.get(offset as usize..needed as usize).ok_or(Error::Truncated { part, needed, size: bytes.len() })
+}
+
+/// The record at `offset`, which needs no alignment.
+fn record<'a, T: object::Pod>(bytes: &'a [u8], name: &'static str, offset: u64) -> Result<&'a T, Error> {
+    let bytes = part(bytes, name, offset, size_of::<T>() as u64)?;
+    Ok(object::from_bytes(bytes).map_err(|()| Error::Damaged("a header is misaligned"))?.0)
+}
+
+/// Where `inner`, a part of `outer`, starts in it.
+fn offset_in(outer: &[u8], inner: &[u8]) -> usize {
+    inner.as_ptr().addr() - outer.as_ptr().addr()
 }
