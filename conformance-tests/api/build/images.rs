@@ -1,47 +1,58 @@
-//! Compiles every file in `kernels/` for every kind of device.
+//! Compiles the files in `kernels/` for every kind of device, in every format that it takes.
 
 use std::fmt::Write;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-/// How to make an image for the devices of one back end.
-struct Recipe {
-    /// The back end's enumerator in `ol_platform_backend_t`.
-    backend: &'static str,
-    compiler: &'static str,
-    flags: &'static [&'static str],
-}
-
-const RECIPES: &[Recipe] =
-    &[Recipe { backend: "OL_PLATFORM_BACKEND_HOST", compiler: "cc", flags: &["-shared", "-fPIC"] }];
+use crate::recipes::{self, Recipe};
 
 pub fn build(out_dir: &Path) -> Result<()> {
     println!("cargo::rerun-if-changed=kernels");
     let mut table = String::new();
-    for entry in fs::read_dir("kernels")? {
-        let source = entry?.path();
-        if source.extension().is_some_and(|extension| extension == "h") {
-            continue;
-        }
-        let name = source.file_stem().context("a kernel file needs a name")?.to_string_lossy();
-        for recipe in RECIPES {
-            let image = out_dir.join(format!("{name}.{}", recipe.backend));
-            recipe.compile(&source, &image)?;
-            writeln!(table, "({}, {name:?}, include_bytes!({image:?})),", recipe.backend)?;
+    for recipe in recipes::all() {
+        let Recipe { backend, format, .. } = recipe;
+        for source in sources(&recipe)? {
+            let name = source.file_stem().context("a kernel file needs a name")?.to_string_lossy();
+            let bytes = match &recipe.command {
+                Ok(command) => {
+                    let stem = out_dir.join(format!("{name}.{backend}"));
+                    let image = format!("{}.{format}", stem.display());
+                    run(command, &source, &stem, &image)?;
+                    format!("Ok(include_bytes!({image:?}))")
+                }
+                Err(lack) => format!("Err({lack:?})"),
+            };
+            writeln!(table, "(OL_PLATFORM_BACKEND_{backend}, Format::{format}, {name:?}, {bytes}),")?;
         }
     }
     Ok(fs::write(out_dir.join("images.rs"), format!("&[{table}]"))?)
 }
 
-impl Recipe {
-    fn compile(&self, source: &Path, image: &Path) -> Result<()> {
-        let mut command = Command::new(self.compiler);
-        command.args(["-Wall", "-Werror"]).args(self.flags).arg(source).arg("-o").arg(image);
-        let status = command.status().with_context(|| format!("cannot run {}", self.compiler))?;
-        ensure!(status.success(), "{command:?} failed");
-        Ok(())
+fn sources(recipe: &Recipe) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in recipe.sources.iter().map(|source| Path::new("kernels").join(source)) {
+        if path.is_dir() {
+            for entry in fs::read_dir(path)? {
+                files.push(entry?.path());
+            }
+        } else {
+            files.push(path);
+        }
     }
+    files.retain(|file| file.extension().is_some_and(|extension| extension != "h"));
+    Ok(files)
+}
+
+fn run(words: &[String], source: &Path, stem: &Path, image: &str) -> Result<()> {
+    let (source, stem) = (source.to_string_lossy(), stem.to_string_lossy());
+    let expand =
+        |word: &String| word.replace("$SOURCE", &source).replace("$STEM", &stem).replace("$IMAGE", image);
+    let mut command = Command::new(&words[0]);
+    command.args(words[1..].iter().map(expand));
+    let status = command.status().with_context(|| format!("cannot run {}", words[0]))?;
+    ensure!(status.success(), "{command:?} failed");
+    Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod header;
 mod images;
+mod recipes;
 
 use std::env;
 use std::path::PathBuf;

@@ -22,3 +22,28 @@ KERNEL(structs, (struct small, small), (struct large, large), (uint64_t *, out))
   for (int i = 0; i < 100; i++)
     *out++ = large.values[i];
 }
+
+struct padded {
+  uint8_t tag;
+  double wide;
+  float narrow;
+};
+
+KERNEL(reals, (float, narrow), (struct padded, padded), (double, wide), (double *, out)) {
+  out[0] = narrow;
+  out[1] = padded.tag;
+  out[2] = padded.wide;
+  out[3] = padded.narrow;
+  out[4] = wide;
+}
+
+struct aligned {
+  _Alignas(16) uint64_t low;
+  uint64_t high;
+};
+
+KERNEL(over_aligned, (uint8_t, byte), (struct aligned, aligned), (uint64_t *, out)) {
+  out[0] = byte;
+  out[1] = aligned.low;
+  out[2] = aligned.high;
+}

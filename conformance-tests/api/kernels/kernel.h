@@ -10,16 +10,21 @@
 #define EXPORT
 #endif
 
-// Defines a kernel of one to four parameters: KERNEL(store, (int *, out), (int, value)) { ... }
+// KERNEL defines a kernel of one to four parameters: KERNEL(store, (int *, out), (int, value)) { ... }
+// WORD_KERNEL has a plain parameter list, and on a CPU needs OL_KERNEL_LAUNCH_PROP_TYPE_WORD_ARGUMENTS.
+#if defined(__NVPTX__) || defined(__AMDGPU__)
+#include <gpuintrin.h>
+#define KERNEL(name, ...) EXPORT __gpu_kernel void name(EACH(DECLARE, __VA_ARGS__))
+#define KERNEL_WITHOUT_PARAMETERS(name) EXPORT __gpu_kernel void name(void)
+#define WORD_KERNEL(name, ...) EXPORT __gpu_kernel void name(__VA_ARGS__)
+#else
 #define KERNEL(name, ...)                                                   \
   static void name##_body(EACH(DECLARE, __VA_ARGS__));                      \
   EXPORT void name(void **args) { name##_body(EACH(UNPACK, __VA_ARGS__)); } \
   static void name##_body(EACH(DECLARE, __VA_ARGS__))
-
 #define KERNEL_WITHOUT_PARAMETERS(name) EXPORT void name(void **args)
-
-// Defines a kernel to be launched with OL_KERNEL_LAUNCH_PROP_TYPE_WORD_ARGUMENTS.
 #define WORD_KERNEL(name, ...) EXPORT void name(__VA_ARGS__)
+#endif
 
 #define TYPE(type, name) type
 #define NAME(type, name) name

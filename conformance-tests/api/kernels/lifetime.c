@@ -1,7 +1,8 @@
 // A program that shows when it is loaded and unloaded.
 #include "kernel.h"
 
-uint32_t constructions;
+// Volatile, or the compiler would run the constructor itself.
+volatile uint32_t constructions;
 uint32_t *destructions;
 
 __attribute__((constructor)) static void construct(void) { constructions++; }

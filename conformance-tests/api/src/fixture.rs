@@ -30,10 +30,10 @@ impl Fixture {
         Ok(Self { platform, device, context, queue: context.queue(device)? })
     }
 
-    /// Initialises the library and picks a CPU device, for cases about the process.
+    /// Initialises the library and picks the back end under test: the host's, for a case that runs once.
     pub fn start() -> Outcome<Self> {
-        init()?;
-        Self::on(Platform::host()?)
+        init_for_test()?;
+        Self::on(Platform::of(harness::backend())?)
     }
 
     /// The same device in a new context.
@@ -56,12 +56,6 @@ impl Fixture {
             .get(1)
             .copied()
             .unwrap_or_else(|| skip("the platform has only one device")))
-    }
-
-    pub fn device_of_another_platform(&self) -> Result<Device> {
-        let own = self.platform.devices()?;
-        let foreign = Device::all()?.into_iter().find(|device| !own.contains(device));
-        Ok(foreign.unwrap_or_else(|| skip("no other platform has a device")))
     }
 
     pub fn is_cpu(&self) -> bool {
@@ -89,15 +83,21 @@ impl Fixture {
 
     /// Zeroed host memory for a copy behind a gate, since a driver may block on memory that is not pinned.
     pub fn pinned(&self, size: usize) -> Result<Memory> {
-        // The margin keeps two registrations off one page.
-        const MARGIN: usize = 64 << 10;
-        let memory = Memory::zeroed(size + MARGIN).range(0, size);
+        let memory = Memory::pages(size);
         self.device.register(memory, OL_MEMORY_REGISTER_FLAG_LOCK_MEMORY)?;
         Ok(memory)
     }
 
     pub fn image(&self, file: &str) -> Image {
         self.platform.image(file)
+    }
+
+    pub fn image_as(&self, file: &str, format: Format) -> Image {
+        self.platform.image_as(file, format)
+    }
+
+    pub fn load_as(&self, file: &str, format: Format) -> Result<Program> {
+        self.context.load(self.device, self.image_as(file, format))
     }
 
     pub fn load(&self, file: &str) -> Result<Program> {
@@ -117,6 +117,15 @@ impl Fixture {
     /// launches without running them needs an exception in just one place.
     #[track_caller]
     pub fn assert_computed<T: Pod + PartialEq + Debug>(&self, memory: Memory, expected: &[T]) {
-        assert_eq!(memory.read::<T>().as_deref(), Ok(expected), "wrong result from device code");
+        let found = memory.read::<T>().unwrap_or_else(|error| panic!("cannot read a result: {error}"));
+        assert_eq!(found.len(), expected.len(), "the case expects another number of results");
+        if harness::kernels_are_recorded() {
+            return harness::count_as_not_run();
+        }
+        if let Some(index) = (0..found.len()).find(|&index| found[index] != expected[index]) {
+            let next = index..found.len().min(index + 12);
+            let (found, expected) = (&found[next.clone()], &expected[next]);
+            panic!("from element {index}, device code gave {found:?} instead of {expected:?}");
+        }
     }
 }

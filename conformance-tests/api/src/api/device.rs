@@ -14,13 +14,12 @@ impl Platform {
     }
 
     pub fn host() -> Outcome<Self> {
-        let is_host = |platform: &Self| platform.backend() == Ok(OL_PLATFORM_BACKEND_HOST);
-        Ok(Self::all()?.into_iter().find(is_host).ok_or("there is no host platform")?)
+        Self::of(OL_PLATFORM_BACKEND_HOST)
     }
 
-    pub fn named(name: &str) -> Outcome<Self> {
-        let has_name = |platform: &Self| platform.name().is_ok_and(|own| own == name);
-        Ok(Self::all()?.into_iter().find(has_name).ok_or("no platform has that name")?)
+    pub fn of(backend: ol_platform_backend_t) -> Outcome<Self> {
+        let drives = |platform: &Self| platform.backend() == Ok(backend);
+        Ok(Self::all()?.into_iter().find(drives).ok_or("the back end has no platform")?)
     }
 
     pub fn name(self) -> Result<String> {

@@ -24,6 +24,22 @@ impl Launch {
         Self { device, kernel, geometry, properties: Vec::new(), arguments: Vec::new() }
     }
 
+    pub fn grid(mut self, groups: [u32; 3], group_size: [u32; 3]) -> Self {
+        let [groups, group_size] = [groups, group_size].map(|[x, y, z]| ol_dimensions_t { x, y, z });
+        (self.geometry.Dimensions, self.geometry.NumGroups, self.geometry.GroupSize) =
+            (3, groups, group_size);
+        self
+    }
+
+    pub fn threads(self, groups: u32, group_size: u32) -> Self {
+        self.grid([groups, 1, 1], [group_size, 1, 1])
+    }
+
+    pub fn shared_memory(mut self, bytes: usize) -> Self {
+        self.geometry.DynSharedMemory = bytes;
+        self
+    }
+
     pub fn value<T: Pod>(self, value: T) -> Self {
         self.bytes(bytemuck::bytes_of(&value))
     }

@@ -25,6 +25,13 @@ impl Memory {
         Self::host(&vec![0u8; size])
     }
 
+    /// Zeroed host memory that starts a page and shares none.
+    pub fn pages(size: usize) -> Self {
+        let page = rustix::param::page_size();
+        let room = Self::zeroed(size + 2 * page);
+        Self { address: room.address.next_multiple_of(page), size, ..room }
+    }
+
     pub(super) fn allocated(device: Device, kind: ol_alloc_type_t, address: usize, size: usize) -> Self {
         Self { address, size, device: if kind == OL_ALLOC_TYPE_HOST { Device::NULL } else { device } }
     }

@@ -6,6 +6,7 @@
 mod context;
 mod device;
 mod event;
+mod image;
 mod info;
 mod launch;
 mod memory;
@@ -18,10 +19,10 @@ use std::ptr;
 
 use bytemuck::{Pod, Zeroable};
 
+pub use self::image::{Format, Image};
 pub use self::info::{Allocation, Info};
 pub use self::launch::Launch;
 pub use self::memory::Memory;
-pub use self::program::Image;
 pub use self::result::{Error, Refusal, Result, UNTOUCHED, check, output};
 use crate::ol;
 use crate::sys::*;
@@ -58,6 +59,15 @@ pub const BLOCKING: Queue = Queue::NULL;
 pub fn init() -> Result {
     // SAFETY: the argument is optional.
     unsafe { ol!(olInit(ptr::null())) }
+}
+
+/// Starts the library with the back end under test and the host's alone, so that no other driver loads.
+pub fn init_for_test() -> Result {
+    let backend = crate::harness::backend();
+    let arguments =
+        ol_init_args_t { Size: size_of::<ol_init_args_t>(), NumPlatforms: 1, Platforms: &backend };
+    // SAFETY: the list has one element.
+    unsafe { ol!(olInit(&arguments)) }
 }
 
 pub fn shut_down() -> Result {

@@ -1,20 +1,8 @@
-//! Images, programs and symbols.
+//! Programs and symbols.
 
 use std::ffi::CString;
 
 use super::*;
-
-pub type Image = &'static [u8];
-
-impl Platform {
-    /// The file `name` of `kernels/`, compiled for this platform's devices.
-    pub fn image(self, name: &str) -> Image {
-        const IMAGES: &[(ol_platform_backend_t, &str, Image)] =
-            include!(concat!(env!("OUT_DIR"), "/images.rs"));
-        let found = IMAGES.iter().find(|&&(backend, file, _)| self.backend() == Ok(backend) && file == name);
-        found.unwrap_or_else(|| panic!("build/images.rs makes no image {name:?} for this back end")).2
-    }
-}
 
 impl Program {
     pub fn destroy(self) -> Result {

@@ -1,10 +1,10 @@
 //! The process that runs one case.
 
 use std::fmt::Display;
+use std::panic;
 use std::process::ExitCode;
-use std::{env, panic};
 
-use super::{Body, CASES, Failure, LIST_PLATFORMS, Outcome, PLATFORM_VARIABLE, TIME_LIMIT_SECONDS};
+use super::{Body, CASES, Failure, LIST_PLATFORMS, Outcome, TIME_LIMIT_SECONDS};
 use crate::{Fixture, Info, OL_PLATFORM_INFO_UNAVAILABLE_REASON, Platform, init, shut_down};
 
 pub fn main(task: &str) -> ExitCode {
@@ -25,12 +25,12 @@ fn fail(message: &dyn Display) -> ! {
     unsafe { libc::_exit(1) }
 }
 
-/// Prints each platform's name and, after a tab, why it has no devices.
+/// Prints each platform's back end and, after a tab, why it has no devices.
 fn list_platforms() -> Outcome {
     init()?;
     for platform in Platform::all()? {
         let reason = platform.text(OL_PLATFORM_INFO_UNAVAILABLE_REASON)?;
-        println!("{}\t{}", platform.name()?, reason.replace('\n', " "));
+        println!("{}\t{}", platform.backend()?, reason.replace('\n', " "));
     }
     Ok(shut_down()?)
 }
@@ -39,10 +39,8 @@ fn run(name: &str) -> Outcome {
     let case = CASES.iter().find(|case| case.name() == name).ok_or("no such case")?;
     match case.body {
         Body::Process(body) => body(),
-        Body::PerDevice(body) => {
-            init()?;
-            let platform = Platform::named(&env::var(PLATFORM_VARIABLE)?)?;
-            body(&Fixture::on(platform)?)?;
+        Body::OnDevice(body) => {
+            body(&Fixture::start()?)?;
             Ok(shut_down()?)
         }
     }

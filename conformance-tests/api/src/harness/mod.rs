@@ -3,22 +3,26 @@
 //! That turns a crash or a hang into the failure of one case, lets a case own the environment and the
 //! library's reference count, and keeps one case's gates from stalling another's work in a shared driver.
 
+mod case;
 mod child;
 mod parent;
 
 use std::env;
 use std::fmt::Display;
 use std::panic::Location;
-use std::process::{self, ExitCode};
+use std::process::ExitCode;
 
-use crate::Fixture;
+pub use self::case::{Body, CASES, Case, Scope};
+use crate::{OL_PLATFORM_BACKEND_HOST, ol_platform_backend_t};
 
 /// Tells a child what to do: the name of a case, or [`LIST_PLATFORMS`].
 const TASK_VARIABLE: &str = "OFFLOAD_TEST_TASK";
 const LIST_PLATFORMS: &str = "list-platforms";
-/// Tells a child which platform's first device to use.
-const PLATFORM_VARIABLE: &str = "OFFLOAD_TEST_PLATFORM";
+/// Tells a child which back end to test, by its number.
+const BACKEND_VARIABLE: &str = "OFFLOAD_TEST_BACKEND";
 const SKIPPED: i32 = 77;
+/// The line that a child prints for each assertion that it leaves out.
+const NOT_RUN: &str = "not run: an assertion on what a kernel computed";
 pub(crate) const TIME_LIMIT_SECONDS: u32 = 30;
 
 pub fn main() -> ExitCode {
@@ -28,52 +32,31 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// The back end that this process tests.
+pub fn backend() -> ol_platform_backend_t {
+    env::var(BACKEND_VARIABLE).map_or(OL_PLATFORM_BACKEND_HOST, |number| number.parse().expect("a number"))
+}
+
+/// Whether the back end's driver is a double, which records launches and runs no kernel.
+pub fn kernels_are_recorded() -> bool {
+    backend() != OL_PLATFORM_BACKEND_HOST && env::var("OFFLOAD_TEST_KERNELS").is_ok_and(|it| it == "recorded")
+}
+
+pub(crate) fn count_as_not_run() {
+    println!("{NOT_RUN}");
+}
+
 /// Ends the case as one that does not apply.
 pub fn skip(reason: &str) -> ! {
     println!("{reason}");
-    process::exit(SKIPPED)
+    // SAFETY: `_exit` has no preconditions. It skips exit handlers, where a double would report leaks.
+    unsafe { libc::_exit(SKIPPED) }
 }
 
-/// Registers the function under `#[apply(case)]`. One that takes a [`Fixture`] runs once per platform;
-/// one that takes nothing runs once, with the library not yet initialised.
-#[macro_export]
-macro_rules! case {
-    ($(#[$doc:meta])* fn $name:ident() $($rest:tt)*) => {
-        $(#[$doc])* fn $name() $($rest)*
-        $crate::case!(@register $name, Process);
-    };
-    ($(#[$doc:meta])* fn $name:ident $($rest:tt)*) => {
-        $(#[$doc])* fn $name $($rest)*
-        $crate::case!(@register $name, PerDevice);
-    };
-    (@register $name:ident, $kind:ident) => {
-        const _: () = {
-            #[linkme::distributed_slice($crate::harness::CASES)]
-            static CASE: $crate::harness::Case = $crate::harness::Case {
-                path: concat!(module_path!(), "::", stringify!($name)),
-                body: $crate::harness::Body::$kind($name),
-            };
-        };
-    };
-}
-
-pub struct Case {
-    pub path: &'static str,
-    pub body: Body,
-}
-
-pub enum Body {
-    Process(fn() -> Outcome),
-    PerDevice(fn(&Fixture) -> Outcome),
-}
-
-#[linkme::distributed_slice]
-pub static CASES: [Case];
-
-impl Case {
-    fn name(&self) -> &'static str {
-        self.path.split_once("::").map_or(self.path, |(_executable, name)| name)
-    }
+/// Skips a case for want of a tool, which CI must have.
+pub(crate) fn skip_outside_ci(reason: &str) -> ! {
+    assert!(env::var("CI").as_deref() != Ok("true"), "{reason}");
+    skip(reason)
 }
 
 pub type Outcome<T = ()> = Result<T, Failure>;

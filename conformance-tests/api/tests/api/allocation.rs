@@ -55,7 +55,9 @@ fn an_empty_or_impossible_size_is_refused(on: &Fixture) -> Outcome {
     for kind in ALLOCATION_TYPES {
         on.alloc_as(kind, 0).refused(OL_ERRC_INVALID_SIZE);
         on.context.alloc_aligned(on.device, kind, 0, 3).refused(OL_ERRC_INVALID_SIZE);
-        for size in [1 << 60, usize::MAX / 2, usize::MAX - 64, usize::MAX] {
+        // A GPU's driver may try to honour a huge managed request, so it gets only sizes that overflow.
+        let first = if kind == OL_ALLOC_TYPE_MANAGED && !on.is_cpu() { 2 } else { 0 };
+        for &size in &[1 << 60, usize::MAX / 2, usize::MAX - 64, usize::MAX][first..] {
             on.alloc_as(kind, size).refused(OL_ERRC_OUT_OF_RESOURCES);
             on.context.alloc_aligned(on.device, kind, size, 256).refused(OL_ERRC_OUT_OF_RESOURCES);
         }

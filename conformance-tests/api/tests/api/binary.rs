@@ -6,7 +6,7 @@ use offload_api_tests::*;
 
 /// Asserts that all four entry points that judge an image reject it.
 #[track_caller]
-fn assert_rejected(on: &Fixture, image: &[u8]) -> Outcome<[Error; 2]> {
+pub fn assert_rejected(on: &Fixture, image: &[u8]) -> Outcome<[Error; 2]> {
     assert!(!on.device.takes(image)?, "{} bytes pass for an image", image.len());
     assert!(!visited(usize::MAX, |visit| Device::each_taking(image, visit))?.contains(&on.device));
     let checked = on.device.check_binary(image).refused(OL_ERRC_INVALID_BINARY);
@@ -53,8 +53,8 @@ fn an_empty_or_junk_image_is_rejected(on: &Fixture) -> Outcome {
 
 #[apply(case)]
 fn an_image_cut_at_any_length_is_rejected_unless_it_still_works(on: &Fixture) -> Outcome {
-    let image = on.image("basic");
-    let elf = ElfFile64::<Endianness>::parse(image).unwrap_or_else(|_| skip("the image is not ELF"));
+    let image = on.image_as("basic", Format::Native);
+    let elf = ElfFile64::<Endianness>::parse(image)?;
     let ends = elf.segments().map(|segment| segment.file_range()).map(|(offset, size)| offset + size);
     let needed = usize::try_from(ends.max().ok_or("the image has no segment")?)?;
     for length in 0..needed {
@@ -124,14 +124,15 @@ fn an_image_for_another_processor_is_rejected_with_both_names() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(gpu_case)]
 fn an_image_for_another_platform_is_rejected(on: &Fixture) -> Outcome {
-    let foreign: Platform = on.device_of_another_platform()?.info(OL_DEVICE_INFO_PLATFORM)?;
-    assert_rejected(on, foreign.image("basic")).map(drop)
+    let cpu = Fixture::on(Platform::host()?)?;
+    assert_rejected(on, cpu.image("basic"))?;
+    assert_rejected(&cpu, on.image("basic")).map(drop)
 }
 
 #[apply(case)]
-fn an_image_with_an_unresolvable_import_does_not_load(on: &Fixture) -> Outcome {
-    on.load("unresolved").refused(OL_ERRC_INVALID_BINARY).mentions(&["defined_nowhere"]);
+fn an_image_with_an_unresolvable_import_does_not_load() -> Outcome {
+    Fixture::start()?.load("unresolved").refused(OL_ERRC_INVALID_BINARY).mentions(&["defined_nowhere"]);
     Ok(())
 }

@@ -10,9 +10,9 @@ fn a_context_needs_real_devices(on: &Fixture) -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(gpu_case)]
 fn platforms_do_not_mix(on: &Fixture) -> Outcome {
-    let foreign = on.device_of_another_platform()?;
+    let foreign = Platform::host()?.devices()?[0];
     Context::over(&[on.device, foreign]).refused(OL_ERRC_INVALID_DEVICE);
     Context::over(&[foreign, on.device]).refused(OL_ERRC_INVALID_DEVICE);
     Ok(())

@@ -8,7 +8,7 @@ fn start_with(name: &str, value: &str) -> Outcome<(usize, String)> {
     set_variable(name, value);
     let mut count = 0;
     let warnings = stderr_of(|| {
-        init()?;
+        init_for_test()?;
         count = Platform::host()?.devices()?.len();
         Ok(shut_down()?)
     })?;

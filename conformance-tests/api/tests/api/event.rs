@@ -8,7 +8,9 @@ const TIMED: ol_event_flags_t = OL_EVENT_FLAGS_ENABLE_PROFILING;
 fn an_event_on_an_idle_queue_is_complete_whatever_its_flags(on: &Fixture) -> Outcome {
     for flags in [OL_EVENT_FLAGS_NONE, TIMED, OL_EVENT_FLAGS_FORCE_UINT32] {
         let event = on.queue.event_with(flags)?;
-        assert!(event.is_complete()?);
+        // A GPU takes a moment to reach even an event with nothing before it.
+        assert!(event.is_complete()? || !on.is_cpu());
+        eventually(|| event.is_complete())?;
         assert_eq!(event.info::<Queue>(OL_EVENT_INFO_QUEUE)?, on.queue);
         (0..10).try_for_each(|_| event.sync())?;
     }
@@ -64,7 +66,7 @@ fn threads_create_sync_and_destroy_events_and_no_handle_repeats(on: &Fixture) ->
 
 #[apply(case)]
 fn an_event_outlives_its_queue(on: &Fixture) -> Outcome {
-    let (gate, event, waiting) = (on.queue.gate()?, on.queue.event()?, on.new_queue()?);
+    let (waiting, gate, event) = (on.new_queue()?, on.queue.gate()?, on.queue.event()?);
     on.queue.destroy()?;
     assert!(!event.is_complete()?);
     waiting.wait_for(&[event])?;
@@ -76,7 +78,7 @@ fn an_event_outlives_its_queue(on: &Fixture) -> Outcome {
 
 #[apply(case)]
 fn destroying_an_incomplete_event_neither_waits_nor_releases_its_waiters(on: &Fixture) -> Outcome {
-    let (gate, event, waiting) = (on.queue.gate()?, on.queue.event()?, on.new_queue()?);
+    let (waiting, gate, event) = (on.new_queue()?, on.queue.gate()?, on.queue.event()?);
     waiting.wait_for(&[event])?;
     event.destroy()?;
     Ok(gate.blocks(|| waiting.sync())?)

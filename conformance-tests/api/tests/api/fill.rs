@@ -15,6 +15,44 @@ fn a_pattern_of_any_length_repeats_over_exactly_its_range(on: &Fixture) -> Outco
 }
 
 #[apply(case)]
+fn a_fill_starts_at_any_alignment_in_any_kind_of_memory(on: &Fixture) -> Outcome {
+    const SLOT: usize = 128;
+    let shapes = [1, 2, 3, 4, 6, 8, 12, 16].into_iter().flat_map(|length| (0..8).map(move |at| (length, at)));
+    for kind in ALLOCATION_TYPES {
+        let mut expected = vec![0; 64 * SLOT];
+        let memory = on.alloc_as(kind, expected.len())?;
+        memory.write(&expected)?;
+        for (slot, (length, offset)) in shapes.clone().enumerate() {
+            let (start, bytes) = (slot * SLOT + offset, sample(length).repeat(7));
+            on.queue.fill(memory.range(start, bytes.len()), &sample(length))?;
+            expected[start..][..bytes.len()].copy_from_slice(&bytes);
+        }
+        on.queue.sync()?;
+        for ((found, expected), shape) in
+            memory.read::<u8>()?.chunks(SLOT).zip(expected.chunks(SLOT)).zip(shapes.clone())
+        {
+            assert_eq!(found, expected, "for length and offset {shape:?} in type {kind}");
+        }
+    }
+    Ok(())
+}
+
+#[apply(case)]
+fn a_large_fill_arrives_whole(on: &Fixture) -> Outcome {
+    let memory = on.alloc(15 << 20)?;
+    for pattern in [sample(3), vec![7; 8], sample(4).repeat(4), sample(3 << 20)] {
+        on.queue.fill(memory, &pattern)?;
+        on.queue.sync()?;
+        assert!(
+            memory.read::<u8>()? == pattern.repeat(memory.size / pattern.len()),
+            "{} bytes",
+            pattern.len()
+        );
+    }
+    Ok(())
+}
+
+#[apply(case)]
 fn a_fill_waits_its_turn_with_the_pattern_it_was_given(on: &Fixture) -> Outcome {
     for length in [1, 2, 4, 16, 17, 1000] {
         let (memory, before) = (on.upload(&vec![0u8; 3 * length])?, on.pinned(3 * length)?);

@@ -10,9 +10,10 @@ fn callbacks_run_once_each_and_in_order(on: &Fixture) -> Outcome {
         on.queue.call(move || send.send(index).unwrap())
     };
     let gate = on.queue.gate()?;
-    (0..500).try_for_each(submit)?;
+    // A driver holds only so much pending work before a submission blocks.
+    (0..100).try_for_each(submit)?;
     gate.open();
-    (500..1000).try_for_each(submit)?;
+    (100..1000).try_for_each(submit)?;
     on.queue.sync()?;
     assert_eq!(Vec::from_iter(calls.try_iter()), Vec::from_iter(0..1000));
     Ok(())

@@ -47,6 +47,19 @@ fn structs_pass_by_value(on: &Fixture) -> Outcome {
 }
 
 #[apply(case)]
+fn reals_and_padded_structs_keep_their_values(on: &Fixture) -> Outcome {
+    let (program, out) = (on.load("arguments")?, on.alloc(40)?);
+    let padded = [9, f64::MIN_POSITIVE.to_bits(), (-2.5f32).to_bits().into()];
+    on.launch(program, "reals")?.value(0.1f32).value(padded).value(-1e300f64).pointer(out).on(BLOCKING)?;
+    on.assert_computed(out, &[0.1f32.into(), 9.0, f64::MIN_POSITIVE, -2.5, -1e300]);
+
+    on.launch(program, "over_aligned")?.value(3u8).value([4, u64::MAX]).pointer(out).on(on.queue)?;
+    on.queue.sync()?;
+    on.assert_computed(out.range(0, 24), &[3, 4, u64::MAX]);
+    Ok(())
+}
+
+#[apply(case)]
 fn word_arguments_arrive_as_parameters(on: &Fixture) -> Outcome {
     let program = on.load("words")?;
     let seen = program.global(on.device, "seen")?;
@@ -69,6 +82,19 @@ fn a_word_kernel_may_have_no_parameters(on: &Fixture) -> Outcome {
     let program = on.load("words")?;
     on.launch(program, "words_0")?.property(OL_KERNEL_LAUNCH_PROP_TYPE_WORD_ARGUMENTS, true).on(BLOCKING)?;
     on.assert_computed(program.global(on.device, "seen")?.range(0, 8), &[1u64]);
+    Ok(())
+}
+
+#[apply(case)]
+fn a_word_argument_may_be_narrower_than_a_word_but_not_wider(on: &Fixture) -> Outcome {
+    let out = on.alloc(24)?;
+    let narrow = on
+        .launch(on.load("words")?, "narrow_words")?
+        .property(OL_KERNEL_LAUNCH_PROP_TYPE_WORD_ARGUMENTS, true);
+    let narrow = narrow.pointer(out).value(200u8).value(60_000u16);
+    narrow.clone().value([0u8; 9]).on(BLOCKING).refused(OL_ERRC_INVALID_ARGUMENT);
+    narrow.value(4_000_000_000u32).on(BLOCKING)?;
+    on.assert_computed(out, &[200u64, 60_000, 4_000_000_000]);
     Ok(())
 }
 

@@ -84,3 +84,17 @@ fn queued_work_survives_the_destruction_of_its_program(on: &Fixture) -> Outcome 
     assert_eq!(from_global.read::<u32>()?, [2, 3, 5, 7]);
     Ok(())
 }
+
+pub fn assert_priorities_are_kept(on: &Fixture, program: Program) -> Outcome {
+    let destructed = on.upload(&[0u32])?;
+    on.assert_computed(program.global(on.device, "constructed")?, &[1234u32]);
+    on.launch(program, "record_destructors_in")?.pointer(destructed).on(BLOCKING)?;
+    program.destroy()?;
+    on.assert_computed(destructed, &[123u32]);
+    Ok(())
+}
+
+#[apply(case)]
+fn constructors_run_by_priority_and_destructors_in_reverse(on: &Fixture) -> Outcome {
+    assert_priorities_are_kept(on, on.load("priorities")?)
+}

@@ -13,7 +13,7 @@ fn objects(on: &Fixture) -> Outcome<Vec<Box<dyn Info>>> {
         Box::new(Allocation(on.context, on.alloc(8)?)),
         Box::new(on.queue.event()?),
         Box::new(program),
-        Box::new(program.kernel("count")?),
+        Box::new(program.kernel("store")?),
         Box::new(program.variable("primes")?),
     ])
 }

@@ -2,8 +2,12 @@
 
 use offload_api_tests::*;
 
-const ROUNDS: usize = 40;
 const USERS: usize = 3;
+
+/// A GPU's driver takes milliseconds to load a program or to release memory.
+fn rounds() -> usize {
+    if harness::backend() == OL_PLATFORM_BACKEND_HOST { 40 } else { 10 }
+}
 
 /// Every user works until it meets an error, which must be one of `stale`. One user also destroys the
 /// object, after a different number of steps in each round.
@@ -13,7 +17,7 @@ fn race<T: Sync>(
     destroy: impl Fn(&T) -> Result + Sync,
     stale: &[ol_errc_t],
 ) -> Outcome {
-    for round in 0..ROUNDS {
+    for round in 0..rounds() {
         let object = create()?;
         on_threads(USERS, |user| {
             if user == 0 {
@@ -80,7 +84,7 @@ fn a_context_against_everything_in_it(on: &Fixture) -> Outcome {
 
 #[apply(case)]
 fn exactly_one_of_several_destroys_succeeds(on: &Fixture) -> Outcome {
-    for _ in 0..ROUNDS {
+    for _ in 0..rounds() {
         let other = on.other_context()?;
         let (memory, event, program) = (other.alloc(4)?, other.queue.event()?, other.load("basic")?);
         let destroys: [(&(dyn Fn() -> Result + Sync), _); 5] = [

@@ -5,7 +5,7 @@ const UNLOCK: u32 = OL_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY;
 
 #[apply(case)]
 fn a_kernel_reaches_registered_memory_through_the_pinned_address(on: &Fixture) -> Outcome {
-    let memory = Memory::host(&[0u32; 1024]);
+    let memory = Memory::pages(4096);
     let pinned = on.device.register(memory, LOCK)?;
     on.kernel("store")?.value(pinned).value(7u32).on(BLOCKING)?;
     on.assert_computed(memory.word(0), &[7u32]);
@@ -14,7 +14,7 @@ fn a_kernel_reaches_registered_memory_through_the_pinned_address(on: &Fixture) -
 
 #[apply(case)]
 fn a_range_inside_a_registered_one_adds_a_use(on: &Fixture) -> Outcome {
-    let memory = Memory::zeroed(4096);
+    let memory = Memory::pages(4096);
     let pinned = on.device.register(memory, LOCK)?;
     assert_eq!(on.device.register(memory, LOCK)?, pinned);
     assert_eq!(on.device.register(memory.range(100, 50), 0)?, pinned + 100);
@@ -27,7 +27,7 @@ fn a_range_inside_a_registered_one_adds_a_use(on: &Fixture) -> Outcome {
 
 #[apply(case)]
 fn without_the_lock_flag_nothing_is_recorded(on: &Fixture) -> Outcome {
-    let memory = Memory::zeroed(4096);
+    let memory = Memory::pages(4096);
     assert_eq!(on.device.register(memory, 0)?, 0);
     on.device.unregister(memory, 0)?;
     on.device.unregister(memory, UNLOCK).refused(OL_ERRC_INVALID_ARGUMENT);
@@ -36,7 +36,7 @@ fn without_the_lock_flag_nothing_is_recorded(on: &Fixture) -> Outcome {
 
 #[apply(case)]
 fn the_last_use_ends_the_registration_whatever_the_flags(on: &Fixture) -> Outcome {
-    let memory = Memory::zeroed(4096);
+    let memory = Memory::pages(4096);
     on.device.register(memory, LOCK)?;
     on.device.unregister(memory, 0)?;
     on.device.unregister(memory, UNLOCK).refused(OL_ERRC_INVALID_ARGUMENT);
@@ -45,7 +45,7 @@ fn the_last_use_ends_the_registration_whatever_the_flags(on: &Fixture) -> Outcom
 
 #[apply(case)]
 fn an_empty_or_partly_registered_range_is_refused(on: &Fixture) -> Outcome {
-    let memory = Memory::zeroed(300);
+    let memory = Memory::pages(300);
     on.device.register(memory.range(0, 0), LOCK).refused(OL_ERRC_INVALID_SIZE);
     on.device.register(memory.range(100, 100), LOCK)?;
     for overlapping in [memory.range(50, 51), memory.range(199, 2), memory] {
@@ -56,8 +56,33 @@ fn an_empty_or_partly_registered_range_is_refused(on: &Fixture) -> Outcome {
 
 #[apply(case)]
 fn each_device_counts_for_itself(on: &Fixture) -> Outcome {
-    let (second, memory) = (on.second_device()?, Memory::zeroed(4096));
+    let (second, memory) = (on.second_device()?, Memory::pages(4096));
     on.device.register(memory, LOCK)?;
     second.unregister(memory, UNLOCK).refused(OL_ERRC_INVALID_ARGUMENT);
     Ok(on.device.unregister(memory, UNLOCK)?)
+}
+
+#[apply(case)]
+fn neighbours_on_one_page_are_registered_and_dropped_apart(on: &Fixture) -> Outcome {
+    let (page, store) = (Memory::pages(4096), on.kernel("store")?);
+    let (first, second) = (page.range(4, 100), page.range(104, 100));
+    on.device.register(first, LOCK)?;
+    let pinned = on.device.register(second, LOCK)?;
+    on.device.unregister(first, UNLOCK)?;
+    store.value(pinned).value(7u32).on(BLOCKING)?;
+    on.assert_computed(second.word(0), &[7u32]);
+    Ok(on.device.unregister(second, UNLOCK)?)
+}
+
+#[apply(case)]
+fn a_copy_may_lie_partly_in_a_registered_range(on: &Fixture) -> Outcome {
+    let (host, data) = (Memory::pages(3 << 16), sample(3 << 16));
+    on.device.register(host.range(1 << 16, 1 << 16), LOCK)?;
+    for (offset, size) in [(0, 3 << 16), (100, 1 << 16), ((1 << 16) + 100, 1 << 16)] {
+        let (range, back) = (host.range(offset, size), on.alloc(size)?);
+        BLOCKING.copy(range, on.upload(&data[offset..][..size])?)?;
+        BLOCKING.copy(back, range)?;
+        assert!(back.read::<u8>()? == data[offset..][..size], "{size} bytes at {offset}");
+    }
+    Ok(())
 }

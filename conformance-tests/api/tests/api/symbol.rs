@@ -105,7 +105,7 @@ fn a_kernel_reports_its_needs(on: &Fixture) -> Outcome {
 
 #[apply(case)]
 fn the_host_address_shows_a_variables_initial_value(on: &Fixture) -> Outcome {
-    let program = on.load("basic")?;
+    let program = on.load_as("basic", Format::Native)?;
     let host_address = |name| program.variable(name)?.info(OL_SYMBOL_INFO_GLOBAL_VARIABLE_HOST_ADDRESS);
     let primes = program.global(on.device, "primes")?;
     primes.write(&[0u32; 4])?;

@@ -24,7 +24,7 @@ fn loading_needs_no_temporary_file() -> Outcome {
 fn a_program_is_unmapped_with_itself_its_context_or_the_library() -> Outcome {
     let ends: [fn(&Fixture, Program) -> Result; 3] =
         [|_, program| program.destroy(), |on, _| on.context.destroy(), |_, _| shut_down()];
-    init()?;
+    init_for_test()?;
     for end in ends {
         let on = Fixture::on(Platform::host()?)?;
         let program = on.load("basic")?;

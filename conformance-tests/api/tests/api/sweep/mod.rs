@@ -127,10 +127,9 @@ fn a_destroyed_handle_is_refused_while_new_objects_take_its_place(on: &Fixture) 
 
 #[apply(case)]
 fn a_handle_from_before_a_shutdown_is_refused(on: &Fixture) -> Outcome {
-    let (old, name) = (World::new(on)?.handles(), on.platform.name()?);
+    let old = World::new(on)?.handles();
     shut_down()?;
-    init()?;
-    sweep_handles(&Fixture::on(Platform::named(&name)?)?, |_, kind| of_kind(&old, kind))
+    sweep_handles(&Fixture::start()?, |_, kind| of_kind(&old, kind))
 }
 
 #[apply(case)]

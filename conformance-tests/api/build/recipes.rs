@@ -1,0 +1,84 @@
+//! How each back end's images are made.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const CLANG: &str = "clang-22";
+const COMPILE: &str = "-Wall -Werror -Ikernels $SOURCE -o $IMAGE";
+
+/// A command line, or what this machine lacks to run it.
+type Tool = Result<Vec<String>, String>;
+
+pub struct Recipe {
+    /// The end of the back end's enumerator in `ol_platform_backend_t`.
+    pub backend: &'static str,
+    /// A variant of the suite's `Format`.
+    pub format: &'static str,
+    /// Files and folders in `kernels/`.
+    pub sources: &'static [&'static str],
+    /// Makes `$IMAGE` from `$SOURCE`, or from `$STEM.FORMAT`, which an earlier recipe made of that source.
+    pub command: Tool,
+}
+
+pub fn all() -> Vec<Recipe> {
+    let command = with(&Ok(vec!["cc".into()]), &format!("-shared -fPIC {COMPILE}"));
+    let mut recipes = vec![Recipe { backend: "HOST", format: "Native", sources: &[".", "cpu"], command }];
+    recipes.extend(cuda());
+    recipes
+}
+
+fn cuda() -> Vec<Recipe> {
+    let architecture = variable("OFFLOAD_CUDA_ARCH").unwrap_or_else(|| "sm_90".into());
+    let number = architecture.trim_start_matches("sm_");
+    let other = if number.starts_with('7') { "sm_60" } else { "sm_70" };
+
+    let toolkit = toolchains().join("cuda/toolkit");
+    println!("cargo::rerun-if-changed={}", toolkit.display());
+    let target = format!("--target=nvptx64-nvidia-cuda -O2 -ffreestanding -nogpulib {COMPILE}");
+    let clang = with(&program(CLANG.as_ref()), &target);
+    let packer = clang.clone().and(program(&toolkit.join("bin/fatbinary")));
+    let linker = packer.clone().and(clang.clone()).map(|mut words| {
+        words.extend([format!("--cuda-path={}", toolkit.display()), "-nostdlib".into()]);
+        words
+    });
+
+    // The oldest PTX that knows the architecture, so that the oldest driver takes it.
+    let version = if number.trim_end_matches(char::is_alphabetic).len() > 2 { 87 } else { 78 };
+    let text = format!("-march={architecture} --cuda-feature=+ptx{version}");
+    let pack = |options: &str| with(&packer, &format!("--64 --create=$IMAGE {options}"));
+    let own = format!("--image3=kind=elf,sm={number},file=$STEM.Native");
+    let foreign = format!("--image3=kind=elf,sm={},file=$STEM.OtherArchitecture", &other[3..]);
+    let ptx = format!("--image3=kind=ptx,sm={number},file=$STEM.Text");
+
+    let recipe = |format, sources, command| Recipe { backend: "CUDA", format, sources, command };
+    vec![
+        recipe("Native", &[".", "gpu"], with(&linker, &format!("-march={architecture}"))),
+        recipe("Text", &[".", "gpu", "cuda", "cpu/unresolved.c"], with(&clang, &format!("{text} -S"))),
+        recipe("Bitcode", &["basic.c"], with(&clang, &format!("{text} -c -emit-llvm"))),
+        recipe("OtherArchitecture", &["basic.c"], with(&linker, &format!("-march={other}"))),
+        recipe("Fat", &["basic.c"], pack(&format!("--compress=false {foreign} {own} {ptx}"))),
+        recipe("CompressedFat", &["basic.c"], pack(&format!("--compress-all {foreign} {own}"))),
+        recipe("FatText", &["basic.c"], pack(&format!("--compress-all {foreign} {ptx}"))),
+    ]
+}
+
+fn variable(name: &str) -> Option<String> {
+    println!("cargo::rerun-if-env-changed={name}");
+    env::var(name).ok()
+}
+
+fn toolchains() -> PathBuf {
+    variable("OFFLOAD_TOOLCHAINS").unwrap_or_else(|| "../../target/toolchains".into()).into()
+}
+
+fn program(path: &Path) -> Tool {
+    match Command::new(path).arg("--version").output() {
+        Ok(_) => Ok(vec![path.display().to_string()]),
+        Err(_) => Err(format!("the suite was built without {}", path.display())),
+    }
+}
+
+fn with(tool: &Tool, arguments: &str) -> Tool {
+    Ok(tool.clone()?.into_iter().chain(arguments.split_whitespace().map(Into::into)).collect())
+}

@@ -1,0 +1,28 @@
+// Kernels that need more stack or heap than a device starts with.
+#include "kernel.h"
+
+void *malloc(size_t size);
+void free(void *block);
+
+// Recursion hides the need from the driver, which would otherwise grow the stack by itself.
+__attribute__((noinline)) static uint32_t descend(uint32_t depth) {
+  volatile uint32_t frame[64];
+  for (int i = 0; i < 64; i++)
+    frame[i] = depth;
+  uint32_t below = depth ? descend(depth - 1) : 0;
+  return below + frame[below % 64];
+}
+
+// Each thread sums the numbers up to `depth`, with a little over 256 bytes of stack for each.
+KERNEL(recurse, (uint32_t *, out), (uint32_t, depth)) { out[__gpu_thread_id(0)] = descend(depth); }
+
+// Writes whether the heap had room.
+KERNEL(allocate, (uint32_t *, out), (uint64_t, size)) {
+  volatile uint8_t *block = malloc(size);
+  *out = 0;
+  if (block) {
+    block[0] = block[size - 1] = 1;
+    *out = block[0] & block[size - 1];
+    free((void *)block);
+  }
+}

@@ -1,0 +1,52 @@
+//! The images that are built into the suite.
+
+use super::*;
+use crate::harness::skip_outside_ci;
+
+pub type Image = &'static [u8];
+
+/// The forms in which `build/recipes.rs` makes an image.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    /// An ELF file of the device's own code.
+    Native,
+    /// Assembly that the driver compiles.
+    Text,
+    Bitcode,
+    /// An ELF file for another generation of the vendor's devices.
+    OtherArchitecture,
+    /// A container of `OtherArchitecture`, `Native` and `Text`.
+    Fat,
+    /// A compressed container of `OtherArchitecture` and `Native`.
+    CompressedFat,
+    /// A compressed container of `OtherArchitecture` and `Text`.
+    FatText,
+}
+
+/// An image, or the reason why it could not be built.
+type Built = std::result::Result<Image, &'static str>;
+
+const IMAGES: &[(ol_platform_backend_t, Format, &str, Built)] =
+    include!(concat!(env!("OUT_DIR"), "/images.rs"));
+
+impl Platform {
+    /// The file `name` of `kernels/`, compiled for this platform's devices as far as the tools allowed.
+    pub fn image(self, name: &str) -> Image {
+        self.built(name, Format::Native).unwrap_or_else(|_| self.image_as(name, Format::Text))
+    }
+
+    /// Skips the case if the suite was built without the tools for `format`.
+    pub fn image_as(self, name: &str, format: Format) -> Image {
+        self.built(name, format).unwrap_or_else(|lack| skip_outside_ci(lack))
+    }
+
+    fn built(self, name: &str, format: Format) -> Built {
+        let wanted = (self.backend().expect("the platform is live"), format, name);
+        let found = IMAGES.iter().find(|&&(backend, format, name, _)| (backend, format, name) == wanted);
+        found
+            .unwrap_or_else(|| {
+                panic!("build/recipes.rs makes no {format:?} image {name:?} for this back end")
+            })
+            .3
+    }
+}

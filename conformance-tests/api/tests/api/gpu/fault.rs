@@ -1,0 +1,67 @@
+//! A fault ruins the device for the process, so these cases start and stop the library themselves.
+
+use offload_api_tests::process::set_variable;
+use offload_api_tests::*;
+
+const KERNEL: &str = "wild_store";
+
+/// A launch that faults on a GPU, and that a double is told to treat as if it had.
+fn start() -> Outcome<(Fixture, Launch)> {
+    set_variable("CUDA_DOUBLE_FAULT", KERNEL);
+    let on = Fixture::start()?;
+    Ok((on, on.launch(on.load("fault")?, KERNEL)?.value(8usize)))
+}
+
+#[track_caller]
+fn assert_names_the_kernel<T>(result: Result<T>) {
+    result.refused(OL_ERRC_BACKEND_FAILURE).mentions(&[KERNEL]);
+}
+
+/// Shutting down may report the fault, but must stop the library.
+fn stop() -> Outcome {
+    let result = shut_down();
+    assert!(matches!(result.code(), None | Some(OL_ERRC_BACKEND_FAILURE)), "{result:?}");
+    shut_down().refused(OL_ERRC_UNINITIALIZED);
+    Ok(())
+}
+
+#[apply(gpu_case)]
+fn a_fault_names_its_kernel_to_every_waiter() -> Outcome {
+    let (on, wild) = start()?;
+    let (count, waiting) = (on.kernel("count")?, on.new_queue()?);
+    let (memory, out) = (on.alloc(8)?, on.pinned(8)?);
+    count.on(on.queue)?;
+    on.queue.sync()?;
+
+    let gate = on.queue.gate()?;
+    wild.on(on.queue)?;
+    on.queue.copy(out, memory)?;
+    let event = on.queue.event()?;
+    waiting.wait_for(&[event])?;
+    gate.open_soon();
+    let waits: [&(dyn Fn() -> Result + Sync); 5] = [
+        &|| on.queue.sync(),
+        &|| event.sync(),
+        &|| waiting.sync(),
+        &|| eventually(|| event.is_complete()),
+        &|| eventually(|| on.queue.is_done()),
+    ];
+    on_threads(waits.len(), |index| Ok(waits[index]()))?.into_iter().for_each(assert_names_the_kernel);
+    stop()
+}
+
+#[apply(gpu_case)]
+fn a_fault_fails_its_blocking_launch_and_sticks_to_the_device() -> Outcome {
+    let (on, wild) = start()?;
+    let (count, memory, other) = (on.kernel("count")?, on.alloc(8)?, on.other_context()?);
+    let elsewhere = other.alloc(8)?;
+    assert_names_the_kernel(wild.on(BLOCKING));
+    assert_names_the_kernel(memory.read::<u8>());
+    assert_names_the_kernel(elsewhere.write(&[0u64]));
+    assert_names_the_kernel(count.on(on.queue).and_then(|()| on.queue.sync()));
+    assert_names_the_kernel(on.load("basic"));
+
+    let cpu = Fixture::on(Platform::host()?)?;
+    assert_eq!(cpu.upload(&sample(8))?.read::<u8>()?, sample(8));
+    stop()
+}

@@ -1,0 +1,8 @@
+//! What every GPU has and the CPU device lacks.
+
+mod arguments;
+mod fault;
+mod grid;
+mod memory;
+mod process;
+mod shared_memory;

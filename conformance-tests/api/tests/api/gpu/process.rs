@@ -1,0 +1,45 @@
+//! Starting and stopping with a driver in the process.
+
+use std::sync::mpsc;
+
+use offload_api_tests::process::at_exit;
+use offload_api_tests::*;
+
+fn store_and_check(on: &Fixture, value: u32) -> Result {
+    let out = on.alloc(4)?;
+    on.kernel("store")?.pointer(out).value(value).on(on.queue)?;
+    on.queue.sync()?;
+    on.assert_computed(out, &[value]);
+    Ok(())
+}
+
+#[apply(gpu_case)]
+fn shutting_down_waits_for_queued_work_and_a_restart_works() -> Outcome {
+    let on = Fixture::start()?;
+    let (from, out) = (on.upload(&sample(8))?, on.pinned(8)?);
+    let gate = on.queue.gate()?;
+    on.queue.copy(out, from)?;
+    gate.blocks(shut_down)?;
+    assert_eq!(out.read::<u8>()?, sample(8));
+
+    let on = Fixture::start()?;
+    on.device.register(out, OL_MEMORY_REGISTER_FLAG_LOCK_MEMORY)?;
+    store_and_check(&on, 7)?;
+    Ok(shut_down()?)
+}
+
+/// The driver's own exit handler may have run by then.
+#[apply(gpu_case)]
+fn a_library_kept_alive_works_or_fails_cleanly_during_exit() -> Outcome {
+    let (send, receive) = mpsc::channel::<Fixture>();
+    at_exit(move || {
+        for result in [store_and_check(&receive.try_recv()?, 8), shut_down()] {
+            assert!(matches!(result.code(), None | Some(OL_ERRC_BACKEND_FAILURE)), "{result:?}");
+        }
+        Ok(())
+    });
+    let on = Fixture::start()?;
+    store_and_check(&on, 7)?;
+    send.send(on)?;
+    Ok(keep_alive_at_exit()?)
+}
