@@ -8,7 +8,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{Compiler, Language, Missing, Runtime, Toolchain, source_path};
+use crate::{Compiler, DeviceCode, Language, Missing, Runtime, Target, Toolchain, source_path};
 
 /// An executable or shared library to build.
 #[derive(Clone, Debug, Eq, Hash, PartialEq)]
@@ -16,18 +16,25 @@ pub struct Unit {
     pub compiler: Compiler,
     pub source: PathBuf,
     pub flags: Vec<String>,
-    pub offloads: bool,
+    pub code: DeviceCode,
 }
 
 pub struct Builder {
     cache: PathBuf,
+    target: Target,
     toolchains: HashMap<Compiler, Result<Toolchain, Missing>>,
 }
 
 impl Builder {
-    pub fn new(cache: PathBuf, runtime: &Runtime) -> Self {
-        let toolchains = Compiler::ALL.map(|compiler| (compiler, compiler.locate(runtime.libraries())));
-        Self { cache, toolchains: toolchains.into() }
+    pub fn new(cache: PathBuf, runtime: &Runtime, target: Target) -> Self {
+        let toolchains =
+            Compiler::ALL.map(|compiler| (compiler, compiler.locate(runtime.libraries(), &target)));
+        Self { cache: cache.join(target.to_string()), target, toolchains: toolchains.into() }
+    }
+
+    /// Holds every binary for this target.
+    pub fn cache(&self) -> &Path {
+        &self.cache
     }
 
     pub fn toolchain(&self, compiler: Compiler) -> Result<&Toolchain, Missing> {
@@ -38,15 +45,16 @@ impl Builder {
         let toolchain = self.toolchain(unit.compiler)?;
         let mut command = toolchain.command(Language::of(&unit.source).context("unknown language")?);
         command.arg(&unit.source).arg("-I").arg(source_path("support"));
-        if unit.offloads {
-            command.args(Toolchain::OFFLOAD_FLAGS);
+        command.args(self.target.flags(unit.code));
+        if matches!(unit.code, DeviceCode::Regions | DeviceCode::BareRegions) {
             command.arg(self.fallback_guard()?).arg("-Wl,--wrap=__tgt_target_kernel");
         }
         // Otherwise ld reads all of libLLVM behind LLVM's libomptarget, which is most of the build time.
         command.arg("-Wl,--allow-shlib-undefined").args(&unit.flags);
 
-        let relative = unit.source.strip_prefix(source_path(""))?.with_extension("");
-        let binary = self.cache.join(unit.compiler.to_string()).join(relative);
+        let topic = unit.source.parent().and_then(Path::file_name).context("the source has no folder")?;
+        let stem = unit.source.file_stem().context("the source has no name")?;
+        let binary = self.cache.join(unit.compiler.to_string()).join(topic).join(stem);
         compile_if_stale(command, toolchain, &unit.source, &binary)?;
         Ok(binary)
     }

@@ -7,6 +7,8 @@ use std::process::Command;
 
 use serde::Deserialize;
 
+use crate::{Target, llvm_19_libraries, toolchain_path};
+
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq)]
 pub enum Compiler {
     #[serde(rename = "clang-19")]
@@ -26,7 +28,7 @@ pub enum Language {
     Fortran,
 }
 
-/// A compiler that was found, with the arguments it needs to build for the CPU device.
+/// A compiler that was found, with the arguments it needs to find its headers and libraries.
 #[derive(Debug)]
 pub struct Toolchain {
     driver: PathBuf,
@@ -35,7 +37,7 @@ pub struct Toolchain {
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{} is missing ({cause}); `cargo xtask test openmp` installs it", .driver.display())]
+#[error("{} is missing ({cause}); `cargo xtask test` installs it", .driver.display())]
 pub struct Missing {
     driver: PathBuf,
     cause: String,
@@ -50,11 +52,23 @@ impl Compiler {
 
     /// Finds Debian's compilers on `PATH`, and the others under `$OFFLOAD_TOOLCHAINS`.
     /// `runtime_libraries` is the `lib` folder of the installed tree.
-    pub fn locate(self, runtime_libraries: &Path) -> Result<Toolchain, Missing> {
+    pub fn locate(self, runtime_libraries: &Path, target: &Target) -> Result<Toolchain, Missing> {
+        if let Some(tool) = target.tools().into_iter().find(|tool| !tool.exists()) {
+            return Err(Missing { driver: tool, cause: format!("programs for {target} need it") });
+        }
         let resources = PathBuf::from(ask(Path::new("clang-22"), "-print-resource-dir")?);
         let llvm = resources.join("../../..");
-        let conda = crate::folder_from_env("OFFLOAD_TOOLCHAINS", "toolchains").join("clang-23");
+        let conda = toolchain_path("clang-23");
         let (driver, arguments): (PathBuf, Vec<OsString>) = match self {
+            // Its own libomptarget lacks routines that the programs call, so the one under test comes first.
+            Self::Clang19 if *target != Target::Cpu => (
+                "clang-19".into(),
+                vec![
+                    path_flag("-idirafter", resources.join("include")),
+                    path_flag("-L", runtime_libraries),
+                    path_flag("-L", llvm_19_libraries()),
+                ],
+            ),
             // Debian's libomp-19-dev conflicts with 22's, so 19 borrows its header and link libraries.
             // (With both header folders on the path, <stdatomic.h> is empty: use `_Atomic` itself.)
             // `-nogpulib` drops a GPU library that 19 would link even for a CPU.
@@ -112,9 +126,6 @@ impl Language {
 }
 
 impl Toolchain {
-    pub const OFFLOAD_FLAGS: [&str; 3] =
-        ["-fopenmp", "-fopenmp-version=52", "-fopenmp-targets=x86_64-pc-linux-gnu"];
-
     pub fn command(&self, language: Language) -> Command {
         let mut command = Command::new(&self.driver);
         command.args(match language {
@@ -127,7 +138,7 @@ impl Toolchain {
     }
 }
 
-fn path_flag(flag: &str, path: impl AsRef<Path>) -> OsString {
+pub(crate) fn path_flag(flag: &str, path: impl AsRef<Path>) -> OsString {
     OsString::from_iter([flag.as_ref(), path.as_ref().as_os_str()])
 }
 

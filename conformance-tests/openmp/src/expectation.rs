@@ -3,11 +3,11 @@
 use std::process::Output;
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 const MESSAGE_PREFIX: &str = "libomptarget: ";
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Expectation {
     status: i32,
@@ -26,6 +26,24 @@ impl Expectation {
         let message = self.error.as_mut().or(self.warning.as_mut());
         message.with_context(|| format!("no error or warning is expected to mention {words}"))?.push(words);
         Ok(())
+    }
+
+    /// Puts the number that the program's `SECOND` has in place of `{second}`.
+    pub(crate) fn with_second_device(&self, device: usize) -> Self {
+        let mut expectation = self.clone();
+        for words in expectation.error.iter_mut().chain(&mut expectation.warning).flatten() {
+            *words = words.replace("{second}", &device.to_string());
+        }
+        expectation
+    }
+
+    /// For a run that was stopped on the way: it may not have complained of anything else.
+    pub(crate) fn check_so_far(&self, output: &Output) -> Result<()> {
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        if stderr.is_empty() {
+            return Ok(());
+        }
+        self.check_messages(&stderr).map_err(|error| anyhow::anyhow!("{error}\n--- stderr\n{stderr}"))
     }
 
     pub fn check(&self, output: &Output) -> Result<()> {
@@ -67,8 +85,11 @@ impl Expectation {
     }
 }
 
-/// Matches whole words only, so that a byte count is not found inside an address.
+/// Matches whole words only, so that a byte count is not found inside an address. `*part*` matches anywhere.
 fn mentions(text: &str, words: &str) -> bool {
+    if let Some(part) = words.strip_prefix('*').and_then(|rest| rest.strip_suffix('*')) {
+        return text.contains(part);
+    }
     let in_word = |c: char| c.is_alphanumeric() || c == '_';
     text.match_indices(words)
         .any(|(at, _)| !text[..at].ends_with(in_word) && !text[at + words.len()..].starts_with(in_word))
@@ -94,6 +115,12 @@ mod tests {
         assert!(!accepts("", 0, "fell back to the host\n", ""));
         assert!(!accepts("", 0, "", "noise\n"));
         assert!(!accepts("", 0, "", "libomptarget: warning: noise\n"));
+    }
+
+    #[test]
+    fn stars_match_a_part_of_a_word() {
+        assert!(accepts("error = ['*solve*']", 0, "", "libomptarget: error: kernel_solve_l7\n"));
+        assert!(!accepts("error = ['*solve*']", 0, "", "libomptarget: error: kernel_l7\n"));
     }
 
     #[test]

@@ -7,7 +7,9 @@ use std::{fs, mem};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use crate::{Compiler, Expectation, Language, Unit, source_path};
+use crate::needs::Needs;
+use crate::target::Targets;
+use crate::{Compiler, DeviceCode, Expectation, Language, Target, Unit, source_path};
 
 /// Ends the line whose `file:line` the runtime's message must give.
 const REPORTED_HERE: &str = "reported here";
@@ -28,6 +30,8 @@ pub struct Case {
     pub env: BTreeMap<String, String>,
     pub expectation: Expectation,
     skip: Skips,
+    cpu_only: Option<String>,
+    needs: Needs,
 }
 
 /// Why a compiler cannot build something, or builds it wrongly.
@@ -39,7 +43,11 @@ struct Header {
     flags: Vec<String>,
     libraries: Vec<Library>,
     without_openmp: bool,
+    bare: bool,
+    targets: Targets,
     skip: Skips,
+    cpu_only: Option<String>,
+    needs: Needs,
 }
 
 #[derive(Debug, Deserialize)]
@@ -53,10 +61,12 @@ struct Library {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "kebab-case")]
 struct CaseSettings {
     env: BTreeMap<String, String>,
     skip: Skips,
+    cpu_only: Option<String>,
+    needs: Needs,
     #[serde(flatten)]
     expectation: toml::Table,
 }
@@ -108,8 +118,32 @@ impl Program {
         Ok(Self { name, language, cases, source: source.to_owned(), header: toml::from_str(&header)? })
     }
 
-    pub fn reason_to_skip<'a>(&'a self, case: &'a Case, compiler: Compiler) -> Option<&'a str> {
-        self.header.skip.get(&compiler).or(case.skip.get(&compiler)).map(String::as_str)
+    /// The compilers that give it tests for `target`.
+    pub fn compilers(&self, target: &Target) -> impl Iterator<Item = Compiler> {
+        Compiler::ALL.into_iter().filter(move |&compiler| {
+            compiler.compiles(self.language)
+                && target.is_among(self.header.targets)
+                && target.is_served_by(compiler, self.device_code())
+        })
+    }
+
+    pub fn reason_to_skip(&self, case: &Case, compiler: Compiler, target: &Target) -> Option<String> {
+        let cpu_only = self.header.cpu_only.as_ref().or(case.cpu_only.as_ref());
+        let cpu_only = cpu_only.filter(|_| *target != Target::Cpu).map(|why| format!("CPU only: {why}"));
+        cpu_only.or_else(|| self.header.skip.get(&compiler).or(case.skip.get(&compiler)).cloned())
+    }
+
+    pub(crate) fn needs(&self, case: &Case) -> Needs {
+        case.needs.and(self.header.needs)
+    }
+
+    fn device_code(&self) -> DeviceCode {
+        match self.header {
+            _ if self.source.extension().is_some_and(|extension| extension == "cu") => DeviceCode::CudaSource,
+            Header { without_openmp: true, .. } => DeviceCode::None,
+            Header { bare: true, .. } => DeviceCode::BareRegions,
+            _ => DeviceCode::Regions,
+        }
     }
 
     /// The executable, followed by the libraries whose paths it takes as arguments.
@@ -118,13 +152,13 @@ impl Program {
             compiler,
             source: self.source.clone(),
             flags: self.header.flags.clone(),
-            offloads: !self.header.without_openmp,
+            code: self.device_code(),
         };
         let libraries = self.header.libraries.iter().map(|library| Unit {
             compiler: library.compiler.unwrap_or(compiler),
             source: source_path("libraries").join(&library.source),
             flags: vec!["-shared".into(), "-fPIC".into()],
-            offloads: !library.without_openmp,
+            code: if library.without_openmp { DeviceCode::None } else { DeviceCode::Regions },
         });
         [executable].into_iter().chain(libraries).collect()
     }
@@ -132,8 +166,8 @@ impl Program {
 
 impl Case {
     fn new(name: &str, settings: &str) -> Result<Self> {
-        let CaseSettings { env, skip, expectation } = toml::from_str(settings)?;
-        Ok(Self { name: name.to_owned(), env, skip, expectation: expectation.try_into()? })
+        let CaseSettings { env, skip, cpu_only, needs, expectation } = toml::from_str(settings)?;
+        Ok(Self { name: name.to_owned(), env, skip, cpu_only, needs, expectation: expectation.try_into()? })
     }
 }
 
@@ -151,9 +185,12 @@ mod tests {
         let program = parse("a.c", text).unwrap();
         assert_eq!(program.name, "topic/a");
         assert_eq!(program.header.flags, ["-x"]);
-        assert_eq!(program.reason_to_skip(&program.cases[0], Compiler::Clang19), Some("why"));
-        assert_eq!(program.reason_to_skip(&program.cases[0], Compiler::Clang22), None);
-        assert_eq!(program.reason_to_skip(&program.cases[1], Compiler::Clang19), None);
+        assert_eq!(
+            program.reason_to_skip(&program.cases[0], Compiler::Clang19, &Target::Cpu),
+            Some("why".into())
+        );
+        assert_eq!(program.reason_to_skip(&program.cases[0], Compiler::Clang22, &Target::Cpu), None);
+        assert_eq!(program.reason_to_skip(&program.cases[1], Compiler::Clang19, &Target::Cpu), None);
     }
 
     #[test]
@@ -170,6 +207,7 @@ mod tests {
             ("//! status = 1\n\nCASE(a) {}", "status"),
             ("//! skip.clang-20 = 'why'\nCASE(a) {}", "clang-20"),
             ("CASE(a) {\n  f(); // reported here\n}", "no error or warning"),
+            ("//! needs.device = 2\nCASE(a) {}", "device"),
             ("int main() {}", "no cases"),
         ] {
             let error = format!("{:#}", parse("a.c", text).unwrap_err());

@@ -2,16 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::env;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use anyhow::{Context, Result, ensure};
 
 /// Far beyond any honest run, so that only a hang reaches it.
-const TIME_LIMIT_SECONDS: &str = "60";
+const TIME_LIMIT_SECONDS: u32 = 60;
 /// The exit status of `timeout` when the limit was reached.
 const TIMED_OUT: i32 = 124;
+
+const SEARCH_PATH: &str = "LD_LIBRARY_PATH";
 
 /// Makes libomp behave alike on any number of cores, and not spin while other tests want them.
 const LIBOMP_SETTINGS: [(&str, &str); 3] =
@@ -19,15 +21,38 @@ const LIBOMP_SETTINGS: [(&str, &str); 3] =
 
 pub struct Runtime {
     libraries: PathBuf,
+    /// All that programs see of the environment, but for their own settings.
+    env: BTreeMap<OsString, OsString>,
+    time_limit: u32,
 }
 
 impl Runtime {
     pub fn installed() -> Result<Self> {
-        let folder = crate::folder_from_env("OFFLOAD_PREFIX", "install").join("lib");
+        Self::in_folder(&crate::folder_from_env("OFFLOAD_PREFIX", "install").join("lib"))
+    }
+
+    /// The libomptarget in `folder`.
+    pub fn in_folder(folder: &Path) -> Result<Self> {
         let libraries = folder.canonicalize().with_context(|| {
             format!("{} is not an installed tree; run `cargo xtask test openmp`", folder.display())
         })?;
-        Ok(Self { libraries })
+        let time_limit = match env::var("OFFLOAD_TEST_TIME_LIMIT") {
+            Ok(seconds) => seconds.parse().context("OFFLOAD_TEST_TIME_LIMIT takes a number of seconds")?,
+            Err(_) => TIME_LIMIT_SECONDS,
+        };
+        let mut env = BTreeMap::from(LIBOMP_SETTINGS.map(|(name, value)| (name.into(), value.into())));
+        env.extend(env::var_os("PATH").map(|path| ("PATH".into(), path)));
+        env.insert(SEARCH_PATH.into(), libraries.clone().into());
+        Ok(Self { libraries, env, time_limit })
+    }
+
+    /// Lets programs find the libraries in `folder`, then the user's driver with its settings.
+    pub fn for_gpu(mut self, folder: &Path) -> Result<Self> {
+        let mut folders = vec![self.libraries.clone(), folder.to_owned()];
+        folders.extend(env::var_os(SEARCH_PATH).iter().flat_map(env::split_paths));
+        self.env.insert(SEARCH_PATH.into(), env::join_paths(folders)?);
+        self.env.extend(env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"CUDA_")));
+        Ok(self)
     }
 
     pub fn libraries(&self) -> &Path {
@@ -55,11 +80,15 @@ impl Runtime {
         env: &BTreeMap<String, String>,
     ) -> Result<Output> {
         let mut command = self.command("timeout");
-        let output =
-            command.args(["--kill-after=5", TIME_LIMIT_SECONDS]).args(command_line).envs(env).output()?;
+        let output = command
+            .args(["--kill-after=5", &self.time_limit.to_string()])
+            .args(command_line)
+            .envs(env)
+            .output()?;
         ensure!(
             output.status.code() != Some(TIMED_OUT),
-            "still running after {TIME_LIMIT_SECONDS} s\n{}",
+            "still running after {} s\n{}",
+            self.time_limit,
             String::from_utf8_lossy(&output.stderr)
         );
         Ok(output)
@@ -68,8 +97,7 @@ impl Runtime {
     /// A command that sees none of the user's OpenMP settings.
     fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path)));
-        command.env("LD_LIBRARY_PATH", &self.libraries).envs(LIBOMP_SETTINGS);
+        command.env_clear().envs(&self.env);
         command
     }
 }

@@ -7,6 +7,9 @@
 
 #define HOST omp_get_initial_device()
 #define DEVICE omp_get_default_device()
+// Device `n`, counting round if the machine has fewer.
+#define NTH_DEVICE(n) ((n) % omp_get_num_devices())
+#define SECOND NTH_DEVICE(1)
 
 static inline bool is_present(const void *host) { return omp_target_is_present(host, DEVICE); }
 

@@ -1,8 +1,10 @@
 // Linked between every program and libomptarget. A launch that fails makes the program run the region's
 // host version, which computes the same values, so say so where the harness sees it.
+// Where kernels are only recorded, the harness has it stop a case that would go on to check their work.
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 typedef int Launch(void *location, int64_t device, int teams, int threads, void *key, void *args);
@@ -15,5 +17,7 @@ __wrap___tgt_target_kernel(void *location, int64_t device, int teams, int thread
   int failed = __real___tgt_target_kernel(location, device, teams, threads, key, args);
   if (failed && !atomic_flag_test_and_set(&said))
     dprintf(STDOUT_FILENO, "fell back to the host\n");
+  if (!failed && getenv("TEST_STOPS_AFTER_LAUNCH"))
+    _exit(77);
   return failed;
 }

@@ -1,6 +1,5 @@
-// `<<<...>>>` launches on the CPU device.
-//! without-openmp = true
-//! flags = ["-foffload-via-llvm", "--offload-targets=x86_64-pc-linux-gnu", "-nogpulib", "-nogpuinc"]
+// `<<<...>>>` launches.
+//! needs.kernels = "needed"
 //! skip.clang-19 = "it has no -foffload-via-llvm"
 #include "check.h"
 
@@ -60,4 +59,5 @@ __global__ void round_down(long *out, float value) { *out = value; }
 
 //! status = 1
 //! error = ["float", "integers and pointers"]
+//! cpu-only = "a GPU's image gives the layout of its parameters"
 CASE(a_float_is_refused) { round_down<<<1, 1>>>(shared_longs(1), 2.5f); }

@@ -39,10 +39,10 @@ static omp_interop_t get(int kind, int device, int flags, Dependences *after) {
 static void count_call(omp_interop_t object, void *calls) { ++*(int *)calls; }
 
 CASE(only_targetsync_has_a_queue) {
-  omp_set_default_device(2);
-  omp_interop_t plain = get(TARGET, 1, 0, NULL), sync = get(TARGETSYNC, -1, 0, NULL);
-  CHECK_EQ(omp_get_interop_int(plain, omp_ipr_device_num, NULL), 1);
-  CHECK_EQ(omp_get_interop_int(sync, omp_ipr_device_num, NULL), 2);
+  omp_set_default_device(NTH_DEVICE(2));
+  omp_interop_t plain = get(TARGET, SECOND, 0, NULL), sync = get(TARGETSYNC, -1, 0, NULL);
+  CHECK_EQ(omp_get_interop_int(plain, omp_ipr_device_num, NULL), SECOND);
+  CHECK_EQ(omp_get_interop_int(sync, omp_ipr_device_num, NULL), NTH_DEVICE(2));
   CHECK(!omp_get_interop_ptr(plain, omp_ipr_targetsync, NULL));
   CHECK(omp_get_interop_ptr(sync, omp_ipr_targetsync, NULL));
   CHECK_EQ(__tgt_interop_release(NULL, plain, CALLER(0), NULL), 0);
@@ -96,7 +96,8 @@ CASE(a_completion_callback_runs_once) {
 CASE(a_thread_keeps_its_implicit_object_for_each_device) {
   int calls = 0;
   omp_interop_t object = get(TARGETSYNC, 0, IMPLICIT, NULL);
-  CHECK(get(TARGETSYNC, 0, IMPLICIT, NULL) == object && get(TARGETSYNC, 1, IMPLICIT, NULL) != object);
+  CHECK(get(TARGETSYNC, 0, IMPLICIT, NULL) == object);
+  CHECK_EQ(get(TARGETSYNC, SECOND, IMPLICIT, NULL) == object, SECOND == 0);
   CHECK_EQ(ompx_interop_add_completion_callback(object, count_call, &calls), 0);
   __tgt_target_sync(NULL, __kmpc_global_thread_num(NULL), NULL, NULL);
   CHECK_EQ(calls, 1);

@@ -1,5 +1,6 @@
 // The entry points of compilers older than any that is installed, called as those called them.
 //! libraries = [{ source = "old_kernels.c", without-openmp = true }]
+//! cpu-only = "it registers a CPU image by hand"
 #include "device.h"
 
 #include <fcntl.h>

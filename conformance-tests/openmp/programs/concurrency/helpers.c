@@ -6,7 +6,9 @@ void *llvm_omp_target_alloc_shared(size_t bytes, int device);
 // libomp has 8.
 enum { REGIONS = 20 };
 
+#ifndef ON_GPU
 // Ends only if all the regions run at once.
+//! cpu-only = "a GPU does not promise to run kernels at once"
 CASE(more_regions_are_in_flight_than_there_are_helpers) {
   int *arrived = llvm_omp_target_alloc_shared(sizeof *arrived, DEVICE), places[REGIONS];
   *arrived = 0;
@@ -24,6 +26,7 @@ CASE(more_regions_are_in_flight_than_there_are_helpers) {
     seen |= 1 << places[region];
   CHECK_EQ(seen, (1 << REGIONS) - 1);
 }
+#endif
 
 // A runtime may treat a region differently once it has seen how short it is.
 enum { ROUNDS = 30 };
@@ -49,6 +52,7 @@ CASE(target_teams_gets_its_teams_and_threads) {
   }
 }
 
+//! cpu-only = "in generic mode a GPU forks whole warps"
 CASE(a_region_that_seldom_forks_gets_its_threads) {
   for (int round = 1; round <= ROUNDS; round++) {
     int threads = 0;
@@ -62,6 +66,7 @@ CASE(a_region_that_seldom_forks_gets_its_threads) {
   }
 }
 
+#ifndef ON_GPU
 enum { LARGE_FRAME = 40 << 20, PAGE = 4096 };
 
 // Inlined, the host's copy of the region would take as much stack again.
@@ -74,6 +79,7 @@ __attribute__((noinline)) static int touch_a_large_frame(void) {
 }
 
 //! env.OMP_STACKSIZE = "64M"
+//! cpu-only = "it is a setting of the host's threads"
 CASE(a_region_gets_the_stack_size_that_was_asked_for) {
   for (int round = 0; round < 8; round++) {
     int pages = 0;
@@ -83,7 +89,9 @@ CASE(a_region_gets_the_stack_size_that_was_asked_for) {
     CHECK_EQ(pages, LARGE_FRAME / PAGE);
   }
 }
+#endif
 
+//! cpu-only = "it is a setting of the host's threads"
 CASE(a_region_gets_the_team_size_of_its_task) {
   for (int round = 0; round < ROUNDS; round++) {
     int wanted = 1 + round % 3, threads = 0;

@@ -7,12 +7,12 @@ static int values[COUNT];
 
 CASE(taskwait_waits_for_every_region) {
   for (int i = 0; i < 200; i++) {
-#pragma omp target nowait map(from : values[i : 1]) device(i % 2)
+#pragma omp target nowait map(from : values[i : 1]) device(NTH_DEVICE(i % 2))
     values[i] = i + 1;
   }
 #pragma omp taskwait
   CHECK_EACH(values, 200, i + 1);
-  CHECK(!omp_target_is_present(&values[0], 0) && !omp_target_is_present(&values[1], 1));
+  CHECK(!omp_target_is_present(&values[0], 0) && !omp_target_is_present(&values[1], SECOND));
 }
 
 CASE(dependences_order_regions_and_host_tasks) {
@@ -20,7 +20,7 @@ CASE(dependences_order_regions_and_host_tasks) {
 #pragma omp parallel num_threads(2)
 #pragma omp single
   for (unsigned step = 0; step < 50; step++) {
-#pragma omp target nowait depend(inout : hash) map(hash) device(step % 2)
+#pragma omp target nowait depend(inout : hash) map(hash) device(NTH_DEVICE(step % 2))
     hash = hash * 31 + step;
 #pragma omp task depend(inout : hash) shared(hash)
     hash ^= step;

@@ -10,7 +10,7 @@ static void map_own_data(int thread) {
   int own[64];
   FILL(own, 64, thread);
   for (int round = 0; round < ROUNDS; round++) {
-#pragma omp target map(own) device((thread + round) % 2)
+#pragma omp target map(own) device(NTH_DEVICE((thread + round) % 2))
     FILL(own, 64, own[i] + i);
   }
   CHECK_EACH(own, 64, thread + ROUNDS * i);

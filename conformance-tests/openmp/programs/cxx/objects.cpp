@@ -143,7 +143,7 @@ Ticket first_ticket, second_ticket;
 CASE(globals_are_constructed_once_and_in_order_on_each_device) {
   first_ticket.number = second_ticket.number = constructions = 0;
   for (int round = 0; round < 2; round++)
-    for (int device = 0; device < 2; device++) {
+    for (int device = 0; device <= SECOND; device++) {
       int digits;
 #pragma omp target device(device) map(from : digits)
       digits = first_ticket.number * 100 + second_ticket.number * 10 + constructions;

@@ -29,6 +29,7 @@ CASE(on_an_object_built_on_the_device) {
   CHECK_EQ(area, 90);
 }
 
+//! cpu-only = "clang 19 calls through the host's table"
 CASE(on_a_mapped_object) {
   Square square;
   Shape *shape = &square;
@@ -44,7 +45,7 @@ CASE(on_a_mapped_object) {
 CASE(a_mapped_object_runs_its_devices_version) {
   Square square;
   Shape *shape = &square;
-  for (int device = 0; device < 2; device++) {
+  for (int device = 0; device <= SECOND; device++) {
     int area;
     scale = device + 1;
 #pragma omp target update to(scale) device(device)

@@ -1,4 +1,5 @@
 // `requires unified_shared_memory`: these cases do rely on the device sharing the host's memory.
+//! needs.pageable-memory = true
 #include "device.h"
 
 #pragma omp requires unified_shared_memory
@@ -67,11 +68,11 @@ CASE(attaching_leaves_the_host_pointer_alone) {
 
 CASE(globals_are_the_hosts_on_every_device) {
   entered = 10, linked = 20;
-  for (int device = 0; device < 2; device++) {
+  for (int device = 0; device <= SECOND; device++) {
 #pragma omp target device(device)
     entered++, linked++;
   }
-  CHECK(entered == 12 && linked == 22);
+  CHECK(entered == 11 + SECOND && linked == 21 + SECOND);
 }
 
 CASE(firstprivate_still_copies) {

@@ -1,4 +1,5 @@
 ! Mapping what Fortran describes with descriptors, and module data.
+!! cpu-only = "flang has no GPU runtime here"
 include 'check.f90'
 
 module on_device

@@ -1,5 +1,6 @@
 // A library from flang in a program from clang.
 //! libraries = [{ source = "league.f90", compiler = "flang-22" }]
+//! cpu-only = "flang has no GPU runtime here"
 #include "device.h"
 #include "library.h"
 

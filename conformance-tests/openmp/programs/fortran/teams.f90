@@ -1,4 +1,5 @@
 ! Teams, threads, loops and reductions. OMP_NUM_THREADS stands in for the number of cores.
+!! cpu-only = "flang has no GPU runtime here"
 include 'check.f90'
 
 program teams

@@ -69,6 +69,7 @@ CASE(a_global_cannot_be_unmapped) {
   CHECK_EQ(count_on(DEVICE), 11);
 }
 
+//! needs.devices = 2
 CASE(each_device_has_its_own_globals) {
   CHECK(omp_get_num_devices() > 1);
   for (int round = 1; round <= 2; round++)
@@ -106,6 +107,7 @@ CASE(a_link_variable_is_mapped_on_demand) {
   CHECK_EQ(device_int(&counter), 310);
 }
 
+//! needs.devices = 2
 CASE(a_link_variable_stays_while_it_is_mapped) {
   linked[3] = 1;
 #pragma omp target data map(linked) device(1)
@@ -137,6 +139,7 @@ CASE(a_function_pointer_taken_on_the_device) {
 }
 
 // For a CPU, clang calls the pointer untranslated, so the functions must not tell the two versions apart.
+//! cpu-only = "clang 19 does not translate the pointer for a GPU either"
 CASE(a_function_pointer_taken_on_the_host) {
   int (*functions[2])(int) = {successor, twice}, results[2];
 #pragma omp target map(to : functions) map(from : results)

@@ -72,19 +72,26 @@ CASE(scalars_of_every_width) {
   CHECK(intact);
 }
 
+// A GPU sets aside the kernel's stack frame for every thread that it can hold.
+#ifdef ON_GPU
+enum { LARGE = 500 };
+#else
+enum { LARGE = 100000 };
+#endif
+
 CASE(firstprivate_aggregates_are_copies) {
   char odd[3] = {1, 2, 3};
   struct { double weight; int id; } item = {0.5, 7};
-  static int large[100000];
-  FILL(large, 100000, i);
+  static int large[LARGE];
+  FILL(large, LARGE, i);
   int sum = 0;
 #pragma omp target firstprivate(odd, item, large) map(from : sum)
   {
-    sum = odd[2] + item.weight * 8 + item.id + large[99999];
-    odd[2] = item.id = large[99999] = 0;
+    sum = odd[2] + item.weight * 8 + item.id + large[LARGE - 1];
+    odd[2] = item.id = large[LARGE - 1] = 0;
   }
-  CHECK_EQ(sum, 3 + 4 + 7 + 99999);
-  CHECK(odd[2] == 3 && item.id == 7 && large[99999] == 99999);
+  CHECK_EQ(sum, 3 + 4 + 7 + LARGE - 1);
+  CHECK(odd[2] == 3 && item.id == 7 && large[LARGE - 1] == LARGE - 1);
   CHECK(!is_present(odd) && !is_present(&item) && !is_present(large));
 }
 

@@ -83,7 +83,7 @@ static bool is_device(Place place, int device) {
 }
 
 CASE(a_region_knows_its_device) {
-  CHECK(omp_get_num_devices() > 1);
+  CHECK(omp_get_num_devices() > 0);
   for (int device = 0; device < omp_get_num_devices(); device++) {
     Place place;
 #pragma omp target device(device) map(from : place)
@@ -95,9 +95,9 @@ CASE(a_region_knows_its_device) {
 
 CASE(a_region_knows_its_device_through_function_pointers) {
   Place place;
-#pragma omp target device(1) map(from : place)
+#pragma omp target device(SECOND) map(from : place)
   place = here_through_pointers();
-  CHECK(is_device(place, 1));
+  CHECK(is_device(place, SECOND));
   CHECK(is_device(here_through_pointers(), HOST));
 }
 

@@ -1,4 +1,5 @@
 // What a construct may cost once its data is present, counted rather than timed.
+//! cpu-only = "the count would take in the driver's allocations"
 #include "device.h"
 
 extern void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t);

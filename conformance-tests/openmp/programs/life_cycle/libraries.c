@@ -49,13 +49,13 @@ CASE(reloading_starts_afresh_and_leaks_no_image) {
 CASE(an_unloaded_global_is_absent_from_every_device) {
   Library library = open_library(TOTAL);
   int *total = dlsym(library.handle, "total");
-  for (int device = 0; device < 2; device++) {
+  for (int device = 0; device <= SECOND; device++) {
     omp_set_default_device(device);
     CHECK_EQ(library.add(5), 5);
     CHECK(is_present(total));
   }
   close_library(library);
-  CHECK(!omp_target_is_present(total, 0) && !omp_target_is_present(total, 1));
+  CHECK(!omp_target_is_present(total, 0) && !omp_target_is_present(total, SECOND));
 }
 
 CASE(unloading_leaves_other_libraries_and_mappings) {
@@ -87,7 +87,7 @@ static void load_or_offload(int thread) {
     loaders_at_work--;
     return;
   }
-  omp_set_default_device(thread % 2);
+  omp_set_default_device(NTH_DEVICE(thread % 2));
   while (loaders_at_work)
     check_own_region();
 }
@@ -99,7 +99,7 @@ CASE(libraries_come_and_go_while_threads_offload) {
 
 // Loading an image needs the loader's lock, which the thread in a library's constructor holds.
 static void race_to_first_use(int thread) {
-  omp_set_default_device(thread / 2);
+  omp_set_default_device(NTH_DEVICE(thread / 2));
   if (thread % 2)
     check_own_region();
   else

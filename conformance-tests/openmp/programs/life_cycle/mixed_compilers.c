@@ -4,6 +4,7 @@
 //!   { source = "total.c", compiler = "clang-22" },
 //!   { source = "total.c", compiler = "clang-23" },
 //! ]
+//! cpu-only = "only clang 19 has a GPU runtime here"
 #include "device.h"
 #include "library.h"
 

@@ -93,6 +93,7 @@ CASE(an_exit_handler_finds_its_mapping) {
 }
 
 //! status = 3
+//! needs.kernels = "unchecked"
 CASE(exit_with_tasks_in_flight_keeps_its_status) {
   static unsigned hashes[48];
   for (int task = 0; task < 48; task++) {
@@ -137,6 +138,7 @@ static void in_child(void (*body)()) {
   CHECK_EQ(status, 0);
 }
 
+//! needs.kernels = "needed"
 CASE(fork_before_any_region) {
   in_child([] { CHECK_EQ(count_region(), 1); });
   CHECK_EQ(count_region(), 1);
@@ -148,7 +150,7 @@ CASE(a_child_that_does_not_offload_exits_cleanly) {
   CHECK_EQ(count_region(), 2);
 }
 
-// Only a device that lives in the process can be forked with it.
+//! cpu-only = "a GPU's driver does not survive fork"
 CASE(a_child_carries_on_with_its_own_cpu_device) {
 #pragma omp target enter data map(to : kept)
   CHECK_EQ(count_region(), 1);
@@ -161,6 +163,7 @@ CASE(a_child_carries_on_with_its_own_cpu_device) {
   CHECK_EQ(device_int(&kept), 5);
 }
 
+//! cpu-only = "a GPU's driver does not survive fork"
 CASE(fork_while_other_threads_offload) {
   start_busy_threads();
   for (int round = 0; round < 20; round++)

@@ -27,7 +27,7 @@ CASE(tofrom_copies_both_ways) {
   enum { COUNT = 3 << 20 };
   int *values = malloc(COUNT * sizeof *values);
   FILL(values, COUNT, i);
-#pragma omp target map(tofrom : values[0 : COUNT])
+#pragma omp target teams distribute parallel for map(tofrom : values[0 : COUNT])
   FILL(values, COUNT, values[i] + 5);
   CHECK_EACH(values, COUNT, i + 5);
 }
@@ -180,6 +180,7 @@ CASE(defaults_copy_aggregates_back_but_not_scalars) {
   CHECK_EQ(scalar, 4);
 }
 
+//! needs.devices = 2
 CASE(each_device_has_its_own_mappings) {
   int value = 1;
 #pragma omp target enter data map(to : value) device(0)

@@ -53,6 +53,7 @@ CASE(absent_data_is_left_alone) {
   CHECK(!is_present(&value));
 }
 
+//! needs.devices = 2
 CASE(nothing_moves_for_no_length_a_false_if_or_another_device) {
   int none = 0;
   map_numbered(line);

@@ -4,18 +4,19 @@
 static int storage[64], *samples = storage;
 
 static void map_eight_from(int first) {
-#pragma omp target enter data map(to : samples[first : 8]) device(1)
+#pragma omp target enter data map(to : samples[first : 8]) device(SECOND)
 }
 
 //! status = 1
-//! error = ["is not present", "samples[0:25]", "100", "device 1"]
+//! error = ["is not present", "samples[0:25]", "100", "device {second}"]
 CASE(a_region_needs_present_data) {
-#pragma omp target map(present, tofrom : samples[0 : 25]) device(1) // reported here
+#pragma omp target map(present, tofrom : samples[0 : 25]) device(SECOND) // reported here
   samples[0] = 1;
 }
 
 //! status = 1
 //! error = ["is not present", "storage", "256", "device 0"]
+//! needs.devices = 2
 CASE(a_data_region_needs_data_present_on_its_own_device) {
 #pragma omp target enter data map(to : storage) device(1)
 #pragma omp target data map(present, to : storage) device(0) // reported here
@@ -43,40 +44,40 @@ CASE(a_deferred_region_needs_present_data) {
 }
 
 //! status = 1
-//! error = ["extends", "samples[0:25]", "100", "32", "device 1"]
+//! error = ["extends", "samples[0:25]", "100", "32", "device {second}"]
 CASE(a_map_extends_a_mapping_at_its_end) {
   map_eight_from(0);
-#pragma omp target map(samples[0 : 25]) device(1) // reported here
+#pragma omp target map(samples[0 : 25]) device(SECOND) // reported here
   samples[0] = 1;
 }
 
 //! status = 1
-//! error = ["extends", "samples[0:25]", "100", "32", "device 1"]
+//! error = ["extends", "samples[0:25]", "100", "32", "device {second}"]
 CASE(a_map_extends_a_mapping_at_its_start) {
   map_eight_from(20);
-#pragma omp target enter data map(to : samples[0 : 25]) device(1) // reported here
+#pragma omp target enter data map(to : samples[0 : 25]) device(SECOND) // reported here
 }
 
 //! status = 1
-//! error = ["extends", "samples[0:25]", "100", "32", "device 1"]
+//! error = ["extends", "samples[0:25]", "100", "32", "device {second}"]
 CASE(a_map_encloses_a_mapping) {
   map_eight_from(10);
-#pragma omp target enter data map(to : samples[0 : 25]) device(1) // reported here
+#pragma omp target enter data map(to : samples[0 : 25]) device(SECOND) // reported here
 }
 
 //! status = 1
-//! error = ["extends", "samples[0:25]", "100", "32", "device 1"]
+//! error = ["extends", "samples[0:25]", "100", "32", "device {second}"]
 CASE(an_update_extends_a_mapping) {
   map_eight_from(0);
-#pragma omp target update from(samples[0 : 25]) device(1) // reported here
+#pragma omp target update from(samples[0 : 25]) device(SECOND) // reported here
 }
 
 //! status = 1
-//! error = ["extends", "32", "device 1"]
+//! error = ["extends", "32", "device {second}"]
 //! skip.clang-19 = "it drops the stride of a one-dimensional section"
 CASE(a_strided_update_extends_a_mapping) {
   map_eight_from(0);
-#pragma omp target update from(storage[0 : 4 : 3]) device(1) // reported here
+#pragma omp target update from(storage[0 : 4 : 3]) device(SECOND) // reported here
 }
 
 //! status = 1
@@ -88,11 +89,11 @@ CASE(a_map_of_negative_length) {
 }
 
 //! status = 1
-//! error = ["negative", "samples[0:count]", "-12", "device 1"]
+//! error = ["negative", "samples[0:count]", "-12", "device {second}"]
 CASE(an_update_of_negative_length) {
   volatile int count = -3;
   map_eight_from(0);
-#pragma omp target update to(samples[0 : count]) device(1) // reported here
+#pragma omp target update to(samples[0 : count]) device(SECOND) // reported here
 }
 
 //! status = 1

@@ -44,15 +44,18 @@ static bool region_runs_on_the_host(void) {
   return on_host;
 }
 
+//! needs.kernels = "needed"
 CASE(unchanged_it_runs) { CHECK(!region_runs_on_the_host()); }
 
 //! env = { IMAGE_FOR_AARCH64 = "1", OMP_TARGET_OFFLOAD = "mandatory" }
 //! status = 1
 //! error = ["aarch64", "x86_64"]
+//! cpu-only = "it relabels a CPU image"
 CASE(an_image_for_another_architecture_under_mandatory) { region_runs_on_the_host(); }
 
 //! env.IMAGE_FOR_AARCH64 = "1"
 //! warning = ["aarch64", "x86_64"]
+//! cpu-only = "it relabels a CPU image"
 CASE(an_image_for_another_architecture_falls_back) {
   for (int round = 0; round < 2; round++)
     CHECK(region_runs_on_the_host());

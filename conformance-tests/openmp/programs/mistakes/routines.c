@@ -13,6 +13,7 @@ CASE(a_double_free) {
 
 //! status = 1
 //! error = ["another device", "device 0", "device 1"]
+//! needs.devices = 2
 CASE(a_free_on_the_wrong_device) { omp_target_free(omp_target_alloc(100, 0), 1); }
 
 //! status = 1
@@ -45,11 +46,11 @@ CASE(a_free_on_a_device_that_does_not_exist) { omp_target_free(omp_target_alloc(
 //! error = ["past the end", "100", "104"]
 //! times = 4
 CASE(copies_and_fills_longer_than_the_block) {
-  char *block = omp_target_alloc(100, 0), *large = omp_target_alloc(200, 1);
+  char *block = omp_target_alloc(100, 0), *large = omp_target_alloc(200, SECOND);
   omp_target_memset(block, 1, 100, 0);
   CHECK(omp_target_memcpy(block, host, 104, 0, 0, 0, HOST) != 0);
   CHECK(omp_target_memcpy(host, block, 104, 0, 0, HOST, 0) != 0);
-  CHECK(omp_target_memcpy(block, large, 104, 0, 0, 0, 1) != 0);
+  CHECK(omp_target_memcpy(block, large, 104, 0, 0, 0, SECOND) != 0);
   CHECK_EQ(omp_target_memset(block, 2, 104, 0), NULL);
 
   CHECK_EACH(host, 104, 0);

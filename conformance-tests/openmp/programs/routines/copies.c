@@ -15,7 +15,7 @@ static int *new_block(int device, int step) {
 
 // Runs `check` for every direction: host, one device and another, with the host under both its numbers.
 static void in_every_direction(void (*check)(int *to, int *from, int to_device, int from_device)) {
-  const int devices[4] = {HOST, -1, 0, 1};
+  const int devices[4] = {HOST, -1, 0, SECOND};
   for (int to = 0; to < 4; to++)
     for (int from = 0; from < 4; from++)
       check(new_block(devices[to], 0), new_block(devices[from], 1), devices[to], devices[from]);
@@ -72,11 +72,12 @@ CASE(a_copy_of_no_bytes_succeeds) {
 CASE(a_large_copy_between_devices) {
   enum { LARGE = 5000011 };
   int *host = malloc(LARGE * sizeof *host);
-  int *first = omp_target_alloc(LARGE * sizeof *host, 0), *second = omp_target_alloc(LARGE * sizeof *host, 1);
-#pragma omp target is_device_ptr(first) device(0)
+  int *first = omp_target_alloc(LARGE * sizeof *host, 0);
+  int *second = omp_target_alloc(LARGE * sizeof *host, SECOND);
+#pragma omp target teams distribute parallel for is_device_ptr(first) device(0)
   FILL(first, LARGE, i);
-  CHECK_EQ(omp_target_memcpy(second, first, LARGE * sizeof *host, 0, 0, 1, 0), 0);
-  download(host, second, LARGE * sizeof *host, 1);
+  CHECK_EQ(omp_target_memcpy(second, first, LARGE * sizeof *host, 0, 0, SECOND, 0), 0);
+  download(host, second, LARGE * sizeof *host, SECOND);
   CHECK_EACH(host, LARGE, i);
 }
 
@@ -96,7 +97,7 @@ CASE(taskwait_waits_for_an_asynchronous_copy) {
 
 // The gate opens only after everything is issued, so whatever ignores its dependence runs too early.
 CASE(dependence_objects_order_asynchronous_routines) {
-  int *first = new_block(0, 0), *second = new_block(1, 1), *third = new_block(0, 0);
+  int *first = new_block(0, 0), *second = new_block(SECOND, 1), *third = new_block(0, 0);
   omp_depend_t order;
   omp_event_handle_t gate = 0;
 #pragma omp depobj(order) depend(inout : result)
@@ -110,11 +111,11 @@ CASE(dependence_objects_order_asynchronous_routines) {
       FILL(numbers, COUNT, i + 1);
       upload(first, numbers, BYTES, 0);
     }
-    CHECK_EQ(omp_target_memset_async(second, 0, BYTES, 1, 1, &order), second);
-    CHECK_EQ(omp_target_memcpy_rect_async(second, first, BOX, 1, 0, 1, &order), 0);
-    CHECK_EQ(omp_target_memcpy_async(third, second, BYTES, 0, 0, 0, 1, 1, &order), 0);
+    CHECK_EQ(omp_target_memset_async(second, 0, BYTES, SECOND, 1, &order), second);
+    CHECK_EQ(omp_target_memcpy_rect_async(second, first, BOX, SECOND, 0, 1, &order), 0);
+    CHECK_EQ(omp_target_memcpy_async(third, second, BYTES, 0, 0, 0, SECOND, 1, &order), 0);
 
-    download(result, second, BYTES, 1);
+    download(result, second, BYTES, SECOND);
     CHECK_EACH(result, COUNT, i + 1);
     omp_fulfill_event(gate);
 #pragma omp task depend(depobj : order)

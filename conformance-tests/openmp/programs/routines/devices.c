@@ -14,6 +14,7 @@ CASE(the_host_comes_after_the_devices) {
   CHECK_EQ(omp_get_device_num(), omp_get_initial_device());
 }
 
+//! needs.devices = 2
 CASE(constructs_follow_the_default_device) {
   int value = 0;
   CHECK_EQ(device_of_a_region(), 0);
@@ -23,6 +24,7 @@ CASE(constructs_follow_the_default_device) {
   CHECK(omp_target_is_present(&value, 1) && !omp_target_is_present(&value, 0));
 }
 
+//! needs.devices = 2
 CASE(a_data_region_ends_on_the_device_where_it_began) {
   int value = 0;
 #pragma omp target data map(value)
@@ -34,6 +36,7 @@ CASE(a_data_region_ends_on_the_device_where_it_began) {
   CHECK(!omp_target_is_present(&value, 0));
 }
 
+//! needs.devices = 2
 CASE(each_task_has_its_own_default_device) {
 #pragma omp parallel num_threads(2)
   {
@@ -84,11 +87,11 @@ CASE(a_device_works_again_after_a_hard_pause) {
 CASE(an_interop_object_names_its_device) {
   omp_interop_t object = omp_interop_none;
   int code;
-#pragma omp interop init(target : object) device(1)
+#pragma omp interop init(target : object) device(SECOND)
   CHECK(object != omp_interop_none);
-  CHECK_EQ(omp_get_interop_int(object, omp_ipr_device_num, &code), 1);
+  CHECK_EQ(omp_get_interop_int(object, omp_ipr_device_num, &code), SECOND);
   CHECK_EQ(code, omp_irc_success);
-#pragma omp interop destroy(object) device(1)
+#pragma omp interop destroy(object) device(SECOND)
   CHECK(object == omp_interop_none);
 }
 

@@ -55,7 +55,7 @@ CASE(mapped_pointers_follow_the_present_table) {
     int *section = omp_get_mapped_ptr(&values[2], DEVICE);
     CHECK_EQ(omp_get_mapped_ptr(&values[5], DEVICE), section + 3);
     CHECK_EQ(omp_get_mapped_ptr(&values[6], DEVICE), NULL);
-    CHECK_EQ(omp_get_mapped_ptr(&values[2], 1), NULL);
+    CHECK_EQ(omp_get_mapped_ptr(&values[2], SECOND), SECOND ? NULL : section);
     CHECK_EQ(omp_get_mapped_ptr(NULL, DEVICE), NULL);
     number_on_device(section, 4);
   }
@@ -101,7 +101,7 @@ CASE(shared_memory_is_seen_from_both_sides) {
   llvm_omp_target_free_shared(block, DEVICE);
 }
 
-// Only a device that runs in this process.
+//! needs.pageable-memory = true
 CASE(a_cpu_device_can_access_any_host_memory) {
   int value = 1, *pointer = &value;
   CHECK(omp_target_is_accessible(pointer, sizeof value, DEVICE));

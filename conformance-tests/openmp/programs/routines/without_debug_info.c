@@ -1,5 +1,6 @@
 // Without `-g`, clang passes no names by which to tell one construct from another.
 //! flags = ["-g0"]
+//! needs.devices = 2
 #include "device.h"
 
 CASE(a_data_region_ends_on_the_device_where_it_began) {

@@ -30,6 +30,7 @@ static void run_on(int device) {
 }
 
 //! stdout = ["paired"]
+//! needs.devices = 4
 CASE(only_devices_that_are_used_start) {
   CHECK_EQ(omp_get_num_devices(), MOST_DEVICES);
   run_on(3);
@@ -63,7 +64,7 @@ static bool offloads_in_destructor;
 __attribute__((destructor)) static void offload_in_destructor(void) {
   if (offloads_in_destructor) {
     run_on(0);
-    run_on(1);
+    run_on(SECOND);
     CHECK_EQ(regions, 3);
     SAY("offloaded in a destructor");
   }
@@ -76,6 +77,7 @@ CASE(a_destructor_function_uses_an_old_device_and_a_new_one) {
 }
 
 //! stdout = ["paired"]
+//! needs.devices = 2
 CASE(a_hard_pause_finalizes_and_a_soft_one_does_not) {
   run_on(0);
   run_on(1);
@@ -88,13 +90,13 @@ CASE(a_hard_pause_finalizes_and_a_soft_one_does_not) {
 
 static void run_everywhere(int thread) {
   for (int step = 0; step < MOST_DEVICES; step++)
-    run_on((thread + step) % MOST_DEVICES);
+    run_on(NTH_DEVICE(thread + step));
 }
 
 //! stdout = ["paired"]
 CASE(threads_race_to_start_each_device) {
   run_on_threads(run_everywhere);
-  for (int device = 0; device < MOST_DEVICES; device++)
+  for (int device = 0; device < omp_get_num_devices(); device++)
     CHECK(told[device].initializations == 1 && told[device].loads == 1);
   CHECK_EQ(regions, THREADS * MOST_DEVICES);
 }
@@ -114,6 +116,6 @@ static void reopen_or_offload(int thread) {
 //! stdout = ["paired"]
 CASE(a_library_comes_and_goes_while_threads_offload) {
   run_on_threads(reopen_or_offload);
-  for (int device = 0; device < MOST_DEVICES; device++)
+  for (int device = 0; device < omp_get_num_devices(); device++)
     CHECK_EQ(loaded_modules(device), 1);
 }

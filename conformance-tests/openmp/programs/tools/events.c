@@ -23,10 +23,13 @@ enum {
     CHECK_EQ((event)->bytes, size);                                                                      \
   } while (0)
 
+#define THIRD NTH_DEVICE(2)
+#define FOURTH NTH_DEVICE(3)
+
 static uintptr_t words[100];
 
 static void check_region(void) {
-#pragma omp target teams num_teams(3) map(words) device(2)
+#pragma omp target teams num_teams(3) map(words) device(THIRD)
   if (omp_get_team_num() == 0)
     words[0] = (uintptr_t)words;
   Event *in_order[] = {ONLY(BEGIN, ompt_target), ONLY(DATA, ALLOC),  ONLY(DATA, COPY_IN),   ONLY(SUBMIT, 3),
@@ -36,12 +39,12 @@ static void check_region(void) {
   CHECK(events[0].target != ompt_id_none);
   for (int i = 0; i < event_count; i++)
     CHECK_EQ(events[i].target, events[0].target);
-  CHECK(ONLY(BEGIN, ompt_target)->device == 2 && ONLY(END, ompt_target)->device == 2);
-  CHECK_ENDS(ONLY(DATA, ALLOC), words, HOST, words[0], 2, sizeof words);
-  CHECK_ENDS(ONLY(DATA, COPY_IN), words, HOST, words[0], 2, sizeof words);
-  CHECK_ENDS(ONLY(DATA, COPY_OUT), words[0], 2, words, HOST, sizeof words);
+  CHECK(ONLY(BEGIN, ompt_target)->device == THIRD && ONLY(END, ompt_target)->device == THIRD);
+  CHECK_ENDS(ONLY(DATA, ALLOC), words, HOST, words[0], THIRD, sizeof words);
+  CHECK_ENDS(ONLY(DATA, COPY_IN), words, HOST, words[0], THIRD, sizeof words);
+  CHECK_ENDS(ONLY(DATA, COPY_OUT), words[0], THIRD, words, HOST, sizeof words);
   CHECK_EQ(ONLY(DATA, DELETE)->from, words[0]);
-  CHECK_EQ(ONLY(DATA, DELETE)->from_device, 2);
+  CHECK_EQ(ONLY(DATA, DELETE)->from_device, THIRD);
 }
 
 CASE(emi_a_region_reports_each_step) { check_region(); }
@@ -81,35 +84,37 @@ static void check_kinds(void) {
   check_construct(ompt_target_exit_data_nowait);
 }
 
+//! needs.kernels = "unchecked"
 CASE(emi_each_construct_has_its_kind) { check_kinds(); }
 //! env.PLAIN_CALLBACKS = "1"
+//! needs.kernels = "unchecked"
 CASE(plain_each_construct_has_its_kind) { check_kinds(); }
 
 static void check_routines(void) {
-  char *memory = omp_target_alloc(256, 1), *other = omp_target_alloc(64, 3);
+  char *memory = omp_target_alloc(256, SECOND), *other = omp_target_alloc(64, FOURTH);
   CHECK(count_events(DATA, ALLOC) == 2 && events[0].to == memory && events[1].to == other);
-  CHECK(events[0].to_device == 1 && events[0].bytes == 256);
+  CHECK(events[0].to_device == SECOND && events[0].bytes == 256);
 
-  CHECK_EQ(omp_target_memcpy(memory, words, 40, 16, 8, 1, HOST), 0);
-  CHECK_ENDS(ONLY(DATA, COPY_IN), words + 1, HOST, memory + 16, 1, 40);
-  CHECK_EQ(omp_target_memcpy(words, memory, 24, 8, 32, HOST, 1), 0);
-  CHECK_ENDS(ONLY(DATA, COPY_OUT), memory + 32, 1, words + 1, HOST, 24);
-  CHECK_EQ(omp_target_associate_ptr(words, memory, 64, 128, 1), 0);
-  CHECK_ENDS(ONLY(DATA, ompt_target_data_associate), words, HOST, memory + 128, 1, 64);
-  CHECK_EQ(omp_target_disassociate_ptr(words, 1), 0);
+  CHECK_EQ(omp_target_memcpy(memory, words, 40, 16, 8, SECOND, HOST), 0);
+  CHECK_ENDS(ONLY(DATA, COPY_IN), words + 1, HOST, memory + 16, SECOND, 40);
+  CHECK_EQ(omp_target_memcpy(words, memory, 24, 8, 32, HOST, SECOND), 0);
+  CHECK_ENDS(ONLY(DATA, COPY_OUT), memory + 32, SECOND, words + 1, HOST, 24);
+  CHECK_EQ(omp_target_associate_ptr(words, memory, 64, 128, SECOND), 0);
+  CHECK_ENDS(ONLY(DATA, ompt_target_data_associate), words, HOST, memory + 128, SECOND, 64);
+  CHECK_EQ(omp_target_disassociate_ptr(words, SECOND), 0);
   CHECK_EQ(ONLY(DATA, ompt_target_data_disassociate)->from, words);
   CHECK_EQ(event_count, 6);
 
-  CHECK_EQ(omp_target_memcpy(other, memory, 64, 0, 0, 3, 1), 0);
-  CHECK_ENDS(&events[6], memory, 1, other, 3, 64);
-  omp_target_free(memory, 1);
-  CHECK(ONLY(DATA, DELETE)->from == memory && ONLY(DATA, DELETE)->from_device == 1);
+  CHECK_EQ(omp_target_memcpy(other, memory, 64, 0, 0, FOURTH, SECOND), 0);
+  CHECK_ENDS(&events[6], memory, SECOND, other, FOURTH, 64);
+  omp_target_free(memory, SECOND);
+  CHECK(ONLY(DATA, DELETE)->from == memory && ONLY(DATA, DELETE)->from_device == SECOND);
 
   event_count = 0;
-  CHECK_EQ(omp_target_memcpy_async(other, words, 8, 0, 0, 3, HOST, 0, NULL), 0);
+  CHECK_EQ(omp_target_memcpy_async(other, words, 8, 0, 0, FOURTH, HOST, 0, NULL), 0);
 #pragma omp taskwait
   CHECK_EQ(event_count, 1);
-  CHECK_ENDS(&events[0], words, HOST, other, 3, 8);
+  CHECK_ENDS(&events[0], words, HOST, other, FOURTH, 8);
 }
 
 CASE(emi_routines_report_their_data_operations) { check_routines(); }
@@ -138,13 +143,15 @@ static void check_maps(void) {
   CHECK_EQ(ONLY(MAP, TOFROM | ompt_target_map_flag_implicit)->from, in);
 }
 
+//! needs.kernels = "unchecked"
 CASE(emi_maps_come_with_addresses_and_flags) { check_maps(); }
 //! env.PLAIN_CALLBACKS = "1"
+//! needs.kernels = "unchecked"
 CASE(plain_maps_come_with_addresses_and_flags) { check_maps(); }
 
 static void offload_often(int thread) {
   for (int round = 0; round < 20; round++) {
-#pragma omp target map(words[thread : 1]) device(thread % 2)
+#pragma omp target map(words[thread : 1]) device(NTH_DEVICE(thread % 2))
     words[thread]++;
   }
 }
@@ -165,8 +172,10 @@ static void check_ids(void) {
   }
 }
 
+//! needs.kernels = "unchecked"
 CASE(emi_ids_are_unique_among_threads) { check_ids(); }
 //! env.PLAIN_CALLBACKS = "1"
+//! needs.kernels = "unchecked"
 CASE(plain_ids_are_unique_among_threads) { check_ids(); }
 
 void __wrap___tgt_target_kernel(void);
@@ -197,8 +206,10 @@ __attribute__((noinline)) void check_code_pointers(void) {
   }
 }
 
+//! needs.kernels = "unchecked"
 CASE(emi_code_pointers_lie_in_the_caller) { check_code_pointers(); }
 //! env.PLAIN_CALLBACKS = "1"
+//! needs.kernels = "unchecked"
 CASE(plain_code_pointers_lie_in_the_caller) { check_code_pointers(); }
 
 static int questions;

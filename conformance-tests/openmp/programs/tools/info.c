@@ -1,4 +1,5 @@
 // What `LIBOMPTARGET_INFO` and the routines that print have to say.
+//! needs.kernels = "unchecked"
 #include "device.h"
 
 #include <sys/mman.h>
@@ -40,14 +41,20 @@ static const char *hex(const void *address) {
   return text;
 }
 
+static const char *named(int device) {
+  char *text;
+  CHECK(asprintf(&text, "device %d", device) > 0);
+  return text;
+}
+
 static int resident[111], visitor[222];
 static void *resident_copy;
 
 static void offload(void) {
-#pragma omp target data map(to : resident) device(1)
+#pragma omp target data map(to : resident) device(SECOND)
   {
-    resident_copy = omp_get_mapped_ptr(resident, 1);
-#pragma omp target teams num_teams(3) thread_limit(5) map(alloc : resident) map(from : visitor) device(1)
+    resident_copy = omp_get_mapped_ptr(resident, SECOND);
+#pragma omp target teams num_teams(3) thread_limit(5) map(alloc : resident) map(from : visitor) device(SECOND)
     if (omp_get_team_num() == 0)
       visitor[0] = resident[0];
   }
@@ -57,11 +64,11 @@ static void offload(void) {
 static void check_topics(int bits) {
   capture(STDERR_FILENO, offload);
   CHECK_EQ(LINES("alloc", "resident", "444 bytes", hex(resident)), !!(bits & 0x1));
-  CHECK_EQ(LINES("resident", "is present", hex(resident_copy), "device 1") > 0, !!(bits & 0x2));
+  CHECK_EQ(LINES("resident", "is present", hex(resident_copy), named(SECOND)) > 0, !!(bits & 0x2));
   CHECK_EQ(LINES("visitor", "is present"), 0);
-  CHECK_EQ(LINES(" mapped", "resident", hex(resident), hex(resident_copy), "device 1"), !!(bits & 0x8));
+  CHECK_EQ(LINES(" mapped", "resident", hex(resident), hex(resident_copy), named(SECOND)), !!(bits & 0x8));
   CHECK_EQ(LINES("unmapped", "visitor", "888 bytes", "info.c"), !!(bits & 0x8));
-  CHECK_EQ(LINES("launching", "offload", "3 teams", "5 threads", "device 1"), !!(bits & 0x10));
+  CHECK_EQ(LINES("launching", "offload", "3 teams", "5 threads", named(SECOND)), !!(bits & 0x10));
   CHECK_EQ(LINES("copied"), bits & 0x20 ? 2 : 0);
   CHECK_EQ(LINES("copied in", "resident", "444 bytes", hex(resident_copy)), !!(bits & 0x20));
   CHECK_EQ(LINES("copied out", "visitor", "888 bytes"), !!(bits & 0x20));
@@ -111,28 +118,30 @@ CASE(a_failure_dumps_the_table_on_request) { capture(STDERR_FILENO, fail_to_find
 //! stdout = ["without the table"]
 CASE(a_failure_dumps_no_table_otherwise) { capture(STDERR_FILENO, fail_to_find_visitor); }
 
+//! needs.devices = 2
 CASE(the_dump_lists_what_each_device_holds) {
   for (int i = 0; i < 7; i++) {
 #pragma omp target enter data map(to : resident) device(0)
   }
-#pragma omp target data map(to : visitor) device(2)
+#pragma omp target data map(to : visitor) device(SECOND)
   {
     capture(STDERR_FILENO, ompx_dump_mapping_tables);
     CHECK_EQ(LINES("resident", hex(resident), hex(omp_get_mapped_ptr(resident, 0)), " 444 ", " 7 "), 1);
-    CHECK_EQ(LINES("visitor", hex(visitor), hex(omp_get_mapped_ptr(visitor, 2)), " 888 ", " 1 "), 1);
-    CHECK(strstr(printed, "resident") < strstr(printed, "device 2"));
-    CHECK(strstr(printed, "device 2") < strstr(printed, "visitor"));
+    CHECK_EQ(LINES("visitor", hex(visitor), hex(omp_get_mapped_ptr(visitor, SECOND)), " 888 ", " 1 "), 1);
+    CHECK(strstr(printed, "resident") < strstr(printed, "device 1"));
+    CHECK(strstr(printed, "device 1") < strstr(printed, "visitor"));
   }
   capture(STDERR_FILENO, ompx_dump_mapping_tables);
   CHECK(LINES("resident") == 1 && LINES("visitor") == 0);
 }
 
 static int did_print;
-static void print_device_two(void) { did_print = __tgt_print_device_info(2); }
+static void print_second_device(void) { did_print = __tgt_print_device_info(SECOND); }
 
 CASE(a_device_describes_itself) {
-  capture(STDOUT_FILENO, print_device_two);
-  CHECK(did_print && LINES("Device 2") == 1 && LINES("Architecture") == 1 && LINES("Memory", "bytes") == 1);
+  capture(STDOUT_FILENO, print_second_device);
+  CHECK(did_print && LINES(SECOND ? "Device 1" : "Device 0") == 1);
+  CHECK(LINES("Architecture") == 1 && LINES("Memory", "bytes") == 1);
 }
 
 //! error = ["__tgt_print_device_info", "99"]

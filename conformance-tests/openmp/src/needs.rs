@@ -1,0 +1,75 @@
+//! What a case needs of the machine that runs it, and what that machine has.
+
+use serde::{Deserialize, Serialize};
+
+/// How a verdict bears on kernels. By default it depends on them from the first launch on.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kernels {
+    /// It depends on some that the launch guard cannot stop at.
+    Needed,
+    /// It holds whatever they compute.
+    Unchecked,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Needs {
+    devices: usize,
+    pageable_memory: bool,
+    pub kernels: Option<Kernels>,
+}
+
+/// `support/probe.c` prints the first two.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Machine {
+    pub devices: usize,
+    pub pageable_memory: bool,
+    #[serde(skip)]
+    pub only_records_kernels: bool,
+}
+
+impl Needs {
+    /// Adds a program's needs to those of its case.
+    pub fn and(self, program: Self) -> Self {
+        Self {
+            devices: self.devices.max(program.devices),
+            pageable_memory: self.pageable_memory || program.pageable_memory,
+            kernels: self.kernels.or(program.kernels),
+        }
+    }
+}
+
+impl Machine {
+    pub const CPU: Self = Self { devices: 4, pageable_memory: true, only_records_kernels: false };
+    pub const NO_KERNEL_RUNS: &str = "not run: it checks a kernel's work, and kernels are only recorded";
+
+    pub fn lacks(&self, needs: Needs) -> Option<String> {
+        if needs.devices > self.devices {
+            Some(format!("it needs {} devices, and the machine has {}", needs.devices, self.devices))
+        } else if needs.pageable_memory && !self.pageable_memory {
+            Some("the device cannot reach pageable host memory".into())
+        } else if needs.kernels == Some(Kernels::Needed) && self.only_records_kernels {
+            Some(Self::NO_KERNEL_RUNS.into())
+        } else {
+            None
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_need_skips_only_where_it_is_not_met() {
+        let poor = Machine { devices: 1, pageable_memory: false, only_records_kernels: true };
+        assert_eq!(poor.lacks(Needs::default()), None);
+        for text in ["devices = 2", "pageable-memory = true", "kernels = 'needed'"] {
+            let needs = Needs::default().and(toml::from_str(text).unwrap());
+            assert!(poor.lacks(needs).is_some(), "{text}");
+            assert_eq!(Machine::CPU.lacks(needs), None);
+        }
+    }
+}

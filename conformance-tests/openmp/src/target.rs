@@ -1,0 +1,105 @@
+//! The kinds of device that programs are built for, and the arguments that each one takes.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::{env, fmt};
+
+use serde::Deserialize;
+
+use crate::compiler::path_flag;
+use crate::{Compiler, toolchain_path};
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub enum Target {
+    Cpu,
+    Cuda { architecture: String },
+}
+
+/// The targets that a program is written for.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Targets {
+    #[default]
+    All,
+    Gpu,
+    Cuda,
+}
+
+/// The code that a source gives the device.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub enum DeviceCode {
+    None,
+    Regions,
+    /// Only `ompx_bare` regions, which need no runtime on the device.
+    BareRegions,
+    CudaSource,
+}
+
+impl Target {
+    /// NVIDIA GPUs of the architecture in `$OFFLOAD_CUDA_ARCH`.
+    pub fn cuda() -> Self {
+        Self::Cuda { architecture: env::var("OFFLOAD_CUDA_ARCH").unwrap_or_else(|_| "sm_90".into()) }
+    }
+
+    pub fn is_among(&self, targets: Targets) -> bool {
+        match targets {
+            Targets::All => true,
+            Targets::Gpu => *self != Self::Cpu,
+            Targets::Cuda => matches!(self, Self::Cuda { .. }),
+        }
+    }
+
+    /// Only LLVM 19 is packaged with its GPU runtime, so later clangs get the code that needs none.
+    pub fn is_served_by(&self, compiler: Compiler, code: DeviceCode) -> bool {
+        let needs_no_runtime = matches!(code, DeviceCode::BareRegions | DeviceCode::CudaSource);
+        *self == Self::Cpu || needs_no_runtime == matches!(compiler, Compiler::Clang22 | Compiler::Clang23)
+    }
+
+    pub(crate) fn flags(&self, code: DeviceCode) -> Vec<OsString> {
+        let mut flags = Vec::new();
+        let mut add = |more: &[&str]| flags.extend(more.iter().map(OsString::from));
+        match code {
+            DeviceCode::None => {}
+            DeviceCode::Regions | DeviceCode::BareRegions => add(&["-fopenmp", "-fopenmp-version=52"]),
+            DeviceCode::CudaSource => add(&["-foffload-via-llvm", "-nogpuinc"]),
+        }
+        match (self, code) {
+            (Self::Cpu, DeviceCode::None) => {}
+            (Self::Cpu, DeviceCode::CudaSource) => {
+                add(&["--offload-targets=x86_64-pc-linux-gnu", "-nogpulib"])
+            }
+            (Self::Cpu, _) => add(&["-fopenmp-targets=x86_64-pc-linux-gnu"]),
+            (Self::Cuda { .. }, DeviceCode::None) => add(&["-DON_GPU"]),
+            (Self::Cuda { architecture }, _) => {
+                // With all of `-g`, clang 19 writes calls that ptxas refuses. Line tables keep the names.
+                add(&["-DON_GPU", "-O2", "-gline-tables-only", "-Wno-unknown-cuda-version"]);
+                add(&[if code == DeviceCode::Regions { "-foffload-lto" } else { "-nogpulib" }]);
+                add(&[&format!("--offload-arch={architecture}")]);
+                flags.push(path_flag("--cuda-path=", toolchain_path("cuda/toolkit")));
+            }
+        }
+        flags
+    }
+
+    /// What must be there, besides a compiler.
+    pub(crate) fn tools(&self) -> Vec<PathBuf> {
+        match self {
+            Self::Cpu => Vec::new(),
+            Self::Cuda { .. } => vec![toolchain_path("cuda/toolkit/bin/ptxas"), llvm_19_libraries()],
+        }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Cpu => "cpu",
+            Self::Cuda { architecture } => architecture,
+        })
+    }
+}
+
+/// Holds LLVM 19's libomp, libomptarget and GPU runtime.
+pub fn llvm_19_libraries() -> PathBuf {
+    toolchain_path("llvm-19/usr/lib/llvm-19/lib")
+}

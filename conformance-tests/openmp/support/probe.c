@@ -1,0 +1,17 @@
+// Tells the harness what the machine has, as TOML.
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+// Never called: only devices that the program has an image for are counted.
+void region(int *value) {
+#pragma omp target map(value[0 : 1])
+  ++*value;
+}
+
+int main(void) {
+  int devices = omp_get_num_devices();
+  printf("devices = %d\n", devices);
+  printf("pageable-memory = %s\n", devices && omp_target_is_accessible(malloc(8), 8, 0) ? "true" : "false");
+  return 0;
+}
