@@ -1,1 +1,30 @@
-//! A strict stand-in for the CUDA driver.
+//! A strict stand-in for the CUDA driver. `README.md` describes its variables and its log.
+//!
+//! It shares no code with the runtime, so that one misreading of a format cannot hide another.
+
+#[macro_use]
+mod abi;
+mod api;
+mod call;
+mod context;
+mod hardware;
+mod image;
+mod launch;
+mod log;
+mod memory;
+mod module;
+mod objects;
+mod process;
+mod settings;
+mod snapshot;
+mod status;
+mod storage;
+mod stream;
+mod transfer;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A panic aborts at the C boundary, so nothing is gained by poisoning.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
