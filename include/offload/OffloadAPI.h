@@ -308,6 +308,16 @@ typedef enum ol_device_type_t {
   OL_DEVICE_TYPE_FORCE_UINT32 = 0x7fffffff
 } ol_device_type_t;
 
+/// (Extension) Memory that a GPU sets aside for its kernels.
+typedef enum ol_device_limit_t {
+  /// The stack of each thread.
+  OL_DEVICE_LIMIT_STACK_SIZE = 0,
+  /// The heap behind `malloc` in kernels. Set it before the first kernel that calls `malloc`.
+  OL_DEVICE_LIMIT_HEAP_SIZE = 1,
+  OL_DEVICE_LIMIT_LAST = 2,
+  OL_DEVICE_LIMIT_FORCE_UINT32 = 0x7fffffff
+} ol_device_limit_t;
+
 /// What a device can do in one floating-point format.
 typedef uint32_t ol_device_fp_capability_flags_t;
 
@@ -422,7 +432,7 @@ typedef enum ol_device_info_t {
   OL_DEVICE_INFO_LAUNCH_MAX_NUM_WORK_GROUPS = 40,
   /// `uint64_t`: The most threads in a launch's grid; 0 for no limit.
   OL_DEVICE_INFO_LAUNCH_MAX_GRID_SIZE = 41,
-  /// `void *`: The vendor runtime's handle for the device.
+  /// `void *`: The vendor runtime's handle for the device, such as a `CUdevice`.
   OL_DEVICE_INFO_NATIVE_HANDLE = 42,
   /// `void *`: The vendor runtime's handle for its platform.
   OL_DEVICE_INFO_NATIVE_PLATFORM_HANDLE = 43,
@@ -444,6 +454,33 @@ typedef enum ol_device_info_t {
 OL_APIEXPORT ol_result_t OL_APICALL olIterateDevices(
     ol_device_iterate_cb_t Callback,
     void *UserData);
+
+/// (Extension) Sets a limit for every context of a device, and for the program's own use of it. It
+/// may wait for the device's work.
+///
+/// @param Device The device.
+/// @param Limit Which limit.
+/// @param Value Its size in bytes, which the device may round.
+/// @retval OL_ERRC_OUT_OF_RESOURCES The device lacks the memory.
+/// @retval OL_ERRC_INVALID_ENUMERATION `Limit` is unknown.
+/// @retval OL_ERRC_INVALID_VALUE The device does not take the value, or no longer takes any.
+/// @retval OL_ERRC_UNSUPPORTED The device has no such limit.
+OL_APIEXPORT ol_result_t OL_APICALL olSetDeviceLimit(
+    ol_device_handle_t Device,
+    ol_device_limit_t Limit,
+    size_t Value);
+
+/// (Extension) Reads a limit of a device.
+///
+/// @param Device The device.
+/// @param Limit Which limit.
+/// @param[out] Value Its size in bytes.
+/// @retval OL_ERRC_INVALID_ENUMERATION `Limit` is unknown.
+/// @retval OL_ERRC_UNSUPPORTED The device has no such limit.
+OL_APIEXPORT ol_result_t OL_APICALL olGetDeviceLimit(
+    ol_device_handle_t Device,
+    ol_device_limit_t Limit,
+    size_t *Value);
 
 /// Reads a property of a device.
 ///
@@ -487,7 +524,8 @@ typedef enum ol_context_info_t {
   OL_CONTEXT_INFO_DEVICES = 1,
   /// `ol_platform_handle_t`: Their platform.
   OL_CONTEXT_INFO_PLATFORM = 2,
-  /// `void *`: The vendor runtime's handle for the context.
+  /// `void *`: The vendor runtime's handle for the context, such as the primary `CUcontext` of its
+  /// first device.
   OL_CONTEXT_INFO_NATIVE_HANDLE = 3,
   OL_CONTEXT_INFO_LAST = 4,
   OL_CONTEXT_INFO_FORCE_UINT32 = 0x7fffffff
@@ -896,7 +934,7 @@ typedef enum ol_queue_info_t {
   OL_QUEUE_INFO_CONTEXT = 1,
   /// `bool`: Whether all its work is done.
   OL_QUEUE_INFO_EMPTY = 2,
-  /// `void *`: The vendor runtime's handle for the queue.
+  /// `void *`: The vendor runtime's handle for the queue, such as a `CUstream`.
   OL_QUEUE_INFO_NATIVE_HANDLE = 3,
   OL_QUEUE_INFO_LAST = 4,
   OL_QUEUE_INFO_FORCE_UINT32 = 0x7fffffff
@@ -1065,8 +1103,8 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetEventInfoSize(
 
 // == Programs =====================================================================================
 //
-// An image is compiled device code in host memory, such as an ELF file. Each load of one has its
-// own global variables.
+// An image is compiled device code in host memory, such as an ELF file, or for CUDA a cubin, a fat
+// binary or PTX text. Each load of one has its own global variables.
 
 /// (Extension) Something of the caller's that stands in for a symbol which an image uses but does
 /// not define.
@@ -1076,6 +1114,26 @@ typedef struct ol_import_t {
   /// The host function or variable that it is to mean.
   void *Address;
 } ol_import_t;
+
+/// (Extension) One of the images of a program.
+typedef struct ol_module_t {
+  /// The image.
+  const void *Data;
+  /// The bytes in it.
+  size_t Size;
+} ol_module_t;
+
+/// (Extension) The value with which a variable starts, in place of the image's.
+typedef struct ol_initial_value_t {
+  /// The variable's name.
+  const char *Name;
+  /// Its value.
+  const void *Value;
+  /// The bytes in the value, which must be those of the variable.
+  size_t Size;
+  /// Whether a program that has no such variable is fine.
+  bool Optional;
+} ol_initial_value_t;
 
 /// The properties of a program.
 typedef enum ol_program_info_t {
@@ -1131,7 +1189,40 @@ OL_APIEXPORT ol_result_t OL_APICALL olCreateProgramWithImports(
     const ol_import_t *Imports,
     ol_program_handle_t *Program);
 
-/// Unloads a program. The handles of its symbols become invalid.
+/// (Extension) Like `olCreateProgram`, but links several PTX modules into one program, and gives
+/// variables their first values.
+///
+/// A value is written into the library's copy of an ELF image, so it costs no transfer. If the
+/// image holds no bytes for the variable, it is copied after loading: before the constructors run
+/// on a GPU, but after them on a CPU device.
+///
+/// @param Context The context that will own the program.
+/// @param Device The device to load it on.
+/// @param NumModules The number of images.
+/// @param Modules The images. A single one may have any format that the device takes.
+/// @param NumValues The number of values.
+/// @param Values The values. May be null if `NumValues` is 0.
+/// @param[out] Program The new program.
+/// @retval OL_ERRC_INVALID_SIZE `NumModules == 0`
+/// @retval OL_ERRC_INVALID_BINARY An image is empty, truncated, built for another architecture, or
+///     does not load.
+/// @retval OL_ERRC_INVALID_NULL_POINTER A module or value has a null pointer.
+/// @retval OL_ERRC_NOT_FOUND The program lacks a variable whose value is not optional.
+/// @retval OL_ERRC_INVALID_SIZE A value's size is not its variable's.
+/// @retval OL_ERRC_UNSUPPORTED There are several images, and the device cannot link.
+/// @retval OL_ERRC_COMPILE_FAILURE An image needs compiling for the device, and that failed.
+/// @retval OL_ERRC_LINK_FAILURE The images do not link.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not in `Context`.
+OL_APIEXPORT ol_result_t OL_APICALL olBuildProgram(
+    ol_context_handle_t Context,
+    ol_device_handle_t Device,
+    size_t NumModules,
+    const ol_module_t *Modules,
+    size_t NumValues,
+    const ol_initial_value_t *Values,
+    ol_program_handle_t *Program);
+
+/// Runs a program's global destructors and unloads it. The handles of its symbols become invalid.
 ///
 /// Queued work that uses the program still runs. It is then unloaded by the first wait or poll, on
 /// that queue or one of its events, that finds the work done.
@@ -1217,6 +1308,14 @@ typedef enum ol_symbol_kind_t {
   OL_SYMBOL_KIND_FORCE_UINT32 = 0x7fffffff
 } ol_symbol_kind_t;
 
+/// (Extension) The place of one parameter, when all of a kernel's are laid out as a struct.
+typedef struct ol_kernel_parameter_t {
+  /// The bytes before it.
+  size_t Offset;
+  /// The bytes in it.
+  size_t Size;
+} ol_kernel_parameter_t;
+
 /// Visits a symbol, and returns whether to go on.
 typedef bool (*ol_symbol_iterate_cb_t)(ol_symbol_handle_t Symbol, void *UserData);
 
@@ -1237,6 +1336,8 @@ typedef enum ol_symbol_info_t {
   /// `void *`: A variable's initial value in the library's copy of the image; null if the image
   /// holds no bytes for it.
   OL_SYMBOL_INFO_GLOBAL_VARIABLE_HOST_ADDRESS = 6,
+  /// `ol_kernel_parameter_t[]`: (Extension) A kernel's parameters, in order.
+  OL_SYMBOL_INFO_KERNEL_PARAMETERS = 0x1000,
   OL_SYMBOL_INFO_LAST = 7,
   OL_SYMBOL_INFO_FORCE_UINT32 = 0x7fffffff
 } ol_symbol_info_t;
@@ -1272,6 +1373,31 @@ OL_APIEXPORT ol_result_t OL_APICALL olIterateSymbols(
     ol_symbol_iterate_cb_t Callback,
     void *UserData);
 
+/// (Extension) Reads a whole variable from its device before returning. It waits for no queue.
+///
+/// @param Symbol The variable.
+/// @param Size The bytes in `Value`.
+/// @param Value Receives the value.
+/// @retval OL_ERRC_INVALID_SIZE `Size` is not the variable's.
+/// @retval OL_ERRC_SYMBOL_KIND `Symbol` is a kernel.
+OL_APIEXPORT ol_result_t OL_APICALL olReadGlobal(
+    ol_symbol_handle_t Symbol,
+    size_t Size,
+    void *Value);
+
+/// (Extension) Writes a whole variable on its device before returning. It waits for no queue.
+///
+/// @param Symbol The variable.
+/// @param Size The bytes in `Value`.
+/// @param Value The value.
+/// @retval OL_ERRC_INVALID_ARGUMENT The variable is read-only.
+/// @retval OL_ERRC_INVALID_SIZE `Size` is not the variable's.
+/// @retval OL_ERRC_SYMBOL_KIND `Symbol` is a kernel.
+OL_APIEXPORT ol_result_t OL_APICALL olWriteGlobal(
+    ol_symbol_handle_t Symbol,
+    size_t Size,
+    const void *Value);
+
 /// Reads a property of a symbol.
 ///
 /// @param Symbol The symbol.
@@ -1279,6 +1405,8 @@ OL_APIEXPORT ol_result_t OL_APICALL olIterateSymbols(
 /// @param PropSize The bytes of room at `PropValue`.
 /// @param[out] PropValue The value of the property.
 /// @retval OL_ERRC_INVALID_SIZE `PropSize == 0`
+/// @retval OL_ERRC_UNSUPPORTED The image does not describe the kernel's parameters, as a CPU image
+///     never does.
 /// @retval OL_ERRC_SYMBOL_KIND The property is a variable's and the symbol is a kernel, or the
 ///     reverse.
 /// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
@@ -1294,6 +1422,8 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetSymbolInfo(
 /// @param Symbol The symbol.
 /// @param PropName Which property.
 /// @param[out] PropSizeRet The size in bytes.
+/// @retval OL_ERRC_UNSUPPORTED The image does not describe the kernel's parameters, as a CPU image
+///     never does.
 /// @retval OL_ERRC_SYMBOL_KIND The property is a variable's and the symbol is a kernel, or the
 ///     reverse.
 /// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
@@ -1306,6 +1436,8 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetSymbolInfoSize(
 //
 // A launch runs a kernel over a grid of groups of threads. On the CPU device a kernel is `void
 // f(void **ArgPtrs)`, called once whatever the grid.
+// A GPU kernel that faults stops its device for the rest of the process. Whichever call learns of
+// it, and every later one, fails with `BACKEND_FAILURE` and names the kernels that were running.
 
 /// Which option a launch property sets.
 typedef enum ol_kernel_launch_prop_type_t {
@@ -1314,8 +1446,8 @@ typedef enum ol_kernel_launch_prop_type_t {
   /// `data` is a `bool *`: whether all groups run at once, so that they can wait for each other.
   OL_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE = 1,
   /// (Extension) `data` is a `bool *`: whether a CPU device calls the kernel as a C function with
-  /// one integer or pointer parameter, of at most 8 bytes, for each argument. Other devices ignore
-  /// it.
+  /// one integer or pointer parameter, of at most 8 bytes, for each argument. On other devices it
+  /// lets an argument be wider than its parameter.
   OL_KERNEL_LAUNCH_PROP_TYPE_WORD_ARGUMENTS = 0x1000,
   OL_KERNEL_LAUNCH_PROP_TYPE_LAST = 2,
   OL_KERNEL_LAUNCH_PROP_TYPE_FORCE_UINT32 = 0x7fffffff
@@ -1358,7 +1490,7 @@ typedef struct ol_kernel_launch_prop_t {
 /// @retval OL_ERRC_INVALID_ARGUMENT `ArgPtrs != NULL && ArgSizes == NULL`
 /// @retval OL_ERRC_INVALID_ARGUMENT `NumArgs > 0 && ArgPtrs == NULL`
 /// @retval OL_ERRC_INVALID_ARGUMENT The back end can tell that the arguments do not fit the kernel,
-///     or a group needs more shared memory than the device has.
+///     or the grid, a group or its shared memory is beyond the limits of the kernel or the device.
 /// @retval OL_ERRC_INVALID_SIZE An argument has more than 1 MiB.
 /// @retval OL_ERRC_INVALID_ENUMERATION A property is unknown.
 /// @retval OL_ERRC_UNSUPPORTED The launch is cooperative and the device has no such launches.
@@ -1442,6 +1574,18 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetPlatformInfoSizeWithCodeLoc(
 OL_APIEXPORT ol_result_t OL_APICALL olIterateDevicesWithCodeLoc(
     ol_device_iterate_cb_t Callback,
     void *UserData,
+    ol_code_location_t *CodeLocation);
+
+OL_APIEXPORT ol_result_t OL_APICALL olSetDeviceLimitWithCodeLoc(
+    ol_device_handle_t Device,
+    ol_device_limit_t Limit,
+    size_t Value,
+    ol_code_location_t *CodeLocation);
+
+OL_APIEXPORT ol_result_t OL_APICALL olGetDeviceLimitWithCodeLoc(
+    ol_device_handle_t Device,
+    ol_device_limit_t Limit,
+    size_t *Value,
     ol_code_location_t *CodeLocation);
 
 OL_APIEXPORT ol_result_t OL_APICALL olGetDeviceInfoWithCodeLoc(
@@ -1687,6 +1831,16 @@ OL_APIEXPORT ol_result_t OL_APICALL olCreateProgramWithImportsWithCodeLoc(
     ol_program_handle_t *Program,
     ol_code_location_t *CodeLocation);
 
+OL_APIEXPORT ol_result_t OL_APICALL olBuildProgramWithCodeLoc(
+    ol_context_handle_t Context,
+    ol_device_handle_t Device,
+    size_t NumModules,
+    const ol_module_t *Modules,
+    size_t NumValues,
+    const ol_initial_value_t *Values,
+    ol_program_handle_t *Program,
+    ol_code_location_t *CodeLocation);
+
 OL_APIEXPORT ol_result_t OL_APICALL olDestroyProgramWithCodeLoc(
     ol_program_handle_t Program,
     ol_code_location_t *CodeLocation);
@@ -1736,6 +1890,18 @@ OL_APIEXPORT ol_result_t OL_APICALL olIterateSymbolsWithCodeLoc(
     ol_symbol_kind_t Kind,
     ol_symbol_iterate_cb_t Callback,
     void *UserData,
+    ol_code_location_t *CodeLocation);
+
+OL_APIEXPORT ol_result_t OL_APICALL olReadGlobalWithCodeLoc(
+    ol_symbol_handle_t Symbol,
+    size_t Size,
+    void *Value,
+    ol_code_location_t *CodeLocation);
+
+OL_APIEXPORT ol_result_t OL_APICALL olWriteGlobalWithCodeLoc(
+    ol_symbol_handle_t Symbol,
+    size_t Size,
+    const void *Value,
     ol_code_location_t *CodeLocation);
 
 OL_APIEXPORT ol_result_t OL_APICALL olGetSymbolInfoWithCodeLoc(
@@ -1811,6 +1977,18 @@ typedef struct ol_iterate_devices_params_t {
   ol_device_iterate_cb_t *pCallback;
   void **pUserData;
 } ol_iterate_devices_params_t;
+
+typedef struct ol_set_device_limit_params_t {
+  ol_device_handle_t *pDevice;
+  ol_device_limit_t *pLimit;
+  size_t *pValue;
+} ol_set_device_limit_params_t;
+
+typedef struct ol_get_device_limit_params_t {
+  ol_device_handle_t *pDevice;
+  ol_device_limit_t *pLimit;
+  size_t **pValue;
+} ol_get_device_limit_params_t;
 
 typedef struct ol_get_device_info_params_t {
   ol_device_handle_t *pDevice;
@@ -2055,6 +2233,16 @@ typedef struct ol_create_program_with_imports_params_t {
   ol_program_handle_t **pProgram;
 } ol_create_program_with_imports_params_t;
 
+typedef struct ol_build_program_params_t {
+  ol_context_handle_t *pContext;
+  ol_device_handle_t *pDevice;
+  size_t *pNumModules;
+  const ol_module_t **pModules;
+  size_t *pNumValues;
+  const ol_initial_value_t **pValues;
+  ol_program_handle_t **pProgram;
+} ol_build_program_params_t;
+
 typedef struct ol_destroy_program_params_t {
   ol_program_handle_t *pProgram;
 } ol_destroy_program_params_t;
@@ -2105,6 +2293,18 @@ typedef struct ol_iterate_symbols_params_t {
   ol_symbol_iterate_cb_t *pCallback;
   void **pUserData;
 } ol_iterate_symbols_params_t;
+
+typedef struct ol_read_global_params_t {
+  ol_symbol_handle_t *pSymbol;
+  size_t *pSize;
+  void **pValue;
+} ol_read_global_params_t;
+
+typedef struct ol_write_global_params_t {
+  ol_symbol_handle_t *pSymbol;
+  size_t *pSize;
+  const void **pValue;
+} ol_write_global_params_t;
 
 typedef struct ol_get_symbol_info_params_t {
   ol_symbol_handle_t *pSymbol;

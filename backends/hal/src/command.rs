@@ -24,6 +24,12 @@ pub enum Command<'a> {
         pattern: &'a [u8],
         size: usize,
     },
+    /// A hint, for memory that may or may not be able to move.
+    Prefetch {
+        address: Address,
+        size: usize,
+        to_host: bool,
+    },
     Launch(&'a Launch<'a>),
     /// Holds back later work until an event of the same platform completes.
     Wait(&'a dyn Event),
@@ -80,7 +86,8 @@ pub struct Launch<'a> {
     pub geometry: Geometry,
     pub arguments: Arguments<'a>,
     pub cooperative: bool,
-    /// A CPU kernel takes one machine word per argument, rather than one array of pointers to them.
+    /// Each argument is a machine word, whatever its parameter's width. A CPU kernel takes them as C parameters,
+    /// rather than as one array of pointers.
     pub word_arguments: bool,
 }
 

@@ -12,7 +12,17 @@ pub enum Error {
     #[error("{0}")]
     InvalidImage(String),
     #[error("{0}")]
+    Compile(String),
+    #[error("{0}")]
+    Link(String),
+    #[error("{0}")]
     InvalidLaunch(String),
+    /// A kernel did something illegal. Whichever call learns of it is not to blame.
+    #[error("{0}")]
+    Fault(String),
+    /// `code` is the vendor's own.
+    #[error("{call} failed: {text}")]
+    Vendor { call: &'static str, code: u32, text: String, kind: ol_errc_t },
     #[error("{0} is not supported")]
     Unsupported(&'static str),
     #[error("the process forked while this work was running, and the child did not inherit it")]
@@ -28,9 +38,12 @@ impl Error {
 
     pub fn code(&self) -> ol_errc_t {
         match self {
-            Self::Unavailable(_) | Self::LostInFork => ol_errc_t::BACKEND_FAILURE,
+            Self::Unavailable(_) | Self::LostInFork | Self::Fault(_) => ol_errc_t::BACKEND_FAILURE,
             Self::OutOfMemory | Self::System { .. } => ol_errc_t::OUT_OF_RESOURCES,
             Self::InvalidImage(_) => ol_errc_t::INVALID_BINARY,
+            Self::Compile(_) => ol_errc_t::COMPILE_FAILURE,
+            Self::Link(_) => ol_errc_t::LINK_FAILURE,
+            Self::Vendor { kind, .. } => *kind,
             Self::InvalidLaunch(_) => ol_errc_t::INVALID_ARGUMENT,
             Self::Unsupported(_) => ol_errc_t::UNSUPPORTED,
         }

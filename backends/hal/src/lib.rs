@@ -10,11 +10,10 @@ mod error;
 use std::alloc::Layout;
 use std::any::Any;
 use std::sync::Arc;
-use std::time::Duration;
 
 pub use command::{Arguments, Command, Geometry, HostCall, Launch, Location, Pitch, Shape};
 pub use error::{Error, Result};
-use offload_sys::{ol_device_info_t, ol_dimensions_t, ol_platform_backend_t};
+use offload_sys::{ol_device_info_t, ol_dimensions_t, ol_kernel_parameter_t, ol_platform_backend_t};
 
 /// An address on a device. Only that device's back end dereferences it.
 pub type Address = usize;
@@ -62,11 +61,38 @@ pub enum MemoryKind {
     Managed,
 }
 
+/// What a device sets aside for kernels, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// For each thread.
+    Stack,
+    /// For `malloc` in all of them.
+    Heap,
+}
+
 pub trait Device: Any + Send + Sync {
     fn description(&self) -> &Description;
 
     /// Answers the queries that [`Description`] does not; `None` if the back end has no value.
     fn property(&self, name: ol_device_info_t) -> Option<Value>;
+
+    /// The vendor's handle for the context that this device's work runs in.
+    fn native_context(&self) -> Result<usize> {
+        Err(Error::Unsupported("that"))
+    }
+
+    fn limit(&self, _limit: Limit) -> Result<usize> {
+        Err(Error::Unsupported("that"))
+    }
+
+    fn set_limit(&self, _limit: Limit, _value: usize) -> Result<()> {
+        Err(Error::Unsupported("that"))
+    }
+
+    /// Whether kernels are known to reach a range that the core did not allocate.
+    fn can_access(&self, _address: Address, _size: usize) -> Result<bool> {
+        Ok(false)
+    }
 
     /// Whether this device's commands may name memory of `other`, a different device.
     fn reaches(&self, other: &dyn Device) -> bool;
@@ -84,15 +110,22 @@ pub trait Device: Any + Send + Sync {
     /// As for [`release`](Self::release), except that the memory may be written again.
     unsafe fn forget_contents(&self, _address: Address, _layout: Layout) {}
 
-    /// Locks host memory for this device, and gives the address by which the device reaches it.
-    fn pin(&self, address: usize, size: usize) -> Result<Address>;
+    /// Gives the address by which the device reaches host memory. If nobody has locked it yet, that takes `lock`.
+    fn pin(&self, address: usize, size: usize, lock: bool) -> Result<Option<Address>>;
+
+    /// Undoes a [`pin`](Self::pin) that gave an address.
     fn unpin(&self, address: usize) -> Result<()>;
 
     /// Says why [`load`](Self::load) would refuse `image`, as far as can be told without loading it.
     fn check_image(&self, image: &[u8]) -> Result<()>;
 
-    /// Loads `image` and runs its constructors. `imports` gives host addresses for symbols that it lacks.
+    /// `imports` gives host addresses for symbols that the image lacks.
     fn load(&self, image: &[u8], imports: &[(&[u8], usize)]) -> Result<Box<dyn Program>>;
+
+    /// Loads two or more images as one program.
+    fn link(&self, _images: &[&[u8]]) -> Result<Box<dyn Program>> {
+        Err(Error::Unsupported("linking"))
+    }
 
     fn create_queue(&self) -> Result<Box<dyn Queue>>;
 
@@ -119,6 +152,10 @@ pub trait Queue: Send + Sync {
     /// Waits for the work submitted so far.
     fn synchronize(&self) -> Result<()>;
     fn is_idle(&self) -> Result<bool>;
+
+    fn native_handle(&self) -> Option<usize> {
+        None
+    }
 }
 
 /// Stays usable after its queue is dropped.
@@ -126,8 +163,8 @@ pub trait Event: Any + Send + Sync {
     fn synchronize(&self) -> Result<()>;
     fn is_complete(&self) -> Result<bool>;
 
-    /// When a timed, complete event completed, on a clock that all events of its device share.
-    fn timestamp(&self) -> Result<Duration>;
+    /// Both events are timed, complete and of one device. The result is negative if `start` came later.
+    fn milliseconds_since(&self, start: &dyn Event) -> Result<f64>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -136,8 +173,14 @@ pub enum SymbolKind {
     Global,
 }
 
-/// A loaded image, which dropping unloads. The core keeps it until its kernels and their queued work are done with.
+/// A loaded image. Dropping it runs its destructors and unloads it; the core keeps it until its kernels and their
+/// queued work are done with.
 pub trait Program: Send + Sync {
+    /// Runs the constructors, unless loading had to.
+    fn construct(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     fn names(&self, kind: SymbolKind) -> Result<Vec<Box<[u8]>>>;
     fn kernel(&self, name: &[u8]) -> Result<Option<Box<dyn Kernel>>>;
     fn global(&self, name: &[u8]) -> Result<Option<Global>>;
@@ -155,6 +198,11 @@ pub struct Global {
 pub trait Kernel: Any + Send + Sync {
     fn static_shared_memory(&self) -> u32;
     fn max_group_size(&self) -> u32;
+
+    /// `None` if the image does not tell.
+    fn parameters(&self) -> Option<&[ol_kernel_parameter_t]> {
+        None
+    }
 
     fn best_group_size(&self, _shared_memory: usize) -> Result<usize> {
         Err(Error::Unsupported("occupancy calculation"))

@@ -88,8 +88,8 @@ impl hal::Device for CpuDevice {
         unsafe { memory::offer_back(address, layout.size()) }
     }
 
-    fn pin(&self, address: usize, _size: usize) -> Result<Address> {
-        Ok(address)
+    fn pin(&self, address: usize, _size: usize, lock: bool) -> Result<Option<Address>> {
+        Ok(lock.then_some(address))
     }
 
     fn unpin(&self, _address: usize) -> Result<()> {

@@ -17,6 +17,7 @@ pub unsafe fn run(command: Command<'_>) -> Result<()> {
             Command::Copy { to, from, size } => copy(to.address, from.address, size),
             Command::StridedCopy { to, from, shape } => copy_strided(to.address, from.address, shape),
             Command::Fill { address, pattern, size } => fill(address, pattern, size),
+            Command::Prefetch { .. } => {}
             Command::Launch(launch) => call(checked_kernel(launch)?, launch.arguments, launch.word_arguments),
             Command::Wait(event) => event.synchronize()?,
             Command::HostCall(call) => (call.function)(pointer(call.data)),

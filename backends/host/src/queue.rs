@@ -5,8 +5,8 @@
 
 use std::any::Any;
 use std::collections::VecDeque;
-use std::sync::{Arc, LazyLock, OnceLock};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use offload_hal::{self as hal, Command, Error, Result};
 use offload_process::sync::{Condvar, Mutex, MutexGuard, unpoisoned};
@@ -24,7 +24,6 @@ impl hal::Queue for CpuQueue {
     }
 
     fn record(&self, timed: bool) -> Result<Box<dyn hal::Event>> {
-        LazyLock::force(&EPOCH);
         let time = timed.then(Arc::<OnceLock<Instant>>::default);
         let mut state = self.0.lock();
         match &time {
@@ -47,9 +46,6 @@ impl hal::Queue for CpuQueue {
     }
 }
 
-/// Where the clock of timed events starts.
-static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
-
 pub struct CpuEvent {
     pub position: Position,
     time: Option<Arc<OnceLock<Instant>>>,
@@ -71,9 +67,16 @@ impl hal::Event for CpuEvent {
         self.position.stream.lock().has_reached(self.position.count)
     }
 
-    fn timestamp(&self) -> Result<Duration> {
-        let time = self.time.as_ref().and_then(|time| time.get());
-        Ok(time.expect("the core asks only timed, complete events").duration_since(*EPOCH))
+    fn milliseconds_since(&self, start: &dyn hal::Event) -> Result<f64> {
+        let [start, end] = [Self::of(start), self].map(|event| {
+            *event
+                .time
+                .as_ref()
+                .and_then(|time| time.get())
+                .expect("the core asks only timed, complete events")
+        });
+        // A difference that would be negative is zero.
+        Ok(((end - start).as_secs_f64() - (start - end).as_secs_f64()) * 1e3)
     }
 }
 

@@ -36,7 +36,7 @@ pub enum Task {
     },
     /// The queue itself sits this one out, so that no thread is held.
     Wait(Position),
-    /// What is left of a wait that is over.
+    /// A prefetch, or what is left of a wait that is over.
     Nothing,
     HostCall(HostCall),
     Timestamp(Arc<OnceLock<Instant>>),
@@ -50,6 +50,7 @@ impl Task {
                 Self::StridedCopy { to: to.address, from: from.address, shape: *shape }
             }
             Command::Fill { address, pattern, size } => Self::Fill { address, pattern: pattern.into(), size },
+            Command::Prefetch { .. } => Self::Nothing,
             Command::Launch(launch) => Self::Launch {
                 kernel: *execute::checked_kernel(launch)?,
                 arguments: OwnedArguments::new(launch.arguments),

@@ -34,6 +34,10 @@ impl Info {
         Self::of(value.to_ne_bytes())
     }
 
+    pub fn words(values: impl IntoIterator<Item = usize>) -> Self {
+        Self::of(values.into_iter().flat_map(usize::to_ne_bytes))
+    }
+
     pub fn handle(handle: impl Handle) -> Self {
         Self::handles([handle])
     }

@@ -114,9 +114,12 @@ impl Context {
         }
     }
 
-    /// Whether one allocation of this context holds the whole range, and `device` can use it.
+    /// Whether `device` can use the whole range. Of memory that no context has, the back end is the judge.
     pub fn is_accessible(&self, device: &Device, address: Address, size: usize) -> Result<bool> {
         self.member(device)?;
+        if Directory::now().block(address).is_none() {
+            return device.can_access(address, size);
+        }
         Ok(self.allocation(address).is_ok_and(|allocation| {
             size <= allocation.size - (address - allocation.base)
                 && (allocation.kind != MemoryKind::Device || *allocation.device == *device)

@@ -1,7 +1,7 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use offload_hal::{self as hal, Description, Value};
+use offload_hal::{self as hal, Description, Limit, Value};
 use offload_sys::{ol_device_info_t, ol_platform_backend_t};
 
 use crate::registration::Registrations;
@@ -32,6 +32,27 @@ impl Device {
         self.hal.property(name)
     }
 
+    pub fn native_context(&self) -> Result<usize> {
+        self.hal.native_context().map_err(self.cannot("give a native context"))
+    }
+
+    pub fn limit(&self, limit: Limit) -> Result<usize> {
+        self.hal.limit(limit).map_err(self.cannot(format_args!("tell the size of its {}", name_of(limit))))
+    }
+
+    pub fn set_limit(&self, limit: Limit, value: usize) -> Result<()> {
+        let outcome = self.hal.set_limit(limit, value);
+        outcome.map_err(self.cannot(format_args!("make its {} {value} bytes", name_of(limit))))
+    }
+
+    /// What the back end knows of a range that no context was asked about.
+    pub fn can_access(&self, address: usize, size: usize) -> Result<bool> {
+        if address.checked_add(size).is_none() {
+            return Ok(false);
+        }
+        self.hal.can_access(address, size).map_err(self.cannot(format_args!("look up {address:#x}")))
+    }
+
     pub fn check_image(&self, image: &[u8]) -> Result<()> {
         self.hal.check_image(image).map_err(self.cannot("load the image"))
     }
@@ -44,7 +65,10 @@ impl Device {
 
     #[cold]
     fn backend_error(&self, action: &dyn Display, source: hal::Error) -> Box<Error> {
-        Box::new(Error::Backend { device: self.uid(), action: action.to_string(), source })
+        Box::new(match source {
+            hal::Error::Fault(_) => Error::Fault { device: self.uid(), source },
+            _ => Error::Backend { device: self.uid(), action: action.to_string(), source },
+        })
     }
 
     /// Checks that `what`, which lives on this device, is not being used with another.
@@ -54,6 +78,13 @@ impl Device {
             return Ok(());
         }
         Err(Error::WrongDevice { what: what.to_string(), owner: self.uid(), given: given.uid() }.into())
+    }
+}
+
+fn name_of(limit: Limit) -> &'static str {
+    match limit {
+        Limit::Stack => "stack",
+        Limit::Heap => "heap",
     }
 }
 

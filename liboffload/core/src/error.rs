@@ -8,6 +8,8 @@ pub type Result<T> = std::result::Result<T, Box<Error>>;
 pub enum Error {
     #[error("device {device} cannot {action}: {source}")]
     Backend { device: String, action: String, source: hal::Error },
+    #[error("device {device} has stopped: {source}")]
+    Fault { device: String, source: hal::Error },
 
     #[error("devices {0} and {1} have different drivers, so they cannot share a context")]
     MixedDrivers(String, String),
@@ -55,6 +57,8 @@ pub enum Error {
 
     #[error("the program has no {kind} named {name:?}")]
     NoSuchSymbol { kind: &'static str, name: String },
+    #[error("the variable {name:?} has {size} bytes, not {given}")]
+    WrongSize { name: String, size: usize, given: usize },
 
     #[error("the event is on device {event}, whose platform is not that of the queue's device {queue}")]
     ForeignEvent { event: String, queue: String },
@@ -66,14 +70,17 @@ impl Error {
     pub fn code(&self) -> ol_errc_t {
         use Error::*;
         match self {
-            Backend { source, .. } => source.code(),
+            Backend { source, .. } | Fault { source, .. } => source.code(),
             MixedDrivers(..) | NotInContext(_) | WrongDevice { .. } => ol_errc_t::INVALID_DEVICE,
             HugeAlignment { .. } => ol_errc_t::UNSUPPORTED,
             WrongContext(_) => ol_errc_t::INVALID_CONTEXT,
             ForeignEvent { .. } => ol_errc_t::INVALID_EVENT,
-            ZeroSize | PastEnd { .. } | BetweenAllocations { .. } | Overflow(_) | UnevenFill { .. } => {
-                ol_errc_t::INVALID_SIZE
-            }
+            ZeroSize
+            | PastEnd { .. }
+            | BetweenAllocations { .. }
+            | Overflow(_)
+            | UnevenFill { .. }
+            | WrongSize { .. } => ol_errc_t::INVALID_SIZE,
             NotAllocated(_)
             | AllocatedElsewhere { .. }
             | AlreadyFreed(_)

@@ -89,7 +89,7 @@ impl hal::Device for Fake {
         unsafe { std::alloc::dealloc(std::ptr::with_exposed_provenance_mut(address), layout) }
     }
 
-    fn pin(&self, _: usize, _: usize) -> Result<Address> {
+    fn pin(&self, _: usize, _: usize, _: bool) -> Result<Option<Address>> {
         Err(Error::Unsupported("pinning"))
     }
 

@@ -11,8 +11,10 @@ mod fake;
 mod memory;
 mod program;
 mod queue;
+mod recipe;
 mod registration;
 pub mod transfer;
+mod variable;
 mod work;
 
 pub use context::Context;
@@ -21,3 +23,4 @@ pub use error::{Error, Result};
 pub use memory::{Allocation, lock_all_memory};
 pub use program::{Global, Kernel, Program};
 pub use queue::{Event, Queue};
+pub use recipe::{InitialValue, Recipe};

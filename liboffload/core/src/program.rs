@@ -4,10 +4,12 @@ use std::fmt;
 use std::sync::Arc;
 
 use offload_hal::{self as hal, Address, Arguments, Command, Geometry, Launch, SymbolKind};
-use offload_sys::ol_dimensions_t;
+use offload_sys::{ol_dimensions_t, ol_kernel_parameter_t};
 
 use crate::memory::KnownGlobals;
-use crate::{Context, Device, Error, Queue, Result};
+use crate::recipe::Built;
+use crate::variable::Variable;
+use crate::{Context, Device, Error, Queue, Recipe, Result};
 
 pub struct Program {
     // Dropped first, so that the image is never unloaded under the record's lock.
@@ -19,21 +21,13 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn load(
-        context: &Arc<Context>,
-        device: &Device,
-        image: &[u8],
-        imports: &[(&[u8], usize)],
-    ) -> Result<Self> {
+    pub fn load(context: &Arc<Context>, device: &Device, recipe: &Recipe<'_>) -> Result<Self> {
         let device = context.device(device)?.clone();
-        let fits = image.len() <= device.description().memory_size;
-        let hal = if fits { device.hal.load(image, imports) } else { Err(hal::Error::OutOfMemory) }
-            .map_err(device.cannot("load the image"))?
-            .into();
+        let Built { image, program } = recipe.build(&device)?;
         Ok(Self {
             known_globals: KnownGlobals::default(),
-            hal,
-            image: image.into(),
+            hal: program.into(),
+            image,
             device,
             context: context.clone(),
         })
@@ -57,8 +51,8 @@ impl Program {
 
     pub fn global(self: &Arc<Self>, name: &[u8]) -> Result<Global> {
         let (hal, name) = self.found("global variable", name, self.hal.global(name))?;
-        self.known_globals.add(&self.hal, &hal, name);
-        Ok(Global { hal, program: self.clone() })
+        self.known_globals.add(&self.hal, &hal, name.clone());
+        Ok(Global { hal, name, program: self.clone() })
     }
 
     fn found<T>(
@@ -78,6 +72,7 @@ impl Program {
 
 pub struct Global {
     hal: hal::Global,
+    name: String,
     program: Arc<Program>,
 }
 
@@ -88,6 +83,21 @@ impl Global {
 
     pub fn size(&self) -> usize {
         self.hal.size
+    }
+
+    /// # Safety
+    /// `value` can take `size` bytes.
+    pub unsafe fn read(&self, value: *mut u8, size: usize) -> Result<()> {
+        // SAFETY: as promised.
+        unsafe { self.variable().read(value, size) }
+    }
+
+    pub fn write(&self, value: &[u8]) -> Result<()> {
+        self.variable().write(value)
+    }
+
+    fn variable(&self) -> Variable<'_> {
+        Variable { device: &self.program.device, name: &self.name, global: self.hal }
     }
 
     /// The variable's bytes in the program's copy of its image, if it has any there.
@@ -115,6 +125,10 @@ impl Kernel {
 
     pub fn max_group_size(&self) -> u32 {
         self.hal.max_group_size()
+    }
+
+    pub fn parameters(&self) -> Option<&[ol_kernel_parameter_t]> {
+        self.hal.parameters()
     }
 
     pub fn best_group_size(&self, device: &Device, shared_memory: usize) -> Result<usize> {

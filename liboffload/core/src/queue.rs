@@ -43,6 +43,10 @@ impl Queue {
             .map_err(self.device.cannot("finish the queue's work"))
     }
 
+    pub fn native_handle(&self) -> Option<usize> {
+        self.work.hal.native_handle()
+    }
+
     /// Leaves the remaining work to the context now, though another thread may hold the queue for longer.
     pub fn retire(&self) {
         self.context.retire(&self.work);
@@ -105,11 +109,8 @@ impl Event {
             return Err(Error::Untimed.into());
         }
         end.device.must_be(&self.device, "the end event")?;
-        Ok((end.seconds()? - self.seconds()?) * 1e3)
-    }
-
-    fn seconds(&self) -> Result<f64> {
         self.synchronize()?;
-        Ok(self.hal.timestamp().map_err(self.device.cannot("read an event's time"))?.as_secs_f64())
+        end.synchronize()?;
+        end.hal.milliseconds_since(&*self.hal).map_err(self.device.cannot("read an event's time"))
     }
 }

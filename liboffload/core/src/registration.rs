@@ -17,7 +17,7 @@ pub struct Pinned {
 }
 
 impl Device {
-    /// Adds a use to the registered range that holds this one. If there is none, pins it when `lock` is set.
+    /// Adds a use to the registered range that holds this one. If there is none, adopts it or, with `lock`, pins it.
     pub fn register(&self, address: usize, size: usize, lock: bool) -> Result<Option<Address>> {
         if size == 0 {
             return Err(Error::ZeroSize.into());
@@ -32,14 +32,14 @@ impl Device {
             Some((&other, pinned)) => {
                 Err(Error::PartlyRegistered { address, size, other, other_size: pinned.end - other }.into())
             }
-            None if lock => {
-                let pinning = self.hal.pin(address, size);
-                let device_address =
+            None => {
+                let pinning = self.hal.pin(address, size, lock);
+                let pinned =
                     pinning.map_err(self.cannot(format_args!("pin {size} bytes at {address:#x}")))?;
-                ranges.insert(address, Pinned { end, device_address, uses: 1 });
-                Ok(Some(device_address))
+                ranges
+                    .extend(pinned.map(|device_address| (address, Pinned { end, device_address, uses: 1 })));
+                Ok(pinned)
             }
-            None => Ok(None),
         }
     }
 

@@ -155,6 +155,22 @@ pub unsafe fn fill(queue: &Queue, address: Address, pattern: &[u8], size: usize)
     Ok(())
 }
 
+/// A range that cannot move is no error.
+pub fn prefetch(queue: &Queue, address: Address, size: usize, to_host: bool) -> Result<()> {
+    let directory = Directory::now();
+    let may_move = directory.block(address).is_none_or(|block| block.owner().kind == MemoryKind::Managed);
+    if size == 0 || !may_move || queue.device.description().is_host {
+        return Ok(());
+    }
+    let place = Place { address, device: Some(&queue.device) };
+    let Ok(resource) = place.check(SOURCE, size, Some(queue), &directory) else { return Ok(()) };
+    // SAFETY: a prefetch changes no memory's contents.
+    let hinted = unsafe { queue.submit(Command::Prefetch { address, size, to_host }) };
+    hinted.map_err(queue.device.cannot(format_args!("prefetch {size} bytes at {address:#x}")))?;
+    keep(Some(queue), [resource]);
+    Ok(())
+}
+
 #[inline]
 fn keep<const N: usize>(queue: Option<&Queue>, resources: [Option<Resource>; N]) {
     if let Some(queue) = queue {

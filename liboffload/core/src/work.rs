@@ -68,9 +68,19 @@ impl Work {
         drop((sealed, latest));
     }
 
+    /// What was kept before the wait is not needed after it, so the back end is asked nothing more.
     pub fn synchronize(&self) -> hal::Result<()> {
+        let mut kept = self.kept.lock();
+        let has_batches = !kept.sealed.is_empty();
+        let earlier: SmallVec<[_; BATCH]> = kept.latest.drain(..).collect();
+        drop(kept);
         let outcome = self.hal.synchronize();
-        self.sweep();
+        if outcome.is_err() {
+            self.kept.lock().latest.extend(earlier);
+        }
+        if has_batches || outcome.is_err() {
+            self.sweep();
+        }
         outcome
     }
 }

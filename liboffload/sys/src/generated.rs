@@ -194,6 +194,16 @@ enumeration! {
     }
 }
 
+enumeration! {
+    /// (Extension) Memory that a GPU sets aside for its kernels.
+    ol_device_limit_t, "OL_DEVICE_LIMIT_" {
+        /// The stack of each thread.
+        STACK_SIZE = 0,
+        /// The heap behind `malloc` in kernels. Set it before the first kernel that calls `malloc`.
+        HEAP_SIZE = 1,
+    }
+}
+
 flags! {
     /// What a device can do in one floating-point format.
     ol_device_fp_capability_flags_t, "OL_DEVICE_FP_CAPABILITY_FLAG_" {
@@ -304,7 +314,7 @@ enumeration! {
         LAUNCH_MAX_NUM_WORK_GROUPS = 40,
         /// `uint64_t`: The most threads in a launch's grid; 0 for no limit.
         LAUNCH_MAX_GRID_SIZE = 41,
-        /// `void *`: The vendor runtime's handle for the device.
+        /// `void *`: The vendor runtime's handle for the device, such as a `CUdevice`.
         NATIVE_HANDLE = 42,
         /// `void *`: The vendor runtime's handle for its platform.
         NATIVE_PLATFORM_HANDLE = 43,
@@ -329,7 +339,8 @@ enumeration! {
         DEVICES = 1,
         /// `ol_platform_handle_t`: Their platform.
         PLATFORM = 2,
-        /// `void *`: The vendor runtime's handle for the context.
+        /// `void *`: The vendor runtime's handle for the context, such as the primary `CUcontext`
+        /// of its first device.
         NATIVE_HANDLE = 3,
     }
 }
@@ -412,7 +423,7 @@ enumeration! {
         CONTEXT = 1,
         /// `bool`: Whether all its work is done.
         EMPTY = 2,
-        /// `void *`: The vendor runtime's handle for the queue.
+        /// `void *`: The vendor runtime's handle for the queue, such as a `CUstream`.
         NATIVE_HANDLE = 3,
     }
 }
@@ -462,6 +473,30 @@ pub struct ol_import_t {
     pub address: *mut c_void,
 }
 
+/// (Extension) One of the images of a program.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ol_module_t {
+    /// The image.
+    pub data: *const c_void,
+    /// The bytes in it.
+    pub size: usize,
+}
+
+/// (Extension) The value with which a variable starts, in place of the image's.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ol_initial_value_t {
+    /// The variable's name.
+    pub name: *const c_char,
+    /// Its value.
+    pub value: *const c_void,
+    /// The bytes in the value, which must be those of the variable.
+    pub size: usize,
+    /// Whether a program that has no such variable is fine.
+    pub optional: bool,
+}
+
 enumeration! {
     /// What a symbol names.
     ol_symbol_kind_t, "OL_SYMBOL_KIND_" {
@@ -490,7 +525,19 @@ enumeration! {
         /// `void *`: A variable's initial value in the library's copy of the image; null if the
         /// image holds no bytes for it.
         GLOBAL_VARIABLE_HOST_ADDRESS = 6,
+        /// `ol_kernel_parameter_t[]`: (Extension) A kernel's parameters, in order.
+        KERNEL_PARAMETERS = 0x1000,
     }
+}
+
+/// (Extension) The place of one parameter, when all of a kernel's are laid out as a struct.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ol_kernel_parameter_t {
+    /// The bytes before it.
+    pub offset: usize,
+    /// The bytes in it.
+    pub size: usize,
 }
 
 /// Visits a symbol, and returns whether to go on.
@@ -506,8 +553,8 @@ enumeration! {
         /// other.
         IS_COOPERATIVE = 1,
         /// (Extension) `data` is a `bool *`: whether a CPU device calls the kernel as a C function
-        /// with one integer or pointer parameter, of at most 8 bytes, for each argument. Other
-        /// devices ignore it.
+        /// with one integer or pointer parameter, of at most 8 bytes, for each argument. On other
+        /// devices it lets an argument be wider than its parameter.
         WORD_ARGUMENTS = 0x1000,
     }
 }
@@ -632,6 +679,35 @@ unsafe extern "C" {
     pub fn olIterateDevicesWithCodeLoc(
         callback: ol_device_iterate_cb_t,
         user_data: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Sets a limit for every context of a device, and for the program's own use of it.
+    /// It may wait for the device's work.
+    pub fn olSetDeviceLimit(
+        device: ol_device_handle_t,
+        limit: ol_device_limit_t,
+        value: usize,
+    ) -> ol_result_t;
+    /// [`olSetDeviceLimit`], with the place in the caller's source.
+    pub fn olSetDeviceLimitWithCodeLoc(
+        device: ol_device_handle_t,
+        limit: ol_device_limit_t,
+        value: usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Reads a limit of a device.
+    pub fn olGetDeviceLimit(
+        device: ol_device_handle_t,
+        limit: ol_device_limit_t,
+        value: *mut usize,
+    ) -> ol_result_t;
+    /// [`olGetDeviceLimit`], with the place in the caller's source.
+    pub fn olGetDeviceLimitWithCodeLoc(
+        device: ol_device_handle_t,
+        limit: ol_device_limit_t,
+        value: *mut usize,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
 
@@ -1202,7 +1278,35 @@ unsafe extern "C" {
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
 
-    /// Unloads a program. The handles of its symbols become invalid.
+    /// (Extension) Like `olCreateProgram`, but links several PTX modules into one program, and
+    /// gives variables their first values.
+    ///
+    /// A value is written into the library's copy of an ELF image, so it costs no transfer. If the
+    /// image holds no bytes for the variable, it is copied after loading: before the constructors
+    /// run on a GPU, but after them on a CPU device.
+    pub fn olBuildProgram(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        num_modules: usize,
+        modules: *const ol_module_t,
+        num_values: usize,
+        values: *const ol_initial_value_t,
+        program: *mut ol_program_handle_t,
+    ) -> ol_result_t;
+    /// [`olBuildProgram`], with the place in the caller's source.
+    pub fn olBuildProgramWithCodeLoc(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        num_modules: usize,
+        modules: *const ol_module_t,
+        num_values: usize,
+        values: *const ol_initial_value_t,
+        program: *mut ol_program_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// Runs a program's global destructors and unloads it. The handles of its symbols become
+    /// invalid.
     ///
     /// Queued work that uses the program still runs. It is then unloaded by the first wait or poll,
     /// on that queue or one of its events, that finds the work done.
@@ -1320,6 +1424,26 @@ unsafe extern "C" {
         kind: ol_symbol_kind_t,
         callback: ol_symbol_iterate_cb_t,
         user_data: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Reads a whole variable from its device before returning. It waits for no queue.
+    pub fn olReadGlobal(symbol: ol_symbol_handle_t, size: usize, value: *mut c_void) -> ol_result_t;
+    /// [`olReadGlobal`], with the place in the caller's source.
+    pub fn olReadGlobalWithCodeLoc(
+        symbol: ol_symbol_handle_t,
+        size: usize,
+        value: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Writes a whole variable on its device before returning. It waits for no queue.
+    pub fn olWriteGlobal(symbol: ol_symbol_handle_t, size: usize, value: *const c_void) -> ol_result_t;
+    /// [`olWriteGlobal`], with the place in the caller's source.
+    pub fn olWriteGlobalWithCodeLoc(
+        symbol: ol_symbol_handle_t,
+        size: usize,
+        value: *const c_void,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
 

@@ -29,7 +29,7 @@ pub fn context_info(handle: ol_context_handle_t, name: Name) -> Result<Info> {
         Name::NUM_DEVICES => Ok(Info::word(object.devices.len())),
         Name::DEVICES => Ok(Info::handles(object.devices.iter().map(|&(handle, _)| handle))),
         Name::PLATFORM => Ok(Info::handle(object.platform)),
-        Name::NATIVE_HANDLE => Err(super::no_native_handle("context")),
+        Name::NATIVE_HANDLE => Ok(Info::word(object.devices[0].1.native_context()?)),
         unknown => Err(Error::unknown_enumerator("ol_context_info_t", unknown.0)),
     }
 }

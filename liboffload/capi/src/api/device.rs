@@ -1,7 +1,9 @@
 use std::ffi::c_void;
 
-use offload_hal::{Platform, Value};
-use offload_sys::{ol_device_handle_t, ol_device_info_t as Name, ol_device_type_t, ol_errc_t};
+use offload_hal::{Limit, Platform, Value};
+use offload_sys::{
+    ol_device_handle_t, ol_device_info_t as Name, ol_device_limit_t, ol_device_type_t, ol_errc_t,
+};
 
 use crate::objects::{DEVICES, PLATFORMS};
 use crate::{Error, Info, Result, lifecycle};
@@ -37,6 +39,22 @@ fn visit_devices(
         }
     }
     Ok(())
+}
+
+pub fn get_device_limit(device: ol_device_handle_t, limit: ol_device_limit_t) -> Result<usize> {
+    Ok(DEVICES.get(device)?.device.limit(limit_named(limit)?)?)
+}
+
+pub fn set_device_limit(device: ol_device_handle_t, limit: ol_device_limit_t, value: usize) -> Result<()> {
+    Ok(DEVICES.get(device)?.device.set_limit(limit_named(limit)?, value)?)
+}
+
+fn limit_named(limit: ol_device_limit_t) -> Result<Limit> {
+    match limit {
+        ol_device_limit_t::STACK_SIZE => Ok(Limit::Stack),
+        ol_device_limit_t::HEAP_SIZE => Ok(Limit::Heap),
+        unknown => Err(Error::unknown_enumerator("ol_device_limit_t", unknown.0)),
+    }
 }
 
 pub fn device_info(handle: ol_device_handle_t, name: Name) -> Result<Info> {

@@ -104,8 +104,10 @@ pub fn mem_is_accessible(
     size: usize,
 ) -> Result<bool> {
     let object = DEVICES.get(device)?;
-    let Some(owner) = CONTEXTS.get_optional(context)? else { return Ok(false) };
-    Ok(owner.context.is_accessible(&object.device, pointer.addr(), size)?)
+    Ok(match CONTEXTS.get_optional(context)? {
+        Some(owner) => owner.context.is_accessible(&object.device, pointer.addr(), size)?,
+        None => object.device.can_access(pointer.addr(), size)?,
+    })
 }
 
 pub fn mem_register(

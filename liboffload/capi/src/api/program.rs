@@ -1,9 +1,10 @@
 //! Programs and their symbols.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, c_char, c_void};
+use std::fmt::Display;
 use std::sync::Arc;
 
-use offload_core::Program;
+use offload_core::{InitialValue, Program, Recipe};
 use offload_hal::SymbolKind;
 use offload_process::sync::Mutex;
 use offload_sys::*;
@@ -16,8 +17,7 @@ pub fn create_program(
     device: ol_device_handle_t,
     image: &[u8],
 ) -> Result<ol_program_handle_t> {
-    // SAFETY: there are no names to read.
-    unsafe { create_program_with_imports(context, device, image, &[]) }
+    load(context, device, &Recipe { images: &[image], ..Recipe::default() })
 }
 
 pub unsafe fn create_program_with_imports(
@@ -26,20 +26,72 @@ pub unsafe fn create_program_with_imports(
     image: &[u8],
     imports: &[ol_import_t],
 ) -> Result<ol_program_handle_t> {
-    if let Some(index) = imports.iter().position(|import| import.name.is_null()) {
-        return Err(Error::validation(
-            ol_errc_t::INVALID_NULL_POINTER,
-            format_args!("Imports[{index}].Name == NULL"),
-        ));
-    }
-    let named = |import: &ol_import_t| {
+    let imports = each(imports, |index, import| {
         // SAFETY: each name is the caller's C string.
-        (unsafe { CStr::from_ptr(import.name) }.to_bytes(), import.address.expose_provenance())
-    };
-    let imports: Vec<_> = imports.iter().map(named).collect();
+        let name = unsafe { name_at(import.name, format_args!("Imports[{index}].Name")) }?;
+        Ok((name, import.address.expose_provenance()))
+    })?;
+    load(context, device, &Recipe { images: &[image], imports: &imports, ..Recipe::default() })
+}
+
+pub unsafe fn build_program(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    modules: &[ol_module_t],
+    values: &[ol_initial_value_t],
+) -> Result<ol_program_handle_t> {
+    // SAFETY: each name is the caller's C string, and each buffer has the size that comes with it.
+    unsafe {
+        let images = each(modules, |index, module| {
+            bytes_at(module.data, module.size, format_args!("Modules[{index}].Data"))
+        })?;
+        let values = each(values, |index, value| {
+            Ok(InitialValue {
+                name: name_at(value.name, format_args!("Values[{index}].Name"))?,
+                bytes: bytes_at(value.value, value.size, format_args!("Values[{index}].Value"))?,
+                is_optional: value.optional,
+            })
+        })?;
+        load(context, device, &Recipe { images: &images, values: &values, ..Recipe::default() })
+    }
+}
+
+fn load(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    recipe: &Recipe<'_>,
+) -> Result<ol_program_handle_t> {
     let owner = CONTEXTS.get(context)?;
-    let program = Arc::new(Program::load(&owner.context, owner.device(device)?, image, &imports)?);
+    let program = Arc::new(Program::load(&owner.context, owner.device(device)?, recipe)?);
     PROGRAMS.insert(ProgramObject { program, context, symbols: Mutex::new(Some(Symbols::new())) })
+}
+
+fn each<T, U>(items: &[T], read: impl Fn(usize, &T) -> Result<U>) -> Result<Vec<U>> {
+    items.iter().enumerate().map(|(index, item)| read(index, item)).collect()
+}
+
+/// # Safety
+/// `name` is null or a C string.
+unsafe fn name_at<'a>(name: *const c_char, field: impl Display) -> Result<&'a [u8]> {
+    // SAFETY: as promised.
+    if name.is_null() { Err(null(field)) } else { Ok(unsafe { CStr::from_ptr(name) }.to_bytes()) }
+}
+
+/// # Safety
+/// `start` is null or has `size` bytes.
+unsafe fn bytes_at<'a>(start: *const c_void, size: usize, field: impl Display) -> Result<&'a [u8]> {
+    if start.is_null() {
+        return Err(null(field));
+    }
+    if size > isize::MAX as usize {
+        return Err(Error::new(ol_errc_t::INVALID_SIZE, format_args!("{field} cannot have {size} bytes")));
+    }
+    // SAFETY: as promised.
+    Ok(unsafe { std::slice::from_raw_parts(start.cast(), size) })
+}
+
+fn null(field: impl Display) -> Error {
+    Error::validation(ol_errc_t::INVALID_NULL_POINTER, format_args!("{field} == NULL"))
 }
 
 pub fn destroy_program(program: ol_program_handle_t) -> Result<()> {
@@ -115,6 +167,15 @@ fn symbol(object: &ProgramObject, name: &[u8], kind: SymbolKind) -> Result<ol_sy
     Ok(handle)
 }
 
+pub unsafe fn read_global(symbol: ol_symbol_handle_t, size: usize, value: *mut c_void) -> Result<()> {
+    // SAFETY: the caller's buffer is as long as it says.
+    Ok(unsafe { SYMBOLS.get(symbol)?.global()?.read(value.cast(), size) }?)
+}
+
+pub fn write_global(symbol: ol_symbol_handle_t, value: &[u8]) -> Result<()> {
+    Ok(SYMBOLS.get(symbol)?.global()?.write(value)?)
+}
+
 pub fn symbol_info(symbol: ol_symbol_handle_t, name: ol_symbol_info_t) -> Result<Info> {
     let object = SYMBOLS.get(symbol)?;
     Ok(match name {
@@ -130,6 +191,13 @@ pub fn symbol_info(symbol: ol_symbol_handle_t, name: ol_symbol_info_t) -> Result
         }
         ol_symbol_info_t::KERNEL_STATIC_BLOCK_MEM_SIZE => Info::u32(object.kernel()?.static_shared_memory()),
         ol_symbol_info_t::KERNEL_MAX_THREADS => Info::u32(object.kernel()?.max_group_size()),
+        ol_symbol_info_t::KERNEL_PARAMETERS => {
+            let unknown =
+                || Error::new(ol_errc_t::UNSUPPORTED, "the image does not describe the kernel's parameters");
+            Info::words(
+                object.kernel()?.parameters().ok_or_else(unknown)?.iter().flat_map(|it| [it.offset, it.size]),
+            )
+        }
         unknown => return Err(Error::unknown_enumerator("ol_symbol_info_t", unknown.0)),
     })
 }

@@ -53,7 +53,9 @@ pub fn queue_info(queue: ol_queue_handle_t, name: ol_queue_info_t) -> Result<Inf
         ol_queue_info_t::DEVICE => Ok(Info::handle(object.device)),
         ol_queue_info_t::CONTEXT => Ok(Info::handle(object.context)),
         ol_queue_info_t::EMPTY => Ok(Info::flag(object.queue.is_idle()?)),
-        ol_queue_info_t::NATIVE_HANDLE => Err(super::no_native_handle("queue")),
+        ol_queue_info_t::NATIVE_HANDLE => {
+            object.queue.native_handle().map(Info::word).ok_or_else(|| super::no_native_handle("queue"))
+        }
         unknown => Err(Error::unknown_enumerator("ol_queue_info_t", unknown.0)),
     }
 }

@@ -73,12 +73,15 @@ pub unsafe fn mem_fill(
     Ok(unsafe { transfer::fill(&object.queue, pointer.expose_provenance(), pattern, size) }?)
 }
 
-/// A hint that no back end can take: a CPU device's memory is already where both sides want it.
 pub fn mem_prefetch(
     queue: ol_queue_handle_t,
-    _addresses: &[*const c_void],
-    _sizes: &[usize],
-    _direction: ol_mem_migration_flags_t,
+    addresses: &[*const c_void],
+    sizes: &[usize],
+    direction: ol_mem_migration_flags_t,
 ) -> Result<()> {
-    QUEUES.get(queue).map(drop)
+    let (object, to_host) =
+        (QUEUES.get(queue)?, direction.contains(ol_mem_migration_flags_t::DEVICE_TO_HOST));
+    let mut ranges = addresses.iter().zip(sizes);
+    Ok(ranges
+        .try_for_each(|(start, &size)| transfer::prefetch(&object.queue, start.addr(), size, to_host))?)
 }

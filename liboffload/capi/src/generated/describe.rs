@@ -19,6 +19,7 @@ show_as_debug!(
     ol_errc_t,
     ol_platform_backend_t,
     ol_device_type_t,
+    ol_device_limit_t,
     ol_device_fp_capability_flags_t,
     ol_alloc_type_t,
     ol_memory_register_flags_t,
@@ -99,6 +100,34 @@ impl Show for ol_import_t {
     unsafe fn show(self) -> String {
         // SAFETY: the caller vouches for the pointers in the struct.
         unsafe { Fields::default().value("Name", self.name).value("Address", self.address).braced() }
+    }
+}
+
+impl Show for ol_module_t {
+    unsafe fn show(self) -> String {
+        // SAFETY: the caller vouches for the pointers in the struct.
+        unsafe { Fields::default().value("Data", self.data).value("Size", self.size).braced() }
+    }
+}
+
+impl Show for ol_initial_value_t {
+    unsafe fn show(self) -> String {
+        // SAFETY: the caller vouches for the pointers in the struct.
+        unsafe {
+            Fields::default()
+                .value("Name", self.name)
+                .value("Value", self.value)
+                .value("Size", self.size)
+                .value("Optional", self.optional)
+                .braced()
+        }
+    }
+}
+
+impl Show for ol_kernel_parameter_t {
+    unsafe fn show(self) -> String {
+        // SAFETY: the caller vouches for the pointers in the struct.
+        unsafe { Fields::default().value("Offset", self.offset).value("Size", self.size).braced() }
     }
 }
 
@@ -281,6 +310,7 @@ impl Property for ol_symbol_info_t {
                 Self::KERNEL_STATIC_BLOCK_MEM_SIZE | Self::KERNEL_MAX_THREADS => {
                     trace::one::<u32>(answer, size)
                 }
+                Self::KERNEL_PARAMETERS => trace::many::<ol_kernel_parameter_t>(answer, size),
                 _ => answer.show(),
             }
         }

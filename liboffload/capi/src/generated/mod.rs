@@ -256,6 +256,72 @@ pub unsafe extern "C" fn olIterateDevicesWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn olSetDeviceLimit(
+    device: ol_device_handle_t,
+    limit: ol_device_limit_t,
+    value: usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olSetDeviceLimitWithCodeLoc(device, limit, value, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olSetDeviceLimitWithCodeLoc(
+    device: ol_device_handle_t,
+    limit: ol_device_limit_t,
+    value: usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            validate(device.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Device == NULL")?;
+            api::set_device_limit(device, limit, value)
+        };
+        let describe = |_| {
+            Fields::default().value("Device", device).value("Limit", limit).value("Value", value).finish()
+        };
+        call("olSetDeviceLimit", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olGetDeviceLimit(
+    device: ol_device_handle_t,
+    limit: ol_device_limit_t,
+    value: *mut usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olGetDeviceLimitWithCodeLoc(device, limit, value, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olGetDeviceLimitWithCodeLoc(
+    device: ol_device_handle_t,
+    limit: ol_device_limit_t,
+    value: *mut usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            validate(device.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Device == NULL")?;
+            reject_null(value.is_null(), "Value == NULL")?;
+            value.write(api::get_device_limit(device, limit)?);
+            Ok(())
+        };
+        let describe = |succeeded: bool| {
+            Fields::default()
+                .value("Device", device)
+                .value("Limit", limit)
+                .output("Value", value, succeeded)
+                .finish()
+        };
+        call("olGetDeviceLimit", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn olGetDeviceInfo(
     device: ol_device_handle_t,
     prop_name: ol_device_info_t,
@@ -1713,6 +1779,71 @@ pub unsafe extern "C" fn olCreateProgramWithImportsWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn olBuildProgram(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    num_modules: usize,
+    modules: *const ol_module_t,
+    num_values: usize,
+    values: *const ol_initial_value_t,
+    program: *mut ol_program_handle_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe {
+        olBuildProgramWithCodeLoc(
+            context,
+            device,
+            num_modules,
+            modules,
+            num_values,
+            values,
+            program,
+            ptr::null_mut(),
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olBuildProgramWithCodeLoc(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    num_modules: usize,
+    modules: *const ol_module_t,
+    num_values: usize,
+    values: *const ol_initial_value_t,
+    program: *mut ol_program_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            validate(num_modules == 0, ol_errc_t::INVALID_SIZE, "NumModules == 0")?;
+            validate(context.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Context == NULL")?;
+            validate(device.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Device == NULL")?;
+            reject_null(modules.is_null(), "Modules == NULL")?;
+            reject_null(num_values > 0 && values.is_null(), "NumValues > 0 && Values == NULL")?;
+            reject_null(program.is_null(), "Program == NULL")?;
+            let modules = array(modules, num_modules, "NumModules > PTRDIFF_MAX / sizeof(*Modules)")?;
+            let values = array(values, num_values, "NumValues > PTRDIFF_MAX / sizeof(*Values)")?;
+            program.write(api::build_program(context, device, modules, values)?);
+            Ok(())
+        };
+        let describe = |succeeded: bool| {
+            Fields::default()
+                .value("Context", context)
+                .value("Device", device)
+                .value("NumModules", num_modules)
+                .array("Modules", modules, num_modules)
+                .value("NumValues", num_values)
+                .array("Values", values, num_values)
+                .output("Program", program, succeeded)
+                .finish()
+        };
+        call("olBuildProgram", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn olDestroyProgram(program: ol_program_handle_t) -> ol_result_t {
     // SAFETY: the twin has the same contract.
     unsafe { olDestroyProgramWithCodeLoc(program, ptr::null_mut()) }
@@ -2005,6 +2136,67 @@ pub unsafe extern "C" fn olIterateSymbolsWithCodeLoc(
                 .finish()
         };
         call("olIterateSymbols", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olReadGlobal(
+    symbol: ol_symbol_handle_t,
+    size: usize,
+    value: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olReadGlobalWithCodeLoc(symbol, size, value, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olReadGlobalWithCodeLoc(
+    symbol: ol_symbol_handle_t,
+    size: usize,
+    value: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            validate(symbol.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Symbol == NULL")?;
+            reject_null(value.is_null(), "Value == NULL")?;
+            api::read_global(symbol, size, value)
+        };
+        let describe =
+            |_| Fields::default().value("Symbol", symbol).value("Size", size).value("Value", value).finish();
+        call("olReadGlobal", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olWriteGlobal(
+    symbol: ol_symbol_handle_t,
+    size: usize,
+    value: *const c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olWriteGlobalWithCodeLoc(symbol, size, value, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olWriteGlobalWithCodeLoc(
+    symbol: ol_symbol_handle_t,
+    size: usize,
+    value: *const c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            validate(symbol.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Symbol == NULL")?;
+            reject_null(value.is_null(), "Value == NULL")?;
+            let value = array(value.cast::<u8>(), size, "Size > PTRDIFF_MAX")?;
+            api::write_global(symbol, value)
+        };
+        let describe =
+            |_| Fields::default().value("Symbol", symbol).value("Size", size).value("Value", value).finish();
+        call("olWriteGlobal", code_location, true, body, describe)
     }
 }
 

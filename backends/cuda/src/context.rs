@@ -1,0 +1,218 @@
+//! A device's primary context, which the program's own CUDA calls share, and what is pooled in it.
+
+use std::sync::{Arc, OnceLock, Weak};
+
+use cudarc::driver::sys::{CUdevice, CUstream_flags};
+use offload_hal::{Error, Result};
+use offload_process::sync::Mutex;
+
+use crate::driver::{self, Driver, RawContext, RawEvent, RawStream};
+use crate::failure::{self, Failure};
+use crate::properties::Limits;
+
+pub struct Context {
+    pub driver: &'static Driver,
+    pub device: CUdevice,
+    pub raw: RawContext,
+    pub limits: Limits,
+    idle_streams: Pool<Box<PooledStream>>,
+    /// Untimed, then timed.
+    pub idle_events: [Pool<RawEvent>; 2],
+    /// The devices to which peer access has been tried.
+    peers: Mutex<Vec<CUdevice>>,
+    /// One for each stream.
+    unfinished: Mutex<Vec<Weak<Unfinished>>>,
+    fault: OnceLock<String>,
+}
+
+/// The kernels launched on a stream since it was last seen idle. A fault is the work of one of them.
+pub type Unfinished = Mutex<Vec<Arc<str>>>;
+
+pub struct PooledStream {
+    pub raw: RawStream,
+    pub unfinished: Arc<Unfinished>,
+}
+
+impl Context {
+    /// Leaves the context's flags alone: they are the program's to choose, and the default waits fastest.
+    pub fn retain(driver: &'static Driver, device: CUdevice, limits: Limits) -> Result<Self> {
+        // SAFETY: the only pointer is an output.
+        let raw = driver::output(|raw| unsafe { driver.cuDevicePrimaryCtxRetain(raw, device) });
+        Ok(Self {
+            driver,
+            device,
+            raw: raw.map_err(|failure| failure.explain(driver))?,
+            limits,
+            idle_streams: Pool::default(),
+            idle_events: Default::default(),
+            peers: Mutex::default(),
+            unfinished: Mutex::default(),
+            fault: OnceLock::new(),
+        })
+    }
+
+    /// Makes calls that act on the current context, and gives the thread its own back.
+    pub fn within<T>(&self, calls: impl FnOnce(&Driver) -> driver::Result<T>) -> Result<T> {
+        self.pushed(calls).map_err(|failure| self.explain(failure))
+    }
+
+    pub fn pushed<T>(&self, calls: impl FnOnce(&Driver) -> driver::Result<T>) -> driver::Result<T> {
+        // SAFETY: the context is retained, and each push has its pop.
+        unsafe {
+            self.driver.cuCtxPushCurrent_v2(self.raw)?;
+            let outcome = calls(self.driver);
+            // What the calls made must reach the caller. A pop fails only if the driver is gone, which shows later.
+            let _ = driver::output(|popped| self.driver.cuCtxPopCurrent_v2(popped));
+            outcome
+        }
+    }
+
+    /// Makes a call that names a stream or an event. The driver takes the context from those, so it rarely needs ours.
+    #[inline]
+    pub fn directly(&self, call: impl Fn(&Driver) -> driver::Result<()>) -> Result<()> {
+        self.try_directly(call).map_err(|failure| self.explain(failure))
+    }
+
+    #[inline]
+    pub fn try_directly(&self, call: impl Fn(&Driver) -> driver::Result<()>) -> driver::Result<()> {
+        match call(self.driver) {
+            Err(Failure { code: failure::INVALID_CONTEXT, .. }) => self.again_as_current(&call),
+            outcome => outcome,
+        }
+    }
+
+    /// The same for a query, which has an error code for "not yet".
+    pub fn is_done(&self, query: impl Fn(&Driver) -> driver::Result<()>) -> Result<bool> {
+        match self.try_directly(query) {
+            Ok(()) => Ok(true),
+            Err(Failure { code: failure::NOT_READY, .. }) => Ok(false),
+            Err(failure) => Err(self.explain(failure)),
+        }
+    }
+
+    /// A thread that has no context keeps this one, as it would after a call of the CUDA runtime.
+    #[cold]
+    fn again_as_current(&self, call: &dyn Fn(&Driver) -> driver::Result<()>) -> driver::Result<()> {
+        // SAFETY: the context is retained, and the only pointer is an output.
+        unsafe {
+            if driver::output(|current| self.driver.cuCtxGetCurrent(current))? != RawContext::default() {
+                return self.pushed(call);
+            }
+            self.driver.cuCtxSetCurrent(self.raw)?;
+        }
+        call(self.driver)
+    }
+
+    #[cold]
+    pub fn explain(&self, failure: Failure) -> Error {
+        if !failure.is_fault() {
+            return failure.explain(self.driver);
+        }
+        Error::Fault(
+            self.fault
+                .get_or_init(|| format!("{} faulted: {}", self.suspects(), failure.text(self.driver)))
+                .clone(),
+        )
+    }
+
+    fn suspects(&self) -> String {
+        let streams: Vec<_> = self.unfinished.lock().iter().filter_map(Weak::upgrade).collect();
+        let mut names: Vec<_> = streams.iter().flat_map(|kernels| kernels.lock().clone()).collect();
+        names.sort_unstable();
+        names.dedup();
+        let quoted: Vec<_> = names.iter().map(|name| format!("{name:?}")).collect();
+        match quoted.as_slice() {
+            [] => "a kernel that was not launched through this library".into(),
+            [name] => format!("the kernel {name}"),
+            _ => format!("one of the kernels {}", quoted.join(", ")),
+        }
+    }
+
+    /// An idle stream, which does not wait for the program's default stream.
+    #[inline]
+    pub fn take_stream(&self) -> Result<Box<PooledStream>> {
+        self.idle_streams.take().map_or_else(|| self.create_stream(), Ok)
+    }
+
+    #[cold]
+    fn create_stream(&self) -> Result<Box<PooledStream>> {
+        let flags = CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
+        // SAFETY: the only pointer is an output.
+        let raw = self.within(|driver| driver::output(|raw| unsafe { driver.cuStreamCreate(raw, flags) }))?;
+        let (unfinished, mut all) = (Arc::default(), self.unfinished.lock());
+        all.retain(|stream| stream.strong_count() > 0);
+        all.push(Arc::downgrade(&unfinished));
+        Ok(Box::new(PooledStream { raw, unfinished }))
+    }
+
+    /// One that still has work is destroyed instead, which lets the work finish.
+    #[inline]
+    pub fn return_stream(&self, stream: Box<PooledStream>, is_idle: bool) {
+        if is_idle {
+            return self.idle_streams.put(stream);
+        }
+        // SAFETY: the stream is ours, and nothing else has it.
+        let _ = self.try_directly(|driver| unsafe { driver.cuStreamDestroy_v2(stream.raw) });
+    }
+
+    /// Lets copies from `peer` go straight across, where the hardware can. Without that the driver stages them.
+    pub fn befriend(&self, peer: &Self) -> Result<()> {
+        let mut peers = self.peers.lock();
+        if peers.contains(&peer.device) {
+            return Ok(());
+        }
+        // SAFETY: both contexts are retained, and the only pointer is an output.
+        let enabled = self.pushed(|driver| unsafe {
+            match driver::output(|can| driver.cuDeviceCanAccessPeer(can, self.device, peer.device))? {
+                0 => Ok(()),
+                _ => driver.cuCtxEnablePeerAccess(peer.raw, 0),
+            }
+        });
+        match enabled {
+            Ok(())
+            | Err(Failure { code: failure::PEER_ACCESS_ALREADY_ENABLED | failure::TOO_MANY_PEERS, .. }) => {
+                peers.push(peer.device);
+                Ok(())
+            }
+            Err(failure) => Err(self.explain(failure)),
+        }
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // SAFETY: whatever used these held the context, so all are idle. Nobody is left to hear of a failure.
+        unsafe {
+            while let Some(stream) = self.idle_streams.take() {
+                let _ = self.pushed(|driver| driver.cuStreamDestroy_v2(stream.raw));
+            }
+            while let Some(event) = self.idle_events.iter().find_map(Pool::take) {
+                let _ = self.pushed(|driver| driver.cuEventDestroy_v2(event));
+            }
+            let _ = self.driver.cuDevicePrimaryCtxRelease_v2(self.device);
+        }
+    }
+}
+
+/// Driver objects that wait to be used again. In a child of `fork` it is always empty.
+pub struct Pool<T>(Mutex<Vec<T>>);
+
+impl<T> Default for Pool<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T> Pool<T> {
+    #[inline]
+    pub fn take(&self) -> Option<T> {
+        if driver::is_forked() { None } else { self.0.lock().pop() }
+    }
+
+    #[inline]
+    pub fn put(&self, object: T) {
+        if !driver::is_forked() {
+            self.0.lock().push(object);
+        }
+    }
+}
