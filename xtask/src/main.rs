@@ -1,9 +1,13 @@
 //! The project's chores, run as `cargo xtask JOB`.
 
 mod bench;
+mod bundle;
 mod clang;
 mod demo;
+mod double;
 mod generate;
+mod gpu;
+mod inputs;
 mod install;
 mod layers;
 mod lint;
@@ -21,6 +25,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
+use crate::gpu::Architecture;
 use crate::test::Suite;
 use crate::workspace::Workspace;
 
@@ -52,8 +57,19 @@ enum Job {
         #[arg(long)]
         check: bool,
     },
-    /// Measure the runtime's overhead beside LLVM 22's
+    /// Pack the suites and the benchmarks into one archive for a GPU machine
+    GpuBundle {
+        /// The GPU's architecture
+        #[arg(long, default_value_t)]
+        arch: Architecture,
+        /// The archive to write, instead of one in target/gpu-bundle
+        #[arg(long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+    /// Measure the runtime's overhead beside LLVM's
     Bench {
+        /// The one part to measure, instead of all
+        part: Option<bench::Part>,
         /// Fail unless every row is at least this many times as fast as on LLVM
         #[arg(long, value_name = "RATIO", value_parser = bench::parse_ratio)]
         at_least: Option<f64>,
@@ -70,7 +86,8 @@ impl Job {
             Self::Lint => lint::run(&workspace),
             Self::Generate { check: true } => generate::check(&workspace),
             Self::Generate { check: false } => generate::write(&workspace),
-            Self::Bench { at_least } => bench::run(&workspace, at_least),
+            Self::GpuBundle { arch, output } => bundle::run(&workspace, &arch, output.as_deref()),
+            Self::Bench { part, at_least } => bench::run(&workspace, part, at_least),
         }
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! A package counts as present when what it provides works, so other distributions need no table of their own.
 
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -42,6 +44,7 @@ pub const OPENMP: &[Package] = &[
 pub const CLANG_19: &[Package] = &[
     package("clang-19", Program("clang-19")),
     package("clang-tools-19", ClangTool("clang-19", "clang-linker-wrapper")),
+    package("lld-19", Program("ld.lld-19")),
 ];
 
 pub const FLANG: &[Package] = &[package("flang-22", Program("flang-22"))];
@@ -97,6 +100,16 @@ pub fn require(packages: &[Package]) -> Result<()> {
     Ok(())
 }
 
+/// Fetches Debian's packages into the empty `folder` without installing them, and returns their files.
+pub fn download(names: &[&str], folder: &Path) -> Result<Vec<PathBuf>> {
+    eprintln!("Downloading with apt-get: {}", names.join(" "));
+    let fetch =
+        || Command::new("apt-get").args(["--quiet=2", "download"]).args(names).current_dir(folder).run();
+    // The lists of packages may be missing or stale.
+    fetch().or_else(|_| apt_update().and_then(|()| fetch()))?;
+    fs::read_dir(folder)?.map(|file| Ok(file?.path())).collect()
+}
+
 fn missing_from(packages: &[Package]) -> Vec<Package> {
     packages.iter().copied().filter(|package| !package.provides.is_present()).collect()
 }
@@ -107,11 +120,16 @@ fn describe(packages: &[Package]) -> String {
     packages.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
-fn apt_install(names: &[&str]) -> Result<()> {
+fn apt_update() -> Result<()> {
     // One unreachable source fails the update, though the others may have all that we need.
     if let Err(error) = apt_get()?.arg("update").run() {
         eprintln!("warning: {error:#}");
     }
+    Ok(())
+}
+
+fn apt_install(names: &[&str]) -> Result<()> {
+    apt_update()?;
     // LLVM's -dev packages conflict across releases, and the user's own are not ours to remove.
     apt_get()?.args(["install", "--yes", "--no-install-recommends", "--no-remove"]).args(names).run()
 }

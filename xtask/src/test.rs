@@ -5,10 +5,13 @@ use std::ffi::OsString;
 use anyhow::Result;
 use clap::ValueEnum;
 
+use crate::gpu::Architecture;
+use crate::inputs::Inputs;
 use crate::process::CommandExt;
 use crate::steps::Steps;
+use crate::toolchains::Toolchains;
 use crate::workspace::Workspace;
-use crate::{install, packages, toolchains};
+use crate::{bundle, double, install, packages};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Suite {
@@ -18,26 +21,29 @@ pub enum Suite {
     Api,
     /// OpenMP programs on the installed libomptarget
     Openmp,
+    /// The CUDA back end on a driver double: its own tests, LLVM as the oracle, and the GPU bundle
+    Cuda,
     /// The offload command, and a moved tree through pkg-config and CMake
     Tools,
 }
 
 impl Suite {
-    /// The package that tests the installed tree. `Unit` is all the other packages.
-    fn package(self) -> Option<&'static str> {
+    /// The packages that test the installed tree. `Unit` is all the other packages.
+    fn packages(self) -> &'static [&'static str] {
         match self {
-            Self::Unit => None,
-            Self::Api => Some("offload-api-tests"),
-            Self::Openmp => Some("offload-openmp-tests"),
-            Self::Tools => Some("offload-cli"),
+            Self::Unit => &[],
+            Self::Api => &["offload-api-tests"],
+            Self::Openmp => &["offload-openmp-tests"],
+            Self::Cuda => &["offload-cuda-tests", "offload-oracle-tests"],
+            Self::Tools => &["offload-cli"],
         }
     }
 
     fn cargo_selection(self) -> Vec<&'static str> {
-        if let Some(package) = self.package() {
-            return vec!["--package", package];
+        if self != Self::Unit {
+            return self.packages().iter().flat_map(|package| ["--package", package]).collect();
         }
-        let others = Self::value_variants().iter().filter_map(|suite| suite.package());
+        let others = Self::value_variants().iter().flat_map(|suite| suite.packages());
         ["--workspace"].into_iter().chain(others.flat_map(|package| ["--exclude", package])).collect()
     }
 }
@@ -45,20 +51,43 @@ impl Suite {
 pub fn run(workspace: &Workspace, only: Option<Suite>, harness_args: &[OsString]) -> Result<()> {
     let suites = if only.is_some() { only.as_slice() } else { Suite::value_variants() };
     packages::require(&[packages::OPENMP, packages::BUILD_TOOLS].concat())?;
-    let mut variables = Vec::new();
-    if suites.contains(&Suite::Openmp) {
-        variables.push(("OFFLOAD_TOOLCHAINS", toolchains::install(workspace)?));
-    }
+    let toolchains = Toolchains::locate(workspace)?;
+    install_compilers(&toolchains, suites);
+    let prefix = install::target_tree(workspace)?;
     if suites != [Suite::Unit] {
-        variables.push(("OFFLOAD_PREFIX", install::into_target_dir(workspace)?));
+        install::run(workspace, &prefix)?;
     }
+    let inputs = Inputs {
+        workspace,
+        toolchains: &toolchains,
+        architecture: &Architecture::default(),
+        prefix: &prefix,
+    };
+    let double = double::build(workspace)?;
 
     let mut steps = Steps::default();
     for suite in suites {
         let mut cargo = workspace.cargo("test");
         cargo.arg("--no-fail-fast").args(suite.cargo_selection()).arg("--").args(harness_args);
-        cargo.envs(variables.clone());
+        inputs.configure(cargo.env("OFFLOAD_CUDA_DOUBLE", &double));
         steps.run(suite.to_possible_value().expect("no suite is hidden").get_name(), || cargo.run());
     }
+    if suites.contains(&Suite::Cuda) {
+        steps.run("the GPU bundle, on the double", || bundle::rehearse(&inputs, &double, harness_args));
+    }
     steps.finish()
+}
+
+/// One that cannot be had is only a warning here: a suite counts its tests as skipped, or in CI as failed.
+fn install_compilers(toolchains: &Toolchains, suites: &[Suite]) {
+    let mut outcomes = vec![toolchains.install_for_gpus()];
+    if suites.contains(&Suite::Openmp) || suites.contains(&Suite::Cuda) {
+        outcomes.push(toolchains.install_clang_23());
+    }
+    if suites.contains(&Suite::Openmp) {
+        outcomes.push(packages::require(packages::FLANG));
+    }
+    for error in outcomes.into_iter().filter_map(Result::err) {
+        eprintln!("warning: {error:#}");
+    }
 }

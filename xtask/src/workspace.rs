@@ -50,18 +50,20 @@ impl Workspace {
 
     /// Builds the one target of `package` that `selection` picks, in release mode.
     pub fn build_release(&self, package: &str, selection: &[&str]) -> Result<Artifact> {
-        let messages = self
-            .cargo("rustc")
-            .args(["--release", "--message-format=json-render-diagnostics", "--package", package])
-            .args(selection)
-            .read()?;
-        // Dependencies finish first, so the target asked for is the last.
-        Message::parse_stream(messages.as_bytes())
-            .filter_map(|message| match message {
-                Ok(Message::CompilerArtifact(artifact)) => Some(artifact),
-                _ => None,
-            })
-            .last()
-            .with_context(|| format!("cargo built nothing for {package}"))
+        build(self.cargo("rustc").args(["--release", "--package", package]).args(selection))
+            .with_context(|| format!("cannot build {package}"))
     }
+}
+
+/// Runs a Cargo command that builds one target, and returns that target's files.
+pub fn build(cargo: &mut Command) -> Result<Artifact> {
+    let messages = cargo.arg("--message-format=json-render-diagnostics").read()?;
+    // Dependencies finish first, so the target asked for is the last.
+    Message::parse_stream(messages.as_bytes())
+        .filter_map(|message| match message {
+            Ok(Message::CompilerArtifact(artifact)) => Some(artifact),
+            _ => None,
+        })
+        .last()
+        .context("cargo built nothing")
 }

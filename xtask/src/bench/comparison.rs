@@ -17,8 +17,9 @@ impl Timing {
     }
 }
 
-#[derive(Default)]
 pub struct Comparison {
+    /// The release of LLVM.
+    peer: &'static str,
     rows: Vec<Row>,
 }
 
@@ -36,6 +37,10 @@ impl Row {
 }
 
 impl Comparison {
+    pub fn against(peer: &'static str) -> Self {
+        Self { peer, rows: Vec::new() }
+    }
+
     pub fn record(&mut self, llvm: Vec<Timing>, ours: Vec<Timing>) -> Result<()> {
         let same_rows = llvm.iter().map(|timing| &timing.name).eq(ours.iter().map(|timing| &timing.name));
         ensure!(same_rows, "the benchmark printed different rows on the two runtimes");
@@ -62,7 +67,7 @@ impl Comparison {
 
 impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{:28}{:>14}{:>14}{:>9}", "", "LLVM 22, ns", "ours, ns", "ratio")?;
+        writeln!(f, "{:28}{:>14}{:>14}{:>9}", "", format!("{}, ns", self.peer), "ours, ns", "ratio")?;
         for row in &self.rows {
             writeln!(f, "{:28}{:14.0}{:14.0}{:9.1}", row.name, row.llvm, row.ours, row.ratio())?;
         }
@@ -80,7 +85,7 @@ mod tests {
 
     #[test]
     fn ratios_come_from_each_sides_best_pass() -> Result<()> {
-        let mut comparison = Comparison::default();
+        let mut comparison = Comparison::against("LLVM");
         comparison.record(timings(&["a 200", "b 900"]), timings(&["a 150", "b 100"]))?;
         comparison.record(timings(&["a 300", "b 800"]), timings(&["a 100", "b 400"]))?;
 
@@ -93,6 +98,6 @@ mod tests {
 
     #[test]
     fn a_row_that_one_side_lacks_is_an_error() {
-        assert!(Comparison::default().record(timings(&["a 1", "b 1"]), timings(&["a 1"])).is_err());
+        assert!(Comparison::against("LLVM").record(timings(&["a 1", "b 1"]), timings(&["a 1"])).is_err());
     }
 }

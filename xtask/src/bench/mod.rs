@@ -1,31 +1,93 @@
-//! Runs one OpenMP binary on LLVM 22's runtime and on ours, and prints how many times as fast ours is.
+//! Runs one OpenMP binary on LLVM's runtime and on ours, and prints how many times as fast ours is.
 
 mod comparison;
+pub mod gpu;
 mod runtime;
 
+use std::path::{Path, PathBuf};
+
 use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 
 use self::comparison::Comparison;
 use self::runtime::Runtime;
+use crate::gpu::Architecture;
+use crate::inputs::Inputs;
 use crate::process::CommandExt;
+use crate::steps::Steps;
+use crate::toolchains::Toolchains;
 use crate::workspace::Workspace;
-use crate::{clang, install, packages};
+use crate::{clang, double, install, packages};
 
 /// The runtimes take turns, so that a busy spell on the machine does not fall on one of them alone.
 const PASSES: usize = 3;
 
-pub fn run(workspace: &Workspace, at_least: Option<f64>) -> Result<()> {
-    packages::require(packages::OPENMP)?;
-    let our_lib = install::into_target_dir(workspace)?.join("lib");
-    let llvm_library = clang::find_library("libomptarget.so")?;
-    let llvm_lib = llvm_library.parent().context("LLVM's libomptarget is in no folder")?;
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Part {
+    /// Each operation on the CPU device, beside LLVM 22
+    Cpu,
+    /// The host's time for a GPU region, on the driver double, beside LLVM 19
+    Cuda,
+}
 
+/// A program that prints `name nanoseconds` rows, and what it runs with.
+struct Benchmark {
+    program: PathBuf,
+    peer: &'static str,
+    /// The peer's libomptarget, and the libomp of both runtimes.
+    llvm_lib: PathBuf,
+    driver: Option<PathBuf>,
+    variables: &'static [(&'static str, &'static str)],
+    /// Whether the program takes `--start-only`.
+    times_start_up: bool,
+}
+
+pub fn run(workspace: &Workspace, only: Option<Part>, at_least: Option<f64>) -> Result<()> {
+    packages::require(packages::OPENMP)?;
+    let prefix = install::into_target_dir(workspace)?;
+
+    let mut steps = Steps::default();
+    for part in if only.is_some() { only.as_slice() } else { Part::value_variants() } {
+        steps.run(part.to_possible_value().expect("no part is hidden").get_name(), || {
+            let benchmark = match part {
+                Part::Cpu => cpu_overheads(workspace)?,
+                Part::Cuda => cuda_host_time(workspace, &prefix)?,
+            };
+            compare(&benchmark, &prefix, at_least)
+        });
+    }
+    steps.finish()
+}
+
+fn cpu_overheads(workspace: &Workspace) -> Result<Benchmark> {
+    let llvm_library = clang::find_library("libomptarget.so")?;
+    let llvm_lib = llvm_library.parent().context("LLVM's libomptarget is in no folder")?.to_owned();
     let program = workspace.output_dir("benchmarks")?.join("overheads");
     clang::openmp_build(&workspace.root().join("benchmarks/overheads.c"), &program)?.run()?;
-    let llvm = Runtime::new(&program, llvm_lib, llvm_lib)?;
-    let ours = Runtime::new(&program, &our_lib, llvm_lib)?;
+    Ok(Benchmark { program, peer: "LLVM 22", llvm_lib, driver: None, variables: &[], times_start_up: true })
+}
 
-    let mut comparison = Comparison::default();
+fn cuda_host_time(workspace: &Workspace, prefix: &Path) -> Result<Benchmark> {
+    let toolchains = &Toolchains::locate(workspace)?;
+    toolchains.install_for_gpus()?;
+    let program = workspace.output_dir("benchmarks")?.join("host_time");
+    let inputs = Inputs { workspace, toolchains, architecture: &Architecture::default(), prefix };
+    gpu::build_host_time(&inputs, &program)?;
+    Ok(Benchmark {
+        program,
+        peer: "LLVM 19",
+        llvm_lib: toolchains.llvm_19_lib(),
+        driver: Some(double::build(workspace)?),
+        variables: &[("CUDA_DOUBLE_QUICK", "timed"), double::NO_KERNEL_RUNS],
+        times_start_up: false,
+    })
+}
+
+fn compare(benchmark: &Benchmark, prefix: &Path, at_least: Option<f64>) -> Result<()> {
+    let llvm = Runtime::new(benchmark, &benchmark.llvm_lib)?;
+    let ours = Runtime::new(benchmark, &prefix.join("lib"))?;
+
+    let mut comparison = Comparison::against(benchmark.peer);
     for pass in 1..=PASSES {
         eprintln!("Measuring, pass {pass} of {PASSES}");
         comparison.record(llvm.measure().context("on LLVM")?, ours.measure().context("on our runtime")?)?;

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use self::link::SharedLibrary;
-use self::prefix::Prefix;
+pub use self::prefix::Prefix;
 use crate::workspace::Workspace;
 
 const LIBOFFLOAD: SharedLibrary = SharedLibrary {
@@ -59,9 +59,14 @@ pub fn run(workspace: &Workspace, prefix: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Installs the tree that the other jobs work with, and returns its root.
+/// The root of the tree that the other jobs work with.
+pub fn target_tree(workspace: &Workspace) -> Result<PathBuf> {
+    workspace.output_dir("install")
+}
+
+/// Installs that tree, and returns its root.
 pub fn into_target_dir(workspace: &Workspace) -> Result<PathBuf> {
-    let prefix = workspace.output_dir("install")?;
+    let prefix = target_tree(workspace)?;
     run(workspace, &prefix)?;
     Ok(prefix)
 }

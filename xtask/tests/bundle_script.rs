@@ -1,0 +1,104 @@
+//! The GPU bundle's `run`, with small scripts in the places of its programs.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+const PASSES: &str = r#"echo "$*"; echo "test result: ok. 2 passed; 0 failed; 1 ignored; 0 measured""#;
+const FAILS: &str =
+    r#"echo "test a ... FAILED"; echo "test result: FAILED. 1 passed; 1 failed; 0 ignored"; exit 101"#;
+const MATCHES_NOTHING: &str = r#"echo "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured""#;
+
+struct Bundle(TempDir);
+
+impl Bundle {
+    fn with_api_suite(script: &str) -> Self {
+        let bundle = Self(tempfile::Builder::new().prefix("a bundle").tempdir().unwrap());
+        bundle.write("run", include_str!("../packaging/gpu-bundle/run"));
+        bundle.write("target", "cuda sm_90\n");
+        bundle.write("llvm-19/unpacked/nothing", "");
+        for (program, script) in [
+            ("offload/bin/offload", "echo devices"),
+            ("tests/api", script),
+            ("tests/openmp-suite", PASSES),
+            ("benchmarks/card", "echo card"),
+            ("benchmarks/compare", "echo table"),
+        ] {
+            bundle.write(program, &format!("#!/bin/sh\n{script}\n"));
+        }
+        bundle
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        let file = self.0.path().join(name);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        // A descriptor of ours that another test's child inherited would make the file busy.
+        let mut shell = Command::new("sh");
+        assert!(
+            shell.args(["-c", r#"printf %s "$1" >"$2""#, "sh", text]).arg(&file).status().unwrap().success()
+        );
+        fs::set_permissions(file, Permissions::from_mode(0o755)).unwrap();
+    }
+
+    fn status_of(&self, arguments: &[&str]) -> i32 {
+        let mut run = Command::new(self.0.path().join("run"));
+        run.args(arguments).current_dir(&self.0).env("OFFLOAD_TEST_KERNELS", "recorded");
+        run.output().unwrap().status.code().unwrap()
+    }
+
+    fn read(&self, name: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    /// Each part's name and verdict.
+    fn verdicts(&self) -> Vec<String> {
+        let words = |line: &str| line[..26].split_whitespace().collect::<Vec<_>>().join(" ");
+        self.read("logs/summary.log").lines().map(words).collect()
+    }
+}
+
+#[test]
+fn the_parts_after_a_failure_run_and_the_status_tells_of_it() {
+    let bundle = Bundle::with_api_suite(FAILS);
+    assert_eq!(bundle.status_of(&[]), 1);
+    assert_eq!(
+        bundle.verdicts(),
+        ["machine passed", "api FAILED (101)", "openmp passed", "benchmarks passed"]
+    );
+    assert_eq!(bundle.status_of(&["benchmarks", "machine"]), 0);
+    assert_eq!(bundle.verdicts(), ["machine passed", "benchmarks passed"]);
+}
+
+#[test]
+fn a_part_that_hangs_is_ended_and_its_log_is_kept() {
+    let bundle = Bundle::with_api_suite("echo so far; sleep 600");
+    assert_eq!(bundle.status_of(&["api", "--seconds", "2"]), 1);
+    assert_eq!(bundle.verdicts(), ["api OUT OF TIME"]);
+    assert_eq!(bundle.read("logs/api.log"), "so far\n");
+}
+
+#[test]
+fn a_filter_and_harness_arguments_reach_a_suite_as_text() {
+    let bundle = Bundle::with_api_suite(PASSES);
+    assert_eq!(bundle.status_of(&["api", "--filter", "* $x", "--logs", "my logs", "--", "--exact"]), 0);
+    assert_eq!(bundle.read("my logs/api.log").lines().next(), Some("--skip @host * $x --exact"));
+}
+
+#[test]
+fn a_filter_must_fit_some_part() {
+    let bundle = Bundle::with_api_suite(MATCHES_NOTHING);
+    assert_eq!(bundle.status_of(&["api", "openmp", "--filter", "x"]), 0);
+    assert_eq!(bundle.status_of(&["machine", "api", "--filter", "x"]), 1);
+    assert_eq!(bundle.verdicts(), ["machine passed", "api no match"]);
+}
+
+#[test]
+fn a_wrong_command_line_is_refused() {
+    let bundle = Bundle::with_api_suite(PASSES);
+    for arguments in [&["apis"][..], &["--logs"], &["--seconds", "0"], &["--seconds", "1+1"]] {
+        assert_eq!(bundle.status_of(arguments), 2, "{arguments:?}");
+    }
+}
