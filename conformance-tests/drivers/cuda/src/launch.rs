@@ -12,7 +12,7 @@ use crate::module::{FUNCTIONS, Function};
 use crate::settings::SETTINGS;
 use crate::status::{Result, breach, ensure, require};
 use crate::stream::Stream;
-use crate::{call, log, memory, snapshot};
+use crate::{call, context, log, memory, snapshot};
 
 pub struct Geometry {
     pub grid: [u32; 3],
@@ -53,9 +53,10 @@ pub unsafe fn launch(
     let function = FUNCTIONS.get(function)?;
     log::note("symbol", || Some(&function.kernel.name));
     // `cuLaunchKernel` takes its context from the stream, which LLVM relies on.
-    if geometry.cooperative {
-        function.context.require_current("kernel")?;
-    }
+    ensure!(
+        !geometry.cooperative || context::current_handle() == Some(function.context.handle),
+        INVALID_CONTEXT
+    );
     let stream = Stream::get(stream)?;
     require!(
         stream.context == function.context,

@@ -63,6 +63,10 @@ impl Block {
         self.address + self.size as u64
     }
 
+    pub fn is_reachable_from(&self, context: &Context) -> bool {
+        !self.kind.is_device() || *self.context == *context || lock(&context.peers).contains(&self.context)
+    }
+
     /// Where the byte at `address` really is.
     pub fn host(&self, address: Address) -> usize {
         let start = self.storage.as_ref().map_or(self.address as usize, |storage| storage.start);

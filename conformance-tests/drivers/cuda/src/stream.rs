@@ -9,7 +9,7 @@ use crate::context::{self, Context};
 use crate::lock;
 use crate::objects::{Owned, Table};
 use crate::settings::SETTINGS;
-use crate::status::Result;
+use crate::status::{Result, ensure};
 
 pub static STREAMS: Table<Stream> = Table::new("stream");
 pub static EVENTS: Table<Event> = Table::new("event");
@@ -53,6 +53,15 @@ impl Stream {
         }
         let context = context::current()?;
         Ok(Arc::new(Self { handle: 0, queue: context.default_queue.clone(), context, kind: Kind::Default }))
+    }
+
+    /// For calls that need a current context, though it may be another device's. They fail without a breach, so
+    /// that a caller can try first and bind a context only if it has to.
+    pub fn with_any_context(handle: Handle) -> Result<Arc<Self>> {
+        let stream = Self::get(handle)?;
+        ensure!(context::current_handle().is_some(), INVALID_CONTEXT);
+        ensure!(context::current_device().is_some(), CONTEXT_IS_DESTROYED);
+        Ok(stream)
     }
 
     /// Queues work that a fault in the context cancels.

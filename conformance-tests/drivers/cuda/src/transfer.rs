@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use crate::abi::{Address, Handle};
-use crate::context::{self, Context};
+use crate::context::Context;
 use crate::memory::{self, Block};
 use crate::settings::SETTINGS;
 use crate::status::{Result, breach, ensure, require};
+use crate::storage;
 use crate::stream::Stream;
-use crate::{lock, storage};
 
 /// Bytes in a row, rows and slices.
 pub type Extent = [usize; 3];
@@ -31,8 +31,7 @@ pub enum Order {
 
 impl Order {
     fn stream(self) -> Result<Arc<Stream>> {
-        context::current()?;
-        Stream::get(if let Self::On(stream) = self { stream } else { 0 })
+        Stream::with_any_context(if let Self::On(stream) = self { stream } else { 0 })
     }
 }
 
@@ -174,11 +173,8 @@ pub fn fill<const N: usize>(
         return Ok(());
     }
     let to = Place { space: Space::Device, address, pitches: [pitch, 0] }.view("destination", extent)?;
-    if let Some(block) = to.block.as_ref().filter(|block| block.kind.is_device()) {
-        let reachable =
-            block.context == stream.context || lock(&stream.context.peers).contains(&block.context);
-        require!(reachable, INVALID_VALUE, "the stream's context has no access to the destination's");
-    }
+    let reachable = to.block.as_ref().is_some_and(|block| block.is_reachable_from(&stream.context));
+    require!(reachable, INVALID_VALUE, "the stream's context has no access to the destination's");
     let waits = matches!(order, Order::Synchronous) && to.is_host();
     stream.submit(move || {
         for row in to.rows(extent) {

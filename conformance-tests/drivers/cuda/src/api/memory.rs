@@ -30,10 +30,12 @@ fn free(address: Address, kinds: &[Kind]) -> Result {
 /// The value of a `CUpointer_attribute`, and its size.
 fn pointer_attribute(block: Option<&Arc<Block>>, address: Address, attribute: u32) -> Result<(u64, usize)> {
     let of = |value: &dyn Fn(&Block) -> u64| block.map_or(0, |block| value(block));
+    let is_reachable =
+        |block: &Block| context::current().is_ok_and(|current| block.is_reachable_from(&current));
     Ok(match attribute {
         1 => (of(&|block| block.context.handle), 8),
         2 => (of(&|block| if block.kind.is_host() { 1 } else { 2 }), 4), // MEMORY_TYPE
-        3 => (of(&|_| address), 8),                                      // DEVICE_POINTER
+        3 => (of(&|block| if is_reachable(block) { address } else { 0 }), 8), // DEVICE_POINTER
         4 => (of(&|block| if block.kind.is_device() { 0 } else { address }), 8),
         8 => (of(&|block| (block.kind == Kind::Managed).into()), 4),
         9 => (block.map_or(-2i64 as u64, |block| block.context.device as u64), 4),
@@ -132,8 +134,7 @@ entry_points! {
     }
 
     fn cuMemPrefetchAsync(devPtr: Address, count: usize, dstDevice: i32, hStream: Handle) {
-        context::current()?;
-        let stream = Stream::get(hStream)?;
+        let stream = Stream::with_any_context(hStream)?;
         if dstDevice != CPU {
             hardware::device(dstDevice)?;
         }

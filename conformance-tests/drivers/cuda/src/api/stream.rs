@@ -69,9 +69,8 @@ entry_points! {
     }
 
     fn cuLaunchHostFunc(hStream: Handle, function: HostFunction, userData: Address) {
-        context::current()?;
         let run = move || function.into_iter().for_each(|function| function(userData));
-        Stream::get(hStream)?.submit(move || call::as_host_function(run));
+        Stream::with_any_context(hStream)?.submit(move || call::as_host_function(run));
         Ok(())
     }
 
