@@ -63,7 +63,7 @@ pub fn run(workspace: &Workspace, only: Option<Suite>, harness_args: &[OsString]
         architecture: &Architecture::default(),
         prefix: &prefix,
     };
-    let double = double::build(workspace)?;
+    let double = double::build(workspace, "dev")?;
 
     let mut steps = Steps::default();
     for suite in suites {

@@ -77,7 +77,8 @@ fn cuda_host_time(workspace: &Workspace, prefix: &Path) -> Result<Benchmark> {
         program,
         peer: "LLVM 19",
         llvm_lib: toolchains.llvm_19_lib(),
-        driver: Some(double::build(workspace)?),
+        // Its time is taken out, but not what an unoptimised one would do to the caches.
+        driver: Some(double::build(workspace, "release")?),
         variables: &[("CUDA_DOUBLE_QUICK", "timed"), double::NO_KERNEL_RUNS],
         times_start_up: false,
     })
