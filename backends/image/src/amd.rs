@@ -7,7 +7,7 @@ use crate::{Elf, Kernel, Symbols};
 
 /// The processors, by the low byte of `e_flags`, from `FIRST_PROCESSOR` on. Gaps are unassigned.
 #[rustfmt::skip]
-const PROCESSORS: [&str; 58] = [
+const PROCESSORS: [&str; 64] = [
     "600", "601", "700", "701", "702", "703", "704", "",
     "801", "802", "803", "810", "900", "902", "904", "906",
     "908", "909", "90c", "1010", "1011", "1012", "1030", "1031",
@@ -15,7 +15,7 @@ const PROCESSORS: [&str; 58] = [
     "940", "1100", "1013", "1150", "1103", "1036", "1101", "1102",
     "1200", "1250", "1151", "941", "942", "", "1201", "950",
     "", "9-generic", "10-1-generic", "10-3-generic", "11-generic", "1152", "", "",
-    "1153", "12-generic",
+    "1153", "12-generic", "1251", "", "", "", "", "9-4-generic",
 ];
 const FIRST_PROCESSOR: u32 = 0x20;
 

@@ -1,6 +1,6 @@
 use crate::nvidia::Capability;
 
-/// Why some bytes are not a usable image.
+/// Why some bytes are not a usable image, or a variable in one cannot be read or written.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("the image is empty")]
@@ -35,4 +35,16 @@ pub enum Error {
          rebuild with -nogpulibc, and without -lc or -lcgpu for the device"
     )]
     NeedsRpc(&'static str),
+    #[error("the image is {0}, whose symbols cannot be read until it is compiled")]
+    Uncompiled(&'static str),
+    #[error("the file is {0}, not a program, a library, an object file or a device image")]
+    NotAProgram(&'static str),
+    #[error("the offload container has version {0}; only 1 and 2 are known")]
+    ContainerVersion(u32),
+    #[error("the image has no global variable {0:?}")]
+    NoVariable(String),
+    #[error("the variable {name:?} has {size} bytes, but the value has {given}")]
+    WrongSize { name: String, size: usize, given: usize },
+    #[error("the variable {name:?} {why}")]
+    OutOfReach { name: String, why: &'static str },
 }

@@ -138,8 +138,12 @@ impl<'a> Image<'a> {
         }
     }
 
+    /// A mistake in PTX passes, since the driver's compiler will describe it better.
     pub fn check_for(&self, device: Capability) -> Result<(), Error> {
-        self.symbols_for(device).map(drop)
+        match self.symbols_for(device) {
+            Ok(_) | Err(Error::Ptx { .. }) => Ok(()),
+            Err(error) => Err(error),
+        }
     }
 }
 
@@ -152,7 +156,7 @@ impl Elf<'_> {
         }
     }
 
-    fn symbols(&self) -> Result<Symbols, Error> {
+    pub(crate) fn symbols(&self) -> Result<Symbols, Error> {
         match self.vendor() {
             Vendor::Cpu => self.cpu_symbols(),
             Vendor::Nvidia => cubin::symbols(self),

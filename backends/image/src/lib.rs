@@ -2,11 +2,13 @@
 
 mod amd;
 mod architecture;
+mod container;
 mod elf;
 mod error;
 mod image;
 mod isolate;
 mod layout;
+mod listing;
 pub mod nvidia;
 mod relocations;
 mod sections;
@@ -14,17 +16,19 @@ mod symbols;
 mod variables;
 
 pub use architecture::Architecture;
+pub use container::find_images;
 pub use elf::{Elf, Symbol, SymbolKind};
 pub use error::Error;
 pub use image::{Format, Image, Vendor};
+pub use listing::{InitialValue, Listing, Storage};
 pub use symbols::{Global, Kernel, Parameter, Symbols};
-pub use variables::write_global;
+pub use variables::{read_variable, write_global, write_variable};
 
 /// Names a format that is not ELF, for the person who passed it by mistake.
 fn other_format(bytes: &[u8]) -> &'static str {
     match (Format::of(bytes), bytes) {
         (Some(format), _) => format.description(),
-        (_, [0x10, 0xff, 0x10, 0xad, ..]) => "an offload container",
+        _ if bytes.starts_with(container::MAGIC) => "an offload container",
         (_, [b'!', b'<', b'a', b'r', b'c', b'h', ..]) => "a static archive",
         _ => "in an unknown format",
     }

@@ -9,27 +9,36 @@ use crate::sections::Section;
 use crate::{Elf, Error, Vendor};
 
 /// A relocation in data writes an address. A narrower one is counted at this width too, which errs safely.
-const WIDTH: u64 = 8;
+const WIDTH: usize = 8;
+
+/// Offsets into the file, in order.
+pub(crate) struct Relocations(Vec<usize>);
+
+impl Relocations {
+    pub fn touch(&self, range: Range<usize>) -> bool {
+        let first = self.0.partition_point(|start| start.saturating_add(WIDTH) <= range.start);
+        self.0.get(first).is_some_and(|&start| start < range.end)
+    }
+}
 
 impl Elf<'_> {
-    /// Whether a relocation writes into this range of the file.
-    pub(crate) fn relocates(&self, range: Range<usize>) -> Result<bool, Error> {
-        let overlaps =
-            |start: u64| start < range.end as u64 && start.saturating_add(WIDTH) > range.start as u64;
+    pub(crate) fn relocations(&self) -> Result<Relocations, Error> {
+        let mut offsets = Vec::new();
         for section in self.sections.iter() {
-            let reaches = |place| self.relocated_offset(section, place).is_some_and(overlaps);
-            let found = if let Some((entries, _)) = section.rela(LE, self.bytes)? {
-                entries.iter().map(|entry| entry.r_offset(LE)).any(reaches)
+            let offset = |place| Some(self.relocated_offset(section, place)? as usize);
+            if let Some((entries, _)) = section.rela(LE, self.bytes)? {
+                offsets.extend(entries.iter().filter_map(|entry| offset(entry.r_offset(LE))));
             } else if let Some((entries, _)) = section.rel(LE, self.bytes)? {
-                entries.iter().map(|entry| entry.r_offset(LE)).any(reaches)
-            } else {
-                section.relr(LE, self.bytes)?.is_some_and(|mut places| places.any(reaches))
-            };
-            if found {
-                return Ok(true);
+                offsets.extend(entries.iter().filter_map(|entry| offset(entry.r_offset(LE))));
+            } else if let Some(places) = section.relr(LE, self.bytes)? {
+                offsets.extend(places.filter_map(offset));
+            }
+            if offsets.len() > self.bytes.len() {
+                return Err(Error::Damaged("it has more relocations than bytes"));
             }
         }
-        Ok(false)
+        offsets.sort_unstable();
+        Ok(Relocations(offsets))
     }
 
     fn relocated_offset(&self, relocations: &Section, place: u64) -> Option<u64> {

@@ -18,6 +18,7 @@ const USER_CONSTANTS: &[u8] = b".nv.constant3";
 
 /// The format of an attribute that has a length and a body. The others have their value in the length's place.
 const HAS_BODY: u8 = 4;
+const EXACT_ARCHITECTURE: u8 = 0x09;
 const PARAMETER: u8 = 0x17;
 /// Used instead by a kernel whose arguments pass 4 KiB.
 const WIDE_PARAMETER: u8 = 0x45;
@@ -26,9 +27,16 @@ pub fn target(elf: &Elf) -> Target {
     let flags = elf.header.e_flags(LE).0;
     let (number, is_exact) = match elf.header.e_ident().abi_version {
         ..8 => (flags & 0xff, flags & 0x800 != 0),
-        _ => ((flags >> 8) & 0xff, flags & 0x8 != 0),
+        _ => ((flags >> 8) & 0xff, flags & 0x8 != 0 || is_marked_exact(elf)),
     };
     Target::new(number, if is_exact { Reach::Exact } else { Reach::Portable })
+}
+
+/// CUDA 13 says it here, and no longer in `e_flags`.
+fn is_marked_exact(elf: &Elf) -> bool {
+    let section = elf.sections.section_by_name(LE, b".nv.compat");
+    let list = section.and_then(|(_, section)| section.data(LE, elf.bytes).ok()).unwrap_or_default();
+    attributes(list).flatten().any(|attribute| matches!(attribute, (EXACT_ARCHITECTURE, [1, ..])))
 }
 
 /// Zeroed, local, shared and reserved shared memory have types of their own where `SHT_NOBITS` would do.
@@ -59,13 +67,26 @@ pub fn symbols(elf: &Elf) -> Result<Symbols, Error> {
     Ok(symbols)
 }
 
-fn parameters(mut attributes: &[u8]) -> Result<Vec<Parameter>, Error> {
+/// The kind and the value of each attribute. One that is cut short is `None`, and the last.
+fn attributes(mut list: &[u8]) -> impl Iterator<Item = Option<(u8, &[u8])>> {
+    std::iter::from_fn(move || {
+        let (head @ &[format, kind, low, high], rest) = std::mem::take(&mut list).split_first_chunk()?;
+        let parts = match format {
+            HAS_BODY => rest.split_at_checked(u16::from_le_bytes([low, high]).into()),
+            _ => Some((&head[2..], rest)),
+        };
+        Some(parts.map(|(value, rest)| {
+            list = rest;
+            (kind, value)
+        }))
+    })
+}
+
+fn parameters(list: &[u8]) -> Result<Vec<Parameter>, Error> {
     const DAMAGED: Error = Error::Damaged("a kernel's list of parameters does not add up");
     let mut found = Vec::new();
-    while let Some((&[format, attribute, low, high], rest)) = attributes.split_first_chunk() {
-        let length = if format == HAS_BODY { u16::from_le_bytes([low, high]) } else { 0 };
-        let body;
-        (body, attributes) = rest.split_at_checked(length.into()).ok_or(DAMAGED)?;
+    for attribute in attributes(list) {
+        let (attribute, body) = attribute.ok_or(DAMAGED)?;
         if matches!(attribute, PARAMETER | WIDE_PARAMETER) {
             let [_, _, ordinal, offset, wide_size, size] =
                 *body.as_chunks().0.first_chunk::<6>().ok_or(DAMAGED)?;

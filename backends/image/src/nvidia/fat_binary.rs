@@ -1,5 +1,6 @@
 //! A CUDA fat binary: the same program as cubins and PTX for several architectures.
 
+use std::borrow::Cow;
 use std::io::Read;
 
 use object::{LittleEndian as LE, Pod, U16, U32, U64};
@@ -49,7 +50,9 @@ unsafe impl Pod for Header {}
 unsafe impl Pod for MemberHeader {}
 
 pub struct FatBinary<'a> {
-    members: Vec<Member<'a>>,
+    /// Without whatever follows its last member.
+    pub bytes: &'a [u8],
+    pub members: Vec<Member<'a>>,
 }
 
 pub struct Member<'a> {
@@ -63,6 +66,9 @@ impl<'a> FatBinary<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
         let header: &Header = record(bytes, "header", 0)?;
         let mut next = u64::from(header.header_size.get(LE));
+        if next < size_of::<Header>() as u64 {
+            return Err(Error::Damaged("its header is too short"));
+        }
         let end = next + part(bytes, "list of members", next, header.members_size.get(LE))?.len() as u64;
         let bytes = &bytes[..end as usize];
         let mut members = Vec::new();
@@ -79,7 +85,7 @@ impl<'a> FatBinary<'a> {
                 members.push(Member::new(header, offset_in(bytes, content), content)?);
             }
         }
-        Ok(Self { members })
+        Ok(Self { bytes, members })
     }
 
     pub fn architectures(&self) -> String {
@@ -145,17 +151,21 @@ impl<'a> Member<'a> {
         Target::new(self.header.architecture.get(LE), reach)
     }
 
-    /// Lists the member's symbols with `list`, and makes their offsets count from the fat binary's start.
-    pub fn read(&self, list: impl FnOnce(&Image) -> Result<Symbols, Error>) -> Result<Symbols, Error> {
-        let inflated = self.is_compressed().then(|| self.inflate()).transpose()?;
-        let bytes = inflated.as_deref().unwrap_or(self.bytes);
-        if Format::of(bytes) != Some(if self.is_cubin() { Format::Elf } else { Format::Ptx }) {
+    /// The cubin or the PTX, inflated if need be.
+    pub fn code(&self) -> Result<Cow<'a, [u8]>, Error> {
+        let code = if self.is_compressed() { Cow::Owned(self.inflate()?) } else { Cow::Borrowed(self.bytes) };
+        if Format::of(&code) != Some(if self.is_cubin() { Format::Elf } else { Format::Ptx }) {
             return Err(Error::Damaged("a member is not what its header says"));
         }
-        let mut symbols = list(&Image::parse(bytes)?)?;
+        Ok(code)
+    }
+
+    /// Lists the member's symbols with `list`, and makes their offsets count from the fat binary's start.
+    pub fn read(&self, list: impl FnOnce(&Image) -> Result<Symbols, Error>) -> Result<Symbols, Error> {
+        let mut symbols = list(&Image::parse(&self.code()?)?)?;
         for global in &mut symbols.globals {
             global.image_offset =
-                global.image_offset.filter(|_| inflated.is_none()).map(|at| self.offset + at);
+                global.image_offset.filter(|_| !self.is_compressed()).map(|at| self.offset + at);
         }
         Ok(symbols)
     }

@@ -8,16 +8,26 @@ use crate::Error;
 pub struct Type {
     /// `None` for a texture, sampler or surface.
     pub scalar_size: Option<usize>,
+    pub is_float: bool,
     pub lanes: usize,
     pub alignment: Option<usize>,
 }
 
+pub struct Declarator<'a> {
+    pub name: &'a [u8],
+    pub kind: Type,
+    pub size: Option<usize>,
+    /// Placed just after the `=`.
+    pub initializer: Option<Tokens<'a>>,
+}
+
 impl Type {
     pub fn parse(tokens: &mut Tokens) -> Result<Self, Error> {
-        let mut found = Self { scalar_size: None, lanes: 1, alignment: None };
+        let mut found = Self { scalar_size: None, is_float: false, lanes: 1, alignment: None };
         let mut describes_pointee = false;
         while let Some(directive @ [b'.', ..]) = tokens.peek() {
             tokens.next();
+            found.is_float |= directive.starts_with(b".f") || directive.starts_with(b".bf");
             match directive {
                 b".ptr" => describes_pointee = true,
                 b".align" if describes_pointee => drop(tokens.number()?),
@@ -35,8 +45,8 @@ impl Type {
         Some(self.scalar_size? * self.lanes)
     }
 
-    /// Reads a name with its dimensions and its initial value. Gives the name and the size in bytes.
-    pub fn declarator<'a>(self, tokens: &mut Tokens<'a>) -> Result<(&'a [u8], Option<usize>), Error> {
+    /// Reads a name with its dimensions and its initial value.
+    pub fn declarator<'a>(self, tokens: &mut Tokens<'a>) -> Result<Declarator<'a>, Error> {
         let name = tokens.name()?;
         let (mut dimensions, mut is_open) = (Vec::new(), false);
         while tokens.eat(b"[") {
@@ -49,10 +59,12 @@ impl Type {
                 return Err(tokens.lacks("a closing bracket"));
             }
         }
-        let elements = if tokens.eat(b"=") { skip_initializer(tokens)? } else { 0 };
+        let initializer = tokens.eat(b"=").then(|| tokens.clone());
+        let elements = if initializer.is_some() { skip_initializer(tokens)? } else { 0 };
         dimensions.extend(is_open.then_some(elements));
         let size = self.size().map(|size| dimensions.into_iter().try_fold(size, usize::checked_mul));
-        Ok((name, size.map(|size| size.ok_or_else(|| tokens.lacks("a size that fits"))).transpose()?))
+        let size = size.map(|size| size.ok_or_else(|| tokens.lacks("a size that fits"))).transpose()?;
+        Ok(Declarator { name, kind: self, size, initializer })
     }
 }
 

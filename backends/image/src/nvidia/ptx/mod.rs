@@ -1,13 +1,14 @@
 //! PTX text. Only its outermost declarations are read; the driver's compiler judges the rest.
 
 mod declaration;
+mod initializer;
 mod tokens;
 
-use declaration::Type;
+use declaration::{Declarator, Type};
 use tokens::Tokens;
 
 use super::target::Target;
-use crate::{Error, Global, Kernel, Parameter, Symbols};
+use crate::{Error, Global, InitialValue, Kernel, Parameter, Symbols};
 
 pub struct Ptx<'a> {
     pub target: Target,
@@ -34,12 +35,28 @@ impl<'a> Ptx<'a> {
     }
 
     pub fn symbols(&self) -> Result<Symbols, Error> {
+        self.read(|_| {})
+    }
+
+    /// With the initial value of each global, in their order.
+    pub fn symbols_and_values(&self) -> Result<(Symbols, Vec<InitialValue<'static>>), Error> {
+        let mut values = Vec::new();
+        Ok((self.read(|variable| values.push(initializer::value(variable)))?, values))
+    }
+
+    fn read(&self, mut on_global: impl FnMut(Declarator)) -> Result<Symbols, Error> {
         let (mut tokens, mut symbols) = (self.body.clone(), Symbols::default());
         let mut is_extern = false;
         while let Some(token) = tokens.next() {
             match token {
                 b".entry" => symbols.kernels.extend(kernel(&mut tokens)?),
-                b".global" | b".const" if !is_extern => variables(&mut tokens, &mut symbols.globals)?,
+                b".global" | b".const" if !is_extern => {
+                    for variable in variables(&mut tokens)? {
+                        let (name, Some(size)) = (variable.name.into(), variable.size) else { continue };
+                        symbols.globals.push(Global { name, size, image_offset: None, is_writable: true });
+                        on_global(variable);
+                    }
+                }
                 b"{" | b"(" => tokens.skip_group()?,
                 _ => {}
             }
@@ -69,7 +86,7 @@ fn parameters(tokens: &mut Tokens) -> Result<Option<Vec<Parameter>>, Error> {
     let mut end = 0_usize;
     while !tokens.eat(b")") {
         let kind = Type::parse(tokens)?;
-        let (_, size) = kind.declarator(tokens)?;
+        let size = kind.declarator(tokens)?.size;
         tokens.eat(b",");
         let Some(size) = size else { return tokens.skip_group().map(|()| None) };
         let offset = end.checked_next_multiple_of(kind.alignment.max(kind.size()).unwrap_or(1));
@@ -79,14 +96,11 @@ fn parameters(tokens: &mut Tokens) -> Result<Option<Vec<Parameter>>, Error> {
     Ok(Some(parameters))
 }
 
-fn variables(tokens: &mut Tokens, globals: &mut Vec<Global>) -> Result<(), Error> {
+fn variables<'a>(tokens: &mut Tokens<'a>) -> Result<Vec<Declarator<'a>>, Error> {
     let kind = Type::parse(tokens)?;
-    loop {
-        if let (name, Some(size)) = kind.declarator(tokens)? {
-            globals.push(Global { name: name.into(), size, image_offset: None, is_writable: true });
-        }
-        if !tokens.eat(b",") {
-            return Ok(());
-        }
+    let mut variables = vec![kind.declarator(tokens)?];
+    while tokens.eat(b",") {
+        variables.push(kind.declarator(tokens)?);
     }
+    Ok(variables)
 }

@@ -85,11 +85,11 @@ impl<'a> Iterator for Tokens<'a> {
     }
 }
 
-fn is_in_name(byte: u8) -> bool {
+pub fn is_in_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'%')
 }
 
-fn integer(token: &[u8]) -> Option<usize> {
+pub fn integer(token: &[u8]) -> Option<usize> {
     let (digits, radix) = match token.strip_suffix(b"U").unwrap_or(token) {
         [b'0', b'x' | b'X', digits @ ..] => (digits, 16),
         [b'0', b'b' | b'B', digits @ ..] => (digits, 2),
