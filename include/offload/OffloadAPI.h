@@ -1536,6 +1536,194 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetKernelMaxCooperativeGroupCount(
     const ol_kernel_launch_size_args_t *LaunchSizeArgs,
     uint32_t *MaxGroupCount);
 
+// == Images =======================================================================================
+//
+// These functions read and change images in the caller's memory. They load nothing and start no
+// platform. Of a fat binary, they describe the code for its newest architecture.
+
+/// (Extension) How an image encodes its code.
+typedef enum ol_image_format_t {
+  /// Machine code: a CPU's shared object, a cubin, or an AMD code object.
+  OL_IMAGE_FORMAT_ELF = 0,
+  /// NVIDIA's assembly text, with or without a final NUL.
+  OL_IMAGE_FORMAT_PTX = 1,
+  /// Cubins and PTX for several of NVIDIA's architectures.
+  OL_IMAGE_FORMAT_FAT_BINARY = 2,
+  /// LLVM bitcode.
+  OL_IMAGE_FORMAT_BITCODE = 3,
+  /// SPIR-V.
+  OL_IMAGE_FORMAT_SPIRV = 4,
+  OL_IMAGE_FORMAT_LAST = 5,
+  OL_IMAGE_FORMAT_FORCE_UINT32 = 0x7fffffff
+} ol_image_format_t;
+
+/// (Extension) How an image holds a variable's initial value.
+typedef enum ol_image_storage_t {
+  /// As it will be in memory. Only such a value can be written.
+  OL_IMAGE_STORAGE_PLAIN = 0,
+  /// With placeholders for addresses that the loader fills in.
+  OL_IMAGE_STORAGE_RELOCATED = 1,
+  /// Not at all: it is zeros.
+  OL_IMAGE_STORAGE_ZERO = 2,
+  /// As PTX text, or in compressed code.
+  OL_IMAGE_STORAGE_ENCODED = 3,
+  /// As a PTX expression that only the driver evaluates. It cannot be read.
+  OL_IMAGE_STORAGE_UNKNOWN = 4,
+  OL_IMAGE_STORAGE_LAST = 5,
+  OL_IMAGE_STORAGE_FORCE_UINT32 = 0x7fffffff
+} ol_image_storage_t;
+
+/// (Extension) A kernel or global variable of an image. The fields of the other kind are zero.
+typedef struct ol_image_symbol_t {
+  /// The size of this struct in bytes.
+  size_t Size;
+  /// The name as the image spells it.
+  const char *Name;
+  /// What it names.
+  ol_symbol_kind_t Kind;
+  /// Whether the image tells a kernel's parameters. Cubins and PTX do.
+  bool KnowsParameters;
+  /// The length of `Parameters`.
+  size_t NumParameters;
+  /// A kernel's parameters; null if there are none.
+  const ol_kernel_parameter_t *Parameters;
+  /// A variable's size in bytes.
+  size_t VariableSize;
+  /// How the image holds a variable's initial value.
+  ol_image_storage_t Storage;
+  /// The bytes at `Value`; at most `VariableSize`.
+  size_t ValueSize;
+  /// The start of that value, whose other bytes are zeros; null if `ValueSize` is 0.
+  const void *Value;
+} ol_image_symbol_t;
+
+/// (Extension) Visits an image, and returns whether to go on.
+typedef bool (*ol_image_iterate_cb_t)(const void *Image, size_t ImageSize, void *UserData);
+
+/// (Extension) Visits a symbol of an image, and returns whether to go on.
+typedef bool (*ol_image_symbol_iterate_cb_t)(const ol_image_symbol_t *Symbol, void *UserData);
+
+/// (Extension) The properties of an image.
+typedef enum ol_image_info_t {
+  /// `ol_image_format_t`: How it encodes its code.
+  OL_IMAGE_INFO_FORMAT = 0,
+  /// `char[]`: What it was built for, such as `x86_64`, `sm_90a` or `gfx90a:xnack+`. A fat binary
+  /// lists all of its own: `sm_80, sm_90`.
+  OL_IMAGE_INFO_ARCHITECTURE = 1,
+  /// `ol_platform_backend_t`: The family of devices that it is for.
+  OL_IMAGE_INFO_BACKEND = 2,
+  OL_IMAGE_INFO_LAST = 3,
+  OL_IMAGE_INFO_FORCE_UINT32 = 0x7fffffff
+} ol_image_info_t;
+
+/// (Extension) Visits the images in an executable, a shared library, an object file or an offload
+/// container. Stopping early is a success.
+///
+/// A bare image is visited itself, and so is a shared library that holds none, since a CPU device
+/// could load it.
+///
+/// @param File The file's contents. The callback must not change them.
+/// @param FileSize The bytes in the file.
+/// @param Callback Called for each image.
+/// @param UserData Passed to `Callback`. Optional.
+/// @retval OL_ERRC_INVALID_BINARY The file is empty, truncated, damaged, or none of those things.
+OL_APIEXPORT ol_result_t OL_APICALL olIterateImages(
+    const void *File,
+    size_t FileSize,
+    ol_image_iterate_cb_t Callback,
+    void *UserData);
+
+/// (Extension) Visits an image's kernels, and then its global variables. Stopping early is a
+/// success.
+///
+/// Every function that a CPU image exports counts as a kernel.
+///
+/// @param Image The image. The callback must not change it.
+/// @param ImageSize The bytes in the image.
+/// @param Callback Called for each symbol.
+/// @param UserData Passed to `Callback`. Optional.
+/// @retval OL_ERRC_INVALID_BINARY The image does not parse.
+/// @retval OL_ERRC_UNSUPPORTED The image is LLVM bitcode or SPIR-V.
+OL_APIEXPORT ol_result_t OL_APICALL olIterateImageSymbols(
+    const void *Image,
+    size_t ImageSize,
+    ol_image_symbol_iterate_cb_t Callback,
+    void *UserData);
+
+/// (Extension) Reads the initial value of a variable. Where the loader will put an address, it
+/// gives the image's placeholder.
+///
+/// @param Image The image.
+/// @param ImageSize The bytes in the image.
+/// @param Name The variable's name.
+/// @param Size The bytes in the variable.
+/// @param Value Receives `Size` bytes. It must not lie in the image.
+/// @retval OL_ERRC_INVALID_BINARY The image does not parse.
+/// @retval OL_ERRC_NOT_FOUND The image has no such variable.
+/// @retval OL_ERRC_INVALID_SIZE The variable has another size.
+/// @retval OL_ERRC_UNSUPPORTED The image is LLVM bitcode or SPIR-V, or the value's storage is
+///     `OL_IMAGE_STORAGE_UNKNOWN`.
+OL_APIEXPORT ol_result_t OL_APICALL olReadImageGlobal(
+    const void *Image,
+    size_t ImageSize,
+    const char *Name,
+    size_t Size,
+    void *Value);
+
+/// (Extension) Changes the initial value of a variable, so that programs made from the image
+/// afterwards start with it.
+///
+/// In a fat binary it changes the code for every architecture. A call that fails changes nothing.
+///
+/// @param Image The image, which is changed in place.
+/// @param ImageSize The bytes in the image.
+/// @param Name The variable's name.
+/// @param Size The bytes in the variable.
+/// @param Value The new value. Neither it nor `Name` may lie in the image.
+/// @retval OL_ERRC_INVALID_BINARY The image does not parse.
+/// @retval OL_ERRC_NOT_FOUND The image has no such variable.
+/// @retval OL_ERRC_INVALID_SIZE The variable has another size.
+/// @retval OL_ERRC_UNSUPPORTED The image is LLVM bitcode or SPIR-V, or the value's storage is not
+///     `OL_IMAGE_STORAGE_PLAIN`.
+OL_APIEXPORT ol_result_t OL_APICALL olWriteImageGlobal(
+    void *Image,
+    size_t ImageSize,
+    const char *Name,
+    size_t Size,
+    const void *Value);
+
+/// (Extension) Reads a property of an image.
+///
+/// @param Image The image.
+/// @param ImageSize The bytes in the image.
+/// @param PropName Which property.
+/// @param PropSize The bytes of room at `PropValue`.
+/// @param[out] PropValue The value of the property.
+/// @retval OL_ERRC_INVALID_SIZE `PropSize == 0`
+/// @retval OL_ERRC_INVALID_BINARY The image is empty, truncated or in an unknown format.
+/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
+/// @retval OL_ERRC_INVALID_SIZE The value does not fit in `PropSize` bytes.
+OL_APIEXPORT ol_result_t OL_APICALL olGetImageInfo(
+    const void *Image,
+    size_t ImageSize,
+    ol_image_info_t PropName,
+    size_t PropSize,
+    void *PropValue);
+
+/// (Extension) Gives the size of a property of an image.
+///
+/// @param Image The image.
+/// @param ImageSize The bytes in the image.
+/// @param PropName Which property.
+/// @param[out] PropSizeRet The size in bytes.
+/// @retval OL_ERRC_INVALID_BINARY The image is empty, truncated or in an unknown format.
+/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
+OL_APIEXPORT ol_result_t OL_APICALL olGetImageInfoSize(
+    const void *Image,
+    size_t ImageSize,
+    ol_image_info_t PropName,
+    size_t *PropSizeRet);
+
 // == Source locations =============================================================================
 //
 // Each function again, with the place in the caller's source last.
@@ -1942,6 +2130,51 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetKernelMaxCooperativeGroupCountWithCodeL
     uint32_t *MaxGroupCount,
     ol_code_location_t *CodeLocation);
 
+OL_APIEXPORT ol_result_t OL_APICALL olIterateImagesWithCodeLoc(
+    const void *File,
+    size_t FileSize,
+    ol_image_iterate_cb_t Callback,
+    void *UserData,
+    ol_code_location_t *CodeLocation);
+
+OL_APIEXPORT ol_result_t OL_APICALL olIterateImageSymbolsWithCodeLoc(
+    const void *Image,
+    size_t ImageSize,
+    ol_image_symbol_iterate_cb_t Callback,
+    void *UserData,
+    ol_code_location_t *CodeLocation);
+
+OL_APIEXPORT ol_result_t OL_APICALL olReadImageGlobalWithCodeLoc(
+    const void *Image,
+    size_t ImageSize,
+    const char *Name,
+    size_t Size,
+    void *Value,
+    ol_code_location_t *CodeLocation);
+
+OL_APIEXPORT ol_result_t OL_APICALL olWriteImageGlobalWithCodeLoc(
+    void *Image,
+    size_t ImageSize,
+    const char *Name,
+    size_t Size,
+    const void *Value,
+    ol_code_location_t *CodeLocation);
+
+OL_APIEXPORT ol_result_t OL_APICALL olGetImageInfoWithCodeLoc(
+    const void *Image,
+    size_t ImageSize,
+    ol_image_info_t PropName,
+    size_t PropSize,
+    void *PropValue,
+    ol_code_location_t *CodeLocation);
+
+OL_APIEXPORT ol_result_t OL_APICALL olGetImageInfoSizeWithCodeLoc(
+    const void *Image,
+    size_t ImageSize,
+    ol_image_info_t PropName,
+    size_t *PropSizeRet,
+    ol_code_location_t *CodeLocation);
+
 // == Parameters ===================================================================================
 //
 // The addresses of each function's arguments, for tools that see calls.
@@ -2343,6 +2576,51 @@ typedef struct ol_get_kernel_max_cooperative_group_count_params_t {
   const ol_kernel_launch_size_args_t **pLaunchSizeArgs;
   uint32_t **pMaxGroupCount;
 } ol_get_kernel_max_cooperative_group_count_params_t;
+
+typedef struct ol_iterate_images_params_t {
+  const void **pFile;
+  size_t *pFileSize;
+  ol_image_iterate_cb_t *pCallback;
+  void **pUserData;
+} ol_iterate_images_params_t;
+
+typedef struct ol_iterate_image_symbols_params_t {
+  const void **pImage;
+  size_t *pImageSize;
+  ol_image_symbol_iterate_cb_t *pCallback;
+  void **pUserData;
+} ol_iterate_image_symbols_params_t;
+
+typedef struct ol_read_image_global_params_t {
+  const void **pImage;
+  size_t *pImageSize;
+  const char **pName;
+  size_t *pSize;
+  void **pValue;
+} ol_read_image_global_params_t;
+
+typedef struct ol_write_image_global_params_t {
+  void **pImage;
+  size_t *pImageSize;
+  const char **pName;
+  size_t *pSize;
+  const void **pValue;
+} ol_write_image_global_params_t;
+
+typedef struct ol_get_image_info_params_t {
+  const void **pImage;
+  size_t *pImageSize;
+  ol_image_info_t *pPropName;
+  size_t *pPropSize;
+  void **pPropValue;
+} ol_get_image_info_params_t;
+
+typedef struct ol_get_image_info_size_params_t {
+  const void **pImage;
+  size_t *pImageSize;
+  ol_image_info_t *pPropName;
+  size_t **pPropSizeRet;
+} ol_get_image_info_size_params_t;
 
 #ifdef __cplusplus
 }

@@ -587,6 +587,85 @@ pub struct ol_kernel_launch_prop_t {
 pub const OL_KERNEL_LAUNCH_PROP_END: ol_kernel_launch_prop_t =
     ol_kernel_launch_prop_t { r#type: ol_kernel_launch_prop_type_t(0), data: ptr::null_mut() };
 
+enumeration! {
+    /// (Extension) How an image encodes its code.
+    ol_image_format_t, "OL_IMAGE_FORMAT_" {
+        /// Machine code: a CPU's shared object, a cubin, or an AMD code object.
+        ELF = 0,
+        /// NVIDIA's assembly text, with or without a final NUL.
+        PTX = 1,
+        /// Cubins and PTX for several of NVIDIA's architectures.
+        FAT_BINARY = 2,
+        /// LLVM bitcode.
+        BITCODE = 3,
+        /// SPIR-V.
+        SPIRV = 4,
+    }
+}
+
+enumeration! {
+    /// (Extension) How an image holds a variable's initial value.
+    ol_image_storage_t, "OL_IMAGE_STORAGE_" {
+        /// As it will be in memory. Only such a value can be written.
+        PLAIN = 0,
+        /// With placeholders for addresses that the loader fills in.
+        RELOCATED = 1,
+        /// Not at all: it is zeros.
+        ZERO = 2,
+        /// As PTX text, or in compressed code.
+        ENCODED = 3,
+        /// As a PTX expression that only the driver evaluates. It cannot be read.
+        UNKNOWN = 4,
+    }
+}
+
+enumeration! {
+    /// (Extension) The properties of an image.
+    ol_image_info_t, "OL_IMAGE_INFO_" {
+        /// `ol_image_format_t`: How it encodes its code.
+        FORMAT = 0,
+        /// `char[]`: What it was built for, such as `x86_64`, `sm_90a` or `gfx90a:xnack+`. A fat
+        /// binary lists all of its own: `sm_80, sm_90`.
+        ARCHITECTURE = 1,
+        /// `ol_platform_backend_t`: The family of devices that it is for.
+        BACKEND = 2,
+    }
+}
+
+/// (Extension) A kernel or global variable of an image. The fields of the other kind are zero.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ol_image_symbol_t {
+    /// The size of this struct in bytes.
+    pub size: usize,
+    /// The name as the image spells it.
+    pub name: *const c_char,
+    /// What it names.
+    pub kind: ol_symbol_kind_t,
+    /// Whether the image tells a kernel's parameters. Cubins and PTX do.
+    pub knows_parameters: bool,
+    /// The length of `Parameters`.
+    pub num_parameters: usize,
+    /// A kernel's parameters; null if there are none.
+    pub parameters: *const ol_kernel_parameter_t,
+    /// A variable's size in bytes.
+    pub variable_size: usize,
+    /// How the image holds a variable's initial value.
+    pub storage: ol_image_storage_t,
+    /// The bytes at `Value`; at most `VariableSize`.
+    pub value_size: usize,
+    /// The start of that value, whose other bytes are zeros; null if `ValueSize` is 0.
+    pub value: *const c_void,
+}
+
+/// (Extension) Visits an image, and returns whether to go on.
+pub type ol_image_iterate_cb_t =
+    Option<unsafe extern "C" fn(image: *const c_void, image_size: usize, user_data: *mut c_void) -> bool>;
+
+/// (Extension) Visits a symbol of an image, and returns whether to go on.
+pub type ol_image_symbol_iterate_cb_t =
+    Option<unsafe extern "C" fn(symbol: *const ol_image_symbol_t, user_data: *mut c_void) -> bool>;
+
 unsafe extern "C" {
     /// Takes a reference to the library, and starts it if this is the first.
     ///
@@ -1530,6 +1609,120 @@ unsafe extern "C" {
         kernel: ol_symbol_handle_t,
         launch_size_args: *const ol_kernel_launch_size_args_t,
         max_group_count: *mut u32,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Visits the images in an executable, a shared library, an object file or an
+    /// offload container. Stopping early is a success.
+    ///
+    /// A bare image is visited itself, and so is a shared library that holds none, since a CPU
+    /// device could load it.
+    pub fn olIterateImages(
+        file: *const c_void,
+        file_size: usize,
+        callback: ol_image_iterate_cb_t,
+        user_data: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olIterateImages`], with the place in the caller's source.
+    pub fn olIterateImagesWithCodeLoc(
+        file: *const c_void,
+        file_size: usize,
+        callback: ol_image_iterate_cb_t,
+        user_data: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Visits an image's kernels, and then its global variables. Stopping early is a
+    /// success.
+    ///
+    /// Every function that a CPU image exports counts as a kernel.
+    pub fn olIterateImageSymbols(
+        image: *const c_void,
+        image_size: usize,
+        callback: ol_image_symbol_iterate_cb_t,
+        user_data: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olIterateImageSymbols`], with the place in the caller's source.
+    pub fn olIterateImageSymbolsWithCodeLoc(
+        image: *const c_void,
+        image_size: usize,
+        callback: ol_image_symbol_iterate_cb_t,
+        user_data: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Reads the initial value of a variable. Where the loader will put an address, it
+    /// gives the image's placeholder.
+    pub fn olReadImageGlobal(
+        image: *const c_void,
+        image_size: usize,
+        name: *const c_char,
+        size: usize,
+        value: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olReadImageGlobal`], with the place in the caller's source.
+    pub fn olReadImageGlobalWithCodeLoc(
+        image: *const c_void,
+        image_size: usize,
+        name: *const c_char,
+        size: usize,
+        value: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Changes the initial value of a variable, so that programs made from the image
+    /// afterwards start with it.
+    ///
+    /// In a fat binary it changes the code for every architecture. A call that fails changes
+    /// nothing.
+    pub fn olWriteImageGlobal(
+        image: *mut c_void,
+        image_size: usize,
+        name: *const c_char,
+        size: usize,
+        value: *const c_void,
+    ) -> ol_result_t;
+    /// [`olWriteImageGlobal`], with the place in the caller's source.
+    pub fn olWriteImageGlobalWithCodeLoc(
+        image: *mut c_void,
+        image_size: usize,
+        name: *const c_char,
+        size: usize,
+        value: *const c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Reads a property of an image.
+    pub fn olGetImageInfo(
+        image: *const c_void,
+        image_size: usize,
+        prop_name: ol_image_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olGetImageInfo`], with the place in the caller's source.
+    pub fn olGetImageInfoWithCodeLoc(
+        image: *const c_void,
+        image_size: usize,
+        prop_name: ol_image_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Gives the size of a property of an image.
+    pub fn olGetImageInfoSize(
+        image: *const c_void,
+        image_size: usize,
+        prop_name: ol_image_info_t,
+        prop_size_ret: *mut usize,
+    ) -> ol_result_t;
+    /// [`olGetImageInfoSize`], with the place in the caller's source.
+    pub fn olGetImageInfoSizeWithCodeLoc(
+        image: *const c_void,
+        image_size: usize,
+        prop_name: ol_image_info_t,
+        prop_size_ret: *mut usize,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
 

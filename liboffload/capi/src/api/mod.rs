@@ -5,6 +5,7 @@
 
 mod context;
 mod device;
+mod image;
 mod kernel;
 mod memory;
 mod platform;
@@ -14,6 +15,7 @@ mod transfer;
 
 pub use context::*;
 pub use device::*;
+pub use image::*;
 pub use kernel::*;
 pub use memory::*;
 use offload_sys::ol_errc_t;

@@ -27,6 +27,8 @@ show_as_debug!(
     ol_event_flags_t,
     ol_symbol_kind_t,
     ol_kernel_launch_prop_type_t,
+    ol_image_format_t,
+    ol_image_storage_t,
     ol_platform_info_t,
     ol_device_info_t,
     ol_context_info_t,
@@ -34,7 +36,8 @@ show_as_debug!(
     ol_queue_info_t,
     ol_event_info_t,
     ol_program_info_t,
-    ol_symbol_info_t
+    ol_symbol_info_t,
+    ol_image_info_t
 );
 
 impl Show for ol_error_struct_t {
@@ -149,6 +152,26 @@ impl Show for ol_kernel_launch_prop_t {
     unsafe fn show(self) -> String {
         // SAFETY: the caller vouches for the pointers in the struct.
         unsafe { Fields::default().value("type", self.r#type).value("data", self.data).braced() }
+    }
+}
+
+impl Show for ol_image_symbol_t {
+    unsafe fn show(self) -> String {
+        // SAFETY: the caller vouches for the pointers in the struct.
+        unsafe {
+            Fields::default()
+                .value("Size", self.size)
+                .value("Name", self.name)
+                .value("Kind", self.kind)
+                .value("KnowsParameters", self.knows_parameters)
+                .value("NumParameters", self.num_parameters)
+                .array("Parameters", self.parameters, self.num_parameters)
+                .value("VariableSize", self.variable_size)
+                .value("Storage", self.storage)
+                .value("ValueSize", self.value_size)
+                .value("Value", self.value)
+                .braced()
+        }
     }
 }
 
@@ -311,6 +334,20 @@ impl Property for ol_symbol_info_t {
                     trace::one::<u32>(answer, size)
                 }
                 Self::KERNEL_PARAMETERS => trace::many::<ol_kernel_parameter_t>(answer, size),
+                _ => answer.show(),
+            }
+        }
+    }
+}
+
+impl Property for ol_image_info_t {
+    unsafe fn show_answer(self, answer: *const c_void, size: usize) -> String {
+        // SAFETY: the answer has the type that the spec gives the property.
+        unsafe {
+            match self {
+                Self::FORMAT => trace::one::<ol_image_format_t>(answer, size),
+                Self::ARCHITECTURE => trace::text(answer, size),
+                Self::BACKEND => trace::one::<ol_platform_backend_t>(answer, size),
                 _ => answer.show(),
             }
         }

@@ -2462,3 +2462,253 @@ pub unsafe extern "C" fn olGetKernelMaxCooperativeGroupCountWithCodeLoc(
         call("olGetKernelMaxCooperativeGroupCount", code_location, true, body, describe)
     }
 }
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olIterateImages(
+    file: *const c_void,
+    file_size: usize,
+    callback: ol_image_iterate_cb_t,
+    user_data: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olIterateImagesWithCodeLoc(file, file_size, callback, user_data, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olIterateImagesWithCodeLoc(
+    file: *const c_void,
+    file_size: usize,
+    callback: ol_image_iterate_cb_t,
+    user_data: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            reject_null(file.is_null(), "File == NULL")?;
+            let callback = callback.ok_or_else(|| null_pointer("Callback == NULL"))?;
+            let file = array(file.cast::<u8>(), file_size, "FileSize > PTRDIFF_MAX")?;
+            api::iterate_images(file, callback, user_data)
+        };
+        let describe = |_| {
+            Fields::default()
+                .value("File", file)
+                .value("FileSize", file_size)
+                .value("Callback", callback)
+                .value("UserData", user_data)
+                .finish()
+        };
+        call("olIterateImages", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olIterateImageSymbols(
+    image: *const c_void,
+    image_size: usize,
+    callback: ol_image_symbol_iterate_cb_t,
+    user_data: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olIterateImageSymbolsWithCodeLoc(image, image_size, callback, user_data, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olIterateImageSymbolsWithCodeLoc(
+    image: *const c_void,
+    image_size: usize,
+    callback: ol_image_symbol_iterate_cb_t,
+    user_data: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            reject_null(image.is_null(), "Image == NULL")?;
+            let callback = callback.ok_or_else(|| null_pointer("Callback == NULL"))?;
+            let image = array(image.cast::<u8>(), image_size, "ImageSize > PTRDIFF_MAX")?;
+            api::iterate_image_symbols(image, callback, user_data)
+        };
+        let describe = |_| {
+            Fields::default()
+                .value("Image", image)
+                .value("ImageSize", image_size)
+                .value("Callback", callback)
+                .value("UserData", user_data)
+                .finish()
+        };
+        call("olIterateImageSymbols", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olReadImageGlobal(
+    image: *const c_void,
+    image_size: usize,
+    name: *const c_char,
+    size: usize,
+    value: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olReadImageGlobalWithCodeLoc(image, image_size, name, size, value, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olReadImageGlobalWithCodeLoc(
+    image: *const c_void,
+    image_size: usize,
+    name: *const c_char,
+    size: usize,
+    value: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            reject_null(image.is_null(), "Image == NULL")?;
+            reject_null(name.is_null(), "Name == NULL")?;
+            reject_null(value.is_null(), "Value == NULL")?;
+            let image = array(image.cast::<u8>(), image_size, "ImageSize > PTRDIFF_MAX")?;
+            api::read_image_global(image, CStr::from_ptr(name), size, value)
+        };
+        let describe = |_| {
+            Fields::default()
+                .value("Image", image)
+                .value("ImageSize", image_size)
+                .string("Name", name)
+                .value("Size", size)
+                .value("Value", value)
+                .finish()
+        };
+        call("olReadImageGlobal", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olWriteImageGlobal(
+    image: *mut c_void,
+    image_size: usize,
+    name: *const c_char,
+    size: usize,
+    value: *const c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olWriteImageGlobalWithCodeLoc(image, image_size, name, size, value, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olWriteImageGlobalWithCodeLoc(
+    image: *mut c_void,
+    image_size: usize,
+    name: *const c_char,
+    size: usize,
+    value: *const c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            reject_null(image.is_null(), "Image == NULL")?;
+            reject_null(name.is_null(), "Name == NULL")?;
+            reject_null(value.is_null(), "Value == NULL")?;
+            let value = array(value.cast::<u8>(), size, "Size > PTRDIFF_MAX")?;
+            api::write_image_global(image, image_size, CStr::from_ptr(name), value)
+        };
+        let describe = |_| {
+            Fields::default()
+                .value("Image", image)
+                .value("ImageSize", image_size)
+                .string("Name", name)
+                .value("Size", size)
+                .value("Value", value)
+                .finish()
+        };
+        call("olWriteImageGlobal", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olGetImageInfo(
+    image: *const c_void,
+    image_size: usize,
+    prop_name: ol_image_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olGetImageInfoWithCodeLoc(image, image_size, prop_name, prop_size, prop_value, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olGetImageInfoWithCodeLoc(
+    image: *const c_void,
+    image_size: usize,
+    prop_name: ol_image_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    let written = Cell::new(0);
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            validate(prop_size == 0, ol_errc_t::INVALID_SIZE, "PropSize == 0")?;
+            reject_null(image.is_null(), "Image == NULL")?;
+            reject_null(prop_value.is_null(), "PropValue == NULL")?;
+            let image = array(image.cast::<u8>(), image_size, "ImageSize > PTRDIFF_MAX")?;
+            let info = api::image_info(image, prop_name)?;
+            written.set(info.size());
+            info.write(prop_size, prop_value)
+        };
+        let describe = |succeeded: bool| {
+            Fields::default()
+                .value("Image", image)
+                .value("ImageSize", image_size)
+                .value("PropName", prop_name)
+                .value("PropSize", prop_size)
+                .answer("PropValue", prop_value, prop_name, succeeded.then(|| written.get()))
+                .finish()
+        };
+        call("olGetImageInfo", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olGetImageInfoSize(
+    image: *const c_void,
+    image_size: usize,
+    prop_name: ol_image_info_t,
+    prop_size_ret: *mut usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olGetImageInfoSizeWithCodeLoc(image, image_size, prop_name, prop_size_ret, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olGetImageInfoSizeWithCodeLoc(
+    image: *const c_void,
+    image_size: usize,
+    prop_name: ol_image_info_t,
+    prop_size_ret: *mut usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            reject_null(image.is_null(), "Image == NULL")?;
+            reject_null(prop_size_ret.is_null(), "PropSizeRet == NULL")?;
+            let image = array(image.cast::<u8>(), image_size, "ImageSize > PTRDIFF_MAX")?;
+            prop_size_ret.write(api::image_info(image, prop_name)?.size());
+            Ok(())
+        };
+        let describe = |succeeded: bool| {
+            Fields::default()
+                .value("Image", image)
+                .value("ImageSize", image_size)
+                .value("PropName", prop_name)
+                .output("PropSizeRet", prop_size_ret, succeeded)
+                .finish()
+        };
+        call("olGetImageInfoSize", code_location, true, body, describe)
+    }
+}
