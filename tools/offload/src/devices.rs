@@ -1,10 +1,12 @@
 //! `offload devices`: what this machine can offload to, and why it cannot use the rest.
 
-use std::{array, fmt};
+use std::fmt;
 
 use anyhow::Result;
-use offload::{Device, Library, Platform};
+use offload::{Backend, Device, Library};
 use serde::Serialize;
+
+use crate::text::{self, write_table};
 
 const GIB: f64 = (1 << 30) as f64;
 
@@ -27,26 +29,32 @@ struct DeviceEntry {
 
 /// A back end with no devices.
 #[derive(Serialize)]
-struct Unavailable {
-    backend: String,
-    reason: String,
+pub struct Unavailable {
+    pub backend: String,
+    pub reason: String,
 }
 
 pub fn report(json: bool) -> Result<String> {
     let inventory = Inventory::take(&Library::init()?)?;
-    Ok(if json { serde_json::to_string_pretty(&inventory)? + "\n" } else { inventory.to_string() })
+    Ok(if json { text::json(&inventory)? } else { inventory.to_string() })
 }
 
 impl Inventory {
     fn take(library: &Library) -> Result<Self> {
         let devices = library.devices()?.into_iter().map(DeviceEntry::describe).collect::<Result<_>>()?;
-        let mut unavailable = Vec::new();
+        Ok(Self { devices, unavailable: Unavailable::all(library)? })
+    }
+}
+
+impl Unavailable {
+    pub fn all(library: &Library) -> Result<Vec<Self>> {
+        let mut all = Vec::new();
         for platform in library.platforms()? {
             if let Some(reason) = platform.unavailable_reason()? {
-                unavailable.push(Unavailable { backend: backend_name(platform)?, reason });
+                all.push(Self { backend: backend_name(platform.backend()?), reason });
             }
         }
-        Ok(Self { devices, unavailable })
+        Ok(all)
     }
 }
 
@@ -56,7 +64,7 @@ impl DeviceEntry {
     fn describe(device: Device) -> Result<Self> {
         Ok(Self {
             uid: device.uid()?,
-            backend: backend_name(device.platform()?)?,
+            backend: backend_name(device.platform()?.backend()?),
             name: device.name()?,
             product_name: device.product_name()?,
             architecture: device.architecture()?,
@@ -78,9 +86,8 @@ impl DeviceEntry {
 }
 
 /// The name that `OFFLOAD_BACKENDS` takes.
-fn backend_name(platform: Platform) -> Result<String> {
-    let name = platform.backend()?.name().unwrap_or("unknown");
-    Ok(name.trim_start_matches("OL_PLATFORM_BACKEND_").to_lowercase())
+pub fn backend_name(backend: Backend) -> String {
+    text::enumerator(backend.name(), "OL_PLATFORM_BACKEND_")
 }
 
 impl fmt::Display for Inventory {
@@ -90,21 +97,11 @@ impl fmt::Display for Inventory {
         } else {
             let mut rows = vec![DeviceEntry::HEADINGS.map(String::from)];
             rows.extend(self.devices.iter().map(DeviceEntry::cells));
-            write_table(f, &rows)?;
+            write_table(f, "", &rows)?;
         }
         if !self.unavailable.is_empty() {
             writeln!(f, "\nBack ends with no devices:")?;
         }
         self.unavailable.iter().try_for_each(|entry| writeln!(f, "  {}: {}", entry.backend, entry.reason))
     }
-}
-
-fn write_table<const N: usize>(f: &mut fmt::Formatter<'_>, rows: &[[String; N]]) -> fmt::Result {
-    let widths: [usize; N] =
-        array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
-    for row in rows {
-        let line: String = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
-        writeln!(f, "{}", line.trim_end())?;
-    }
-    Ok(())
 }

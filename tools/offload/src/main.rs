@@ -1,10 +1,13 @@
 //! The `offload` command.
 
 mod devices;
+mod inspect;
 mod run;
+mod text;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -12,13 +15,21 @@ use clap::Parser;
 // Defines the `ol*` symbols that the `offload` crate calls.
 use offload_capi as _;
 
-/// Lists offload devices, and runs programs on them.
+/// Lists offload devices, shows the device code in programs, and runs them.
 #[derive(Parser)]
 #[command(name = "offload", version)]
 enum Action {
     /// List the devices, and for each back end with none, say why
     Devices {
         /// Print JSON instead of a table
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show the device images in a file: their kernels and globals, and which devices take them
+    Inspect {
+        /// An executable, a shared library, an object file, an offload container or a bare image
+        file: PathBuf,
+        /// Print JSON instead of text
         #[arg(long)]
         json: bool,
     },
@@ -33,15 +44,20 @@ enum Action {
 
 fn main() -> ExitCode {
     match Action::parse() {
-        Action::Devices { json } => match devices::report(json).and_then(|report| print(&report)) {
-            Ok(()) => ExitCode::SUCCESS,
-            Err(error) => fail(&error, ExitCode::FAILURE),
-        },
+        Action::Devices { json } => show(devices::report(json)),
+        Action::Inspect { file, json } => show(inspect::report(&file, json)),
         Action::Run { command } => {
             let (program, args) = command.split_first().expect("clap requires a program");
             let run::Failure { error, status } = run::exec(program, args);
             fail(&error, status.into())
         }
+    }
+}
+
+fn show(report: Result<String>) -> ExitCode {
+    match report.and_then(|report| print(&report)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => fail(&error, ExitCode::FAILURE),
     }
 }
 

@@ -1,11 +1,11 @@
 use std::collections::BTreeSet;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Expect, offload};
+use crate::support::{Expect, Scratch, offload, on_double};
 
 fn devices(count: &str) -> Command {
     let mut command = offload();
@@ -32,13 +32,20 @@ fn json_describes_each_device() {
             assert_ne!(device[amount].as_u64().unwrap(), 0, "{amount}");
         }
     }
-    assert_eq!(inventory["unavailable"], json!([]));
+    assert_eq!(
+        inventory["unavailable"],
+        json!([{ "backend": "cuda", "reason": "OFFLOAD_BACKENDS leaves it out" }])
+    );
 }
 
 #[test]
 fn the_table_lists_the_same_devices() {
     let (table, inventory) = (devices("2").succeeds(), inventory("2"));
-    let first_column: Vec<_> = table.lines().map(|line| line.split("  ").next().unwrap()).collect();
+    let first_column: Vec<_> = table
+        .lines()
+        .take_while(|line| !line.is_empty())
+        .map(|line| line.split("  ").next().unwrap())
+        .collect();
     let uid = |index: usize| inventory["devices"][index]["uid"].as_str().unwrap();
     assert_eq!(first_column, ["UID", uid(0), uid(1)]);
 }
@@ -47,12 +54,38 @@ fn the_table_lists_the_same_devices() {
 fn a_back_end_with_no_devices_says_why() {
     let inventory = inventory("0");
     assert_eq!(inventory["devices"], json!([]));
-    assert_eq!(inventory["unavailable"][0]["backend"], "host");
-    let reason = inventory["unavailable"][0]["reason"].as_str().unwrap();
+    assert_eq!(inventory["unavailable"][1]["backend"], "host");
+    let reason = inventory["unavailable"][1]["reason"].as_str().unwrap();
     assert!(reason.contains("OFFLOAD_HOST_DEVICES"), "{reason}");
 
-    let expected = format!("No devices.\n\nBack ends with no devices:\n  host: {reason}\n");
+    let expected = format!(
+        "No devices.\n\nBack ends with no devices:\n  cuda: OFFLOAD_BACKENDS leaves it out\n  host: {reason}\n"
+    );
     assert_eq!(devices("0").succeeds(), expected);
+}
+
+#[test]
+fn gpus_come_before_cpu_devices() {
+    let inventory: Value =
+        serde_json::from_str(&on_double(&mut devices("1"), "90,80").arg("--json").succeeds()).unwrap();
+    let listed = inventory["devices"].as_array().unwrap();
+    assert_eq!(listed.iter().map(|device| &device["backend"]).collect::<Vec<_>>(), ["cuda", "cuda", "host"]);
+    assert_eq!([&listed[0]["architecture"], &listed[1]["architecture"]], ["sm_90", "sm_80"]);
+}
+
+#[test]
+fn a_driver_that_gives_no_gpus_is_explained() {
+    let scratch = Scratch::new();
+    fs::write(scratch.path("libcuda.so.1"), "").unwrap();
+    for (variable, value, expected) in [
+        ("LD_LIBRARY_PATH", scratch.path(".").to_str().unwrap(), "libcuda.so.1"),
+        ("CUDA_DOUBLE_VERSION", "10020", "10.2"),
+        ("CUDA_DOUBLE_DEVICES", "0", "no GPU"),
+    ] {
+        let table = on_double(&mut devices("1"), "90").env(variable, value).succeeds();
+        let (listed, reason) = table.split_once("Back ends with no devices:\n  cuda: ").unwrap();
+        assert!(listed.contains("x86_64-0") && reason.contains(expected), "{table}");
+    }
 }
 
 #[test]

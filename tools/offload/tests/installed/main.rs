@@ -1,6 +1,7 @@
 //! Tests of an installed tree, as its users meet it. `cargo xtask test tools` runs them.
 
 mod devices;
+mod inspect;
 mod packaging;
 mod run;
 mod support;

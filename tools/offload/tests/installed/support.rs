@@ -29,6 +29,15 @@ pub fn offload() -> Command {
     isolated(prefix().join("bin/offload"))
 }
 
+/// Gives a command the CUDA driver's double, with one device of each capability in a list such as `90,80`.
+pub fn on_double<'a>(command: &'a mut Command, capabilities: &str) -> &'a mut Command {
+    let folder =
+        env::var_os("OFFLOAD_CUDA_DOUBLE").expect("set OFFLOAD_CUDA_DOUBLE, or run `cargo xtask test tools`");
+    command.env("LD_LIBRARY_PATH", folder).env("OFFLOAD_BACKENDS", "cuda,host");
+    let count = capabilities.split(',').count().to_string();
+    command.env("CUDA_DOUBLE_DEVICES", count).env("CUDA_DOUBLE_CAPABILITY", capabilities)
+}
+
 /// A folder that is removed after the test.
 pub struct Scratch(TempDir);
 
