@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const CLANG: &str = "clang-22";
+const PACKAGER: &str = "llvm-offload-binary-22";
 const COMPILE: &str = "-Wall -Werror -Ikernels $SOURCE -o $IMAGE";
 
 /// A command line, or what this machine lacks to run it.
@@ -29,13 +30,16 @@ pub fn all() -> Vec<Recipe> {
 }
 
 fn cuda() -> Vec<Recipe> {
+    const TRIPLE: &str = "nvptx64-nvidia-cuda";
     let architecture = variable("OFFLOAD_CUDA_ARCH").unwrap_or_else(|| "sm_90".into());
     let number = architecture.trim_start_matches("sm_");
     let other = if number.starts_with('7') { "sm_60" } else { "sm_70" };
+    println!("cargo::rustc-env=CUDA_ARCHITECTURE={architecture}");
+    println!("cargo::rustc-env=OTHER_CUDA_ARCHITECTURE={other}");
 
     let toolkit = toolchains().join("cuda/toolkit");
     println!("cargo::rerun-if-changed={}", toolkit.display());
-    let target = format!("--target=nvptx64-nvidia-cuda -O2 -ffreestanding -nogpulib {COMPILE}");
+    let target = format!("--target={TRIPLE} -O2 -ffreestanding -nogpulib {COMPILE}");
     let clang = with(&program(CLANG.as_ref()), &target);
     let packer = clang.clone().and(program(&toolkit.join("bin/fatbinary")));
     let linker = packer.clone().and(clang.clone()).map(|mut words| {
@@ -50,12 +54,15 @@ fn cuda() -> Vec<Recipe> {
     let own = format!("--image3=kind=elf,sm={number},file=$STEM.Native");
     let foreign = format!("--image3=kind=elf,sm={},file=$STEM.OtherArchitecture", &other[3..]);
     let ptx = format!("--image3=kind=ptx,sm={number},file=$STEM.Text");
+    let contents = ["Text", "Bitcode"].map(|format| format!("--image=file=$STEM.{format},triple={TRIPLE}"));
+    let container = with(&clang.clone().and(program(PACKAGER.as_ref())), &contents.join(" "));
 
     let recipe = |format, sources, command| Recipe { backend: "CUDA", format, sources, command };
     vec![
         recipe("Native", &[".", "gpu"], with(&linker, &format!("-march={architecture}"))),
         recipe("Text", &[".", "gpu", "cuda", "cpu/unresolved.c"], with(&clang, &format!("{text} -S"))),
         recipe("Bitcode", &["basic.c"], with(&clang, &format!("{text} -c -emit-llvm"))),
+        recipe("Container", &["basic.c"], with(&container, "-o $IMAGE")),
         recipe("OtherArchitecture", &["basic.c"], with(&linker, &format!("-march={other}"))),
         recipe("Fat", &["basic.c"], pack(&format!("--compress=false {foreign} {own} {ptx}"))),
         recipe("CompressedFat", &["basic.c"], pack(&format!("--compress-all {foreign} {own}"))),

@@ -104,6 +104,10 @@ impl Fixture {
         self.context.load(self.device, self.image(file))
     }
 
+    pub fn build(&self, modules: &[&[u8]], values: &[InitialValue]) -> Result<Program> {
+        self.context.build(self.device, modules, values)
+    }
+
     pub fn launch(&self, program: Program, kernel: &str) -> Result<Launch> {
         Ok(Launch::new(self.device, program.kernel(kernel)?))
     }

@@ -68,6 +68,16 @@ impl Device {
         unsafe { ol!(olCheckBinary(self.raw(), image.as_ptr().cast(), image.len())) }
     }
 
+    pub fn limit(self, limit: ol_device_limit_t) -> Result<usize> {
+        // SAFETY: the output has room.
+        output(|value| unsafe { ol!(olGetDeviceLimit(self.raw(), limit, value)) })
+    }
+
+    pub fn set_limit(self, limit: ol_device_limit_t, value: usize) -> Result {
+        // SAFETY: the arguments are a handle and numbers.
+        unsafe { ol!(olSetDeviceLimit(self.raw(), limit, value)) }
+    }
+
     /// Returns the pinned address.
     pub fn register(self, memory: Memory, flags: ol_memory_register_flags_t) -> Result<usize> {
         // SAFETY: plain host memory is never freed, and the output has room.

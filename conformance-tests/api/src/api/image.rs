@@ -13,6 +13,8 @@ pub enum Format {
     /// Assembly that the driver compiles.
     Text,
     Bitcode,
+    /// LLVM's offload container of `Text` and `Bitcode`.
+    Container,
     /// An ELF file for another generation of the vendor's devices.
     OtherArchitecture,
     /// A container of `OtherArchitecture`, `Native` and `Text`.

@@ -1,4 +1,4 @@
-//! The eight pairs of `olGet*Info` and `olGet*InfoSize`.
+//! The pairs of `olGet*Info` and `olGet*InfoSize`.
 
 use std::ffi::CStr;
 

@@ -19,10 +19,12 @@ use std::ptr;
 
 use bytemuck::{Pod, Zeroable};
 
+pub use self::context::InitialValue;
 pub use self::image::{Format, Image};
 pub use self::info::{Allocation, Info};
 pub use self::launch::Launch;
 pub use self::memory::Memory;
+use self::result::value_output;
 pub use self::result::{Error, Refusal, Result, UNTOUCHED, check, output};
 use crate::ol;
 use crate::sys::*;

@@ -39,3 +39,15 @@ impl Program {
         Ok(Memory { address, size: variable.info(OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE)?, device })
     }
 }
+
+impl Symbol {
+    pub fn read<T: Pod>(self) -> Result<T> {
+        // SAFETY: the value comes with its own length.
+        value_output(|value| unsafe { ol!(olReadGlobal(self.raw(), size_of::<T>(), value)) })
+    }
+
+    pub fn write<T: Pod>(self, value: T) -> Result {
+        // SAFETY: the value comes with its own length.
+        unsafe { ol!(olWriteGlobal(self.raw(), size_of::<T>(), (&raw const value).cast())) }
+    }
+}

@@ -1,9 +1,9 @@
 //! Results, and the rules that hold for every failure and so are checked on each one.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_void};
 use std::fmt;
 
-use bytemuck::CheckedBitPattern;
+use bytemuck::{CheckedBitPattern, Pod};
 
 use crate::sys::{name_of, ol_errc_t, ol_result_t};
 
@@ -62,6 +62,15 @@ pub fn output<T: CheckedBitPattern, Raw>(call: impl FnOnce(*mut Raw) -> Result) 
     let mut room = blank;
     call((&raw mut room).cast()).inspect_err(|error| assert_eq!(room, blank, "output written by {error}"))?;
     Ok(bytemuck::checked::pod_read_unaligned(&room.to_ne_bytes()[..size_of::<T>()]))
+}
+
+/// Like [`output`], for a value of any size. `call` must write nothing past it.
+pub(super) fn value_output<T: Pod>(call: impl FnOnce(*mut c_void) -> Result) -> Result<T> {
+    let mut room = vec![UNTOUCHED; size_of::<T>() + 8];
+    let result = call(room.as_mut_ptr().cast());
+    let (value, rest) = room.split_at(if result.is_ok() { size_of::<T>() } else { 0 });
+    assert!(rest.iter().all(|&byte| byte == UNTOUCHED), "stray output with {result:?}");
+    result.map(|()| bytemuck::pod_read_unaligned(value))
 }
 
 pub trait Refusal {

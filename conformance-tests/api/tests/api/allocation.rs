@@ -172,7 +172,6 @@ fn a_range_is_accessible_only_if_it_lies_inside_an_allocation(on: &Fixture) -> O
             (memory.range(10, 990), true),
             (memory.range(10, 991), false),
             (memory.range(10, usize::MAX), false),
-            (Memory::zeroed(8), false),
         ] {
             assert_eq!(on.device.can_access(on.context, range)?, expected, "for {range:?} of {memory:?}");
         }
@@ -183,8 +182,12 @@ fn a_range_is_accessible_only_if_it_lies_inside_an_allocation(on: &Fixture) -> O
 
 #[apply(case)]
 fn accessibility_can_be_asked_with_no_context_and_reads_nothing(on: &Fixture) -> Outcome {
+    let plain = on.device.can_access(on.context, Memory::zeroed(8))?;
+    assert!(!(plain && on.is_cpu()));
+    // A GPU that shares the host's page tables reaches whatever may come to be mapped there.
     let unmapped = Memory { address: 0x1000, size: 8, device: Device::NULL };
-    assert!(!on.device.can_access(Context::NULL, unmapped)?);
+    assert!(!on.device.can_access(Context::NULL, unmapped)? || plain);
+    assert!(!on.device.can_access(Context::NULL, unmapped.range(0, usize::MAX))?);
     Ok(())
 }
 

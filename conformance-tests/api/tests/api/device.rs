@@ -107,3 +107,18 @@ fn a_default_launch_is_within_the_limits(on: &Fixture) -> Outcome {
     );
     Ok(())
 }
+
+#[apply(case)]
+fn only_a_gpu_has_stack_and_heap_limits(on: &Fixture) -> Outcome {
+    for (limit, name) in enumerators("ol_device_limit_t") {
+        if on.is_cpu() {
+            on.device.limit(limit).refused(OL_ERRC_UNSUPPORTED);
+            on.device.set_limit(limit, 4096).refused(OL_ERRC_UNSUPPORTED);
+        } else {
+            assert_ne!(on.device.limit(limit)?, 0, "{name}");
+        }
+    }
+    on.device.limit(OL_DEVICE_LIMIT_FORCE_UINT32).refused(OL_ERRC_INVALID_ENUMERATION);
+    on.device.set_limit(OL_DEVICE_LIMIT_FORCE_UINT32, 4096).refused(OL_ERRC_INVALID_ENUMERATION);
+    Ok(())
+}

@@ -159,7 +159,9 @@ fn a_platform_without_devices_is_listed_and_says_why() -> Outcome {
 fn back_ends_can_be_chosen() -> Outcome {
     set_variable("OFFLOAD_BACKENDS", " Host ");
     assert_eq!(stderr_of(|| Ok(init()?))?, "");
-    assert_eq!(Platform::all()?, [Platform::host()?]);
+    assert_eq!(Device::all()?, Platform::host()?.devices()?);
+    let cuda = Platform::of(OL_PLATFORM_BACKEND_CUDA)?;
+    assert!(cuda.text(OL_PLATFORM_INFO_UNAVAILABLE_REASON)?.contains("OFFLOAD_BACKENDS"));
     Ok(())
 }
 

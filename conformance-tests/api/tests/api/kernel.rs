@@ -86,13 +86,15 @@ fn a_word_kernel_may_have_no_parameters(on: &Fixture) -> Outcome {
 }
 
 #[apply(case)]
-fn a_word_argument_may_be_narrower_than_a_word_but_not_wider(on: &Fixture) -> Outcome {
+fn a_word_argument_may_be_narrower_than_a_word_but_on_a_cpu_not_wider(on: &Fixture) -> Outcome {
     let out = on.alloc(24)?;
     let narrow = on
         .launch(on.load("words")?, "narrow_words")?
         .property(OL_KERNEL_LAUNCH_PROP_TYPE_WORD_ARGUMENTS, true);
     let narrow = narrow.pointer(out).value(200u8).value(60_000u16);
-    narrow.clone().value([0u8; 9]).on(BLOCKING).refused(OL_ERRC_INVALID_ARGUMENT);
+    if on.is_cpu() {
+        narrow.clone().value([0u8; 9]).on(BLOCKING).refused(OL_ERRC_INVALID_ARGUMENT);
+    }
     narrow.value(4_000_000_000u32).on(BLOCKING)?;
     on.assert_computed(out, &[200u64, 60_000, 4_000_000_000]);
     Ok(())

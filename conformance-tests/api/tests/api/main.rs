@@ -16,6 +16,7 @@ mod fill;
 mod gpu;
 mod host_function;
 mod init;
+mod initial_value;
 mod kernel;
 mod platform;
 mod prefetch;

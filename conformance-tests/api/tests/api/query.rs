@@ -35,7 +35,7 @@ fn each_property(on: &Fixture, check: impl Fn(&dyn Info, u32, &str, usize) -> Ou
 
 fn may_lack(property: &str, code: ol_errc_t) -> bool {
     match code {
-        OL_ERRC_UNSUPPORTED => property.contains("_NATIVE_") && property.ends_with("_HANDLE"),
+        OL_ERRC_UNSUPPORTED => property.ends_with("_HANDLE") || property.ends_with("_KERNEL_PARAMETERS"),
         OL_ERRC_SYMBOL_KIND => property.contains("_KERNEL_") || property.contains("_GLOBAL_VARIABLE_"),
         _ => false,
     }

@@ -113,3 +113,50 @@ fn the_host_address_shows_a_variables_initial_value(on: &Fixture) -> Outcome {
     assert_eq!(host_address("counter")?, 0, "a zeroed variable has no bytes in the image");
     Ok(())
 }
+
+#[apply(case)]
+fn a_kernel_reports_its_parameters_if_its_image_does(on: &Fixture) -> Outcome {
+    let (basic, arguments) = (on.load("basic")?, on.load("arguments")?);
+    basic.variable("counter")?.info_size(OL_SYMBOL_INFO_KERNEL_PARAMETERS).refused(OL_ERRC_SYMBOL_KIND);
+    let expected: [(_, &[[usize; 2]]); 4] = [
+        (basic.kernel("count")?, &[]),
+        (arguments.kernel("mixed")?, &[[0, 1], [8, 8], [16, 2], [24, 8]]),
+        (arguments.kernel("structs")?, &[[0, 6], [8, 800], [808, 8]]),
+        (arguments.kernel("over_aligned")?, &[[0, 1], [16, 16], [32, 8]]),
+    ];
+    for (kernel, parameters) in expected {
+        let size = kernel.info_size(OL_SYMBOL_INFO_KERNEL_PARAMETERS);
+        if on.is_cpu() {
+            size.refused(OL_ERRC_UNSUPPORTED);
+            continue;
+        }
+        assert_eq!(size?, size_of_val(parameters));
+        let mut found = [[0; 2]; 4];
+        kernel.read_info(OL_SYMBOL_INFO_KERNEL_PARAMETERS, bytemuck::bytes_of_mut(&mut found))?;
+        assert_eq!(&found[..parameters.len()], parameters);
+    }
+    Ok(())
+}
+
+#[apply(case)]
+fn a_variable_is_read_and_written_whole_on_the_device(on: &Fixture) -> Outcome {
+    let (program, out) = (on.load("basic")?, on.alloc(16)?);
+    let primes = program.variable("primes")?;
+    assert_eq!(primes.read::<[u32; 4]>()?, [2, 3, 5, 7]);
+    primes.write([11u32, 13, 17, 19])?;
+    on.launch(program, "read_primes")?.pointer(out).on(on.queue)?;
+    on.queue.sync()?;
+    on.assert_computed(out, &[11u32, 13, 17, 19]);
+
+    program.global(on.device, "primes")?.word(0).write(&[23u32])?;
+    primes.write([0u8; 15]).refused(OL_ERRC_INVALID_SIZE).mentions(&["primes", "15", "16"]);
+    primes.write([0u8; 17]).refused(OL_ERRC_INVALID_SIZE);
+    primes.read::<[u8; 15]>().refused(OL_ERRC_INVALID_SIZE).mentions(&["primes", "15", "16"]);
+    primes.read::<[u8; 17]>().refused(OL_ERRC_INVALID_SIZE);
+    assert_eq!(primes.read::<[u32; 4]>()?, [23, 13, 17, 19]);
+
+    let kernel = program.kernel("count")?;
+    kernel.read::<u32>().refused(OL_ERRC_SYMBOL_KIND);
+    kernel.write(0u32).refused(OL_ERRC_SYMBOL_KIND);
+    Ok(())
+}

@@ -160,6 +160,7 @@ fn a_constant_can_be_read_but_not_written() -> Outcome {
             result.refused(OL_ERRC_INVALID_ARGUMENT).mentions(&[name]);
         }
     }
+    program.variable("constant")?.write(0u32).refused(OL_ERRC_INVALID_ARGUMENT).mentions(&["constant"]);
     on.queue.sync()?;
     assert_eq!(program.global(on.device, "constant")?.read::<u32>()?, [7]);
     Ok(())

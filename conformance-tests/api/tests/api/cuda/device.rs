@@ -19,6 +19,7 @@ enum Attribute {
     MaxThreadsPerMultiprocessor = 39,
     ComputeCapabilityMajor = 75,
     ComputeCapabilityMinor = 76,
+    PageableMemoryAccess = 88,
     CooperativeLaunch = 95,
     MaxSharedMemoryPerBlockOptIn = 97,
 }
@@ -61,6 +62,7 @@ fn every_devices_limits_are_the_drivers(on: &Fixture) -> Outcome {
         assert!(launch.iter().zip(group).all(|(&launch, group)| launch > group), "{launch:?}");
         let cooperative = device.info::<bool>(OL_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT)?;
         assert_eq!(cooperative, ask(CooperativeLaunch) != 0);
+        assert_eq!(device.can_access(Context::NULL, Memory::zeroed(8))?, ask(PageableMemoryAccess) != 0);
         let architecture = format!("sm_{}{}", ask(ComputeCapabilityMajor), ask(ComputeCapabilityMinor));
         assert_eq!(device.text(OL_DEVICE_INFO_COMPUTE_UNIT_KIND)?, architecture);
     }

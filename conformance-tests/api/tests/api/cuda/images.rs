@@ -77,8 +77,7 @@ fn ptx_that_calls_a_missing_function_names_it(on: &Fixture) -> Outcome {
 #[apply(cuda_case)]
 fn another_architecture_is_rejected_with_both_names_and_the_flag(on: &Fixture) -> Outcome {
     let own = on.device.text(OL_DEVICE_INFO_COMPUTE_UNIT_KIND)?;
-    let (flag, other) =
-        (format!("--offload-arch={own}"), if own.starts_with("sm_7") { "sm_60" } else { "sm_70" });
+    let (flag, other) = (format!("--offload-arch={own}"), env!("OTHER_CUDA_ARCHITECTURE"));
     for error in assert_rejected(on, ptx_for(on, "sm_990")?.as_bytes())? {
         error.mentions(&["sm_990", &flag]);
     }

@@ -4,3 +4,5 @@ mod device;
 mod driver;
 mod images;
 mod interop;
+mod limits;
+mod linking;

@@ -38,6 +38,17 @@ fn host_and_kernel_take_turns_on_managed_pinned_and_registered_memory(on: &Fixtu
 }
 
 #[apply(gpu_case)]
+fn a_kernel_reaches_plain_memory_if_the_device_says_so(on: &Fixture) -> Outcome {
+    let plain = Memory::host(&counting_from(0));
+    if !on.device.can_access(on.context, plain)? {
+        skip("the device cannot reach plain host memory");
+    }
+    increment(on)?.pointer(plain).on(BLOCKING)?;
+    on.assert_computed(plain, &counting_from(1));
+    Ok(())
+}
+
+#[apply(gpu_case)]
 fn prefetching_between_kernels_loses_no_write(on: &Fixture) -> Outcome {
     let managed = on.alloc_as(OL_ALLOC_TYPE_MANAGED, BYTES)?;
     let increment = increment(on)?.pointer(managed);

@@ -51,7 +51,9 @@ const NO_DATA: Optional<*mut c_void> = Optional(ptr::null_mut());
 const NO_FLAGS: u32 = 0;
 const NONE: usize = 0;
 const ONE: usize = 1;
+const WORD: usize = 4;
 const SIZE: usize = 8;
+const SMALL_STACK: usize = 1024;
 const ONE_ROW: ol_strided_copy_t = ol_strided_copy_t {
     Size: size_of::<ol_strided_copy_t>(),
     Width: SIZE,
@@ -74,6 +76,8 @@ calls! { |w|
     olIterateDevices(DEVICE_VISITOR, NO_DATA);
     olGetDeviceInfo(w.device, OL_DEVICE_INFO_TYPE, SIZE, w.out::<c_void>());
     olGetDeviceInfoSize(w.device, OL_DEVICE_INFO_TYPE, w.out::<usize>());
+    olSetDeviceLimit(w.device, OL_DEVICE_LIMIT_STACK_SIZE, SMALL_STACK);
+    olGetDeviceLimit(w.device, OL_DEVICE_LIMIT_STACK_SIZE, w.out::<usize>());
 
     olCreateContext(ONE, at(&w.device.raw()), w.out::<ol_context_handle_t>());
     olDestroyContext(w.context);
@@ -119,6 +123,10 @@ calls! { |w|
         w.context, w.device, w.image_start(), w.image.len(), NONE, Optional(ptr::null::<ol_import_t>()),
         w.out::<ol_program_handle_t>()
     );
+    olBuildProgram(
+        w.context, w.device, ONE, at(&ol_module_t { Data: w.image_start(), Size: w.image.len() }),
+        NONE, Optional(ptr::null::<ol_initial_value_t>()), w.out::<ol_program_handle_t>()
+    );
     olDestroyProgram(w.program);
     olIsValidBinary(w.device, w.image_start(), w.image.len(), w.out::<bool>());
     olCheckBinary(w.device, w.image_start(), w.image.len());
@@ -130,6 +138,8 @@ calls! { |w|
     olIterateSymbols(w.program, OL_SYMBOL_KIND_KERNEL, SYMBOL_VISITOR, NO_DATA);
     olGetSymbolInfo(w.kernel, OL_SYMBOL_INFO_KIND, SIZE, w.out::<c_void>());
     olGetSymbolInfoSize(w.kernel, OL_SYMBOL_INFO_KIND, w.out::<usize>());
+    olReadGlobal(w.variable, WORD, w.out::<c_void>());
+    olWriteGlobal(w.variable, WORD, w.host.raw());
 
     olLaunchKernel(
         Optional(w.queue), w.device, w.kernel, at(&w.geometry), Optional(ptr::null::<ol_kernel_launch_prop_t>()),

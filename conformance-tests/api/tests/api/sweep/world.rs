@@ -15,6 +15,8 @@ pub struct World {
     pub event: Event,
     pub program: Program,
     pub kernel: Symbol,
+    /// Four bytes.
+    pub variable: Symbol,
     pub geometry: ol_kernel_launch_size_args_t,
     pub image: Image,
     /// Eight bytes on the device.
@@ -44,6 +46,7 @@ impl World {
             event,
             program,
             kernel,
+            variable: program.variable("counter")?,
             geometry,
             image,
             memory,
