@@ -1,9 +1,11 @@
 //! Images that are not loaded.
 
+use std::ffi::c_void;
 use std::fs;
 use std::process::Command;
 
 use offload::image::{Format, Image, Storage, write_global};
+use offload::sys::{ol_image_symbol_t, olIterateImageSymbols};
 use offload::{Backend, Code, Context, Library, Place, Program, Result};
 use offload_capi as _;
 
@@ -81,6 +83,25 @@ fn each_failure_has_its_code_and_leaves_the_value_alone() -> Result<()> {
         assert_eq!(Image(image).read_global(name, &mut value).unwrap_err().code(), code, "{name:?}");
         assert_eq!(value, [0xff; 4]);
         assert_eq!(write_global(&mut image.to_vec(), name, &value).unwrap_err().code(), code, "{name:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn listing_stops_when_the_callback_says_so() -> Result<()> {
+    unsafe extern "C" fn count_down(_: *const ol_image_symbol_t, left: *mut c_void) -> bool {
+        // SAFETY: the data is the counter below.
+        let left = unsafe { &mut *left.cast::<i32>() };
+        *left -= 1;
+        *left > 0
+    }
+    let _library = Library::init()?;
+    // At the kernel, at the first of the two variables, and not at all.
+    for (mut left, expected) in [(1, 0), (2, 0), (5, 2)] {
+        let (image, data) = (PTX.as_ptr().cast(), (&raw mut left).cast());
+        // SAFETY: the image has the length passed with it, and the counter outlives the call.
+        assert!(unsafe { olIterateImageSymbols(image, PTX.len(), Some(count_down), data) }.is_null());
+        assert_eq!(left, expected);
     }
     Ok(())
 }
