@@ -56,8 +56,8 @@ impl Compiler {
         if let Some(tool) = target.tools().into_iter().find(|tool| !tool.exists()) {
             return Err(Missing { driver: tool, cause: format!("programs for {target} need it") });
         }
-        let resources = PathBuf::from(ask(Path::new("clang-22"), "-print-resource-dir")?);
-        let llvm = resources.join("../../..");
+        let llvm = llvm_22()?;
+        let resources = llvm.join("lib/clang/22");
         let conda = toolchain_path("clang-23");
         let (driver, arguments): (PathBuf, Vec<OsString>) = match self {
             // Its own libomptarget lacks routines that the programs call, so the one under test comes first.
@@ -140,6 +140,11 @@ impl Toolchain {
 
 pub(crate) fn path_flag(flag: &str, path: impl AsRef<Path>) -> OsString {
     OsString::from_iter([flag.as_ref(), path.as_ref().as_os_str()])
+}
+
+/// The folder of Debian's LLVM 22.
+pub fn llvm_22() -> Result<PathBuf, Missing> {
+    Ok(Path::new(&ask(Path::new("clang-22"), "-print-resource-dir")?).join("../../.."))
 }
 
 fn ask(driver: &Path, question: &str) -> Result<String, Missing> {

@@ -59,7 +59,8 @@ pub fn run_packed(folder: &Path, arguments: &Arguments) -> Result<Conclusion> {
     let index: Index = serde_json::from_slice(&fs::read(folder.join(INDEX)).with_context(not_built)?)
         .with_context(not_built)?;
     let folder = folder.canonicalize()?;
-    let runtime = Arc::new(Runtime::installed()?.for_gpu(&folder.join(LIBRARIES))?);
+    let runtime =
+        Arc::new(Runtime::installed()?.with_libraries([folder.join(LIBRARIES)])?.with_users_driver()?);
 
     let machine = if arguments.list {
         Machine::CPU

@@ -13,7 +13,7 @@ mod suite;
 mod target;
 
 pub use builder::{Builder, Unit};
-pub use compiler::{Compiler, Language, Missing, Toolchain};
+pub use compiler::{Compiler, Language, Missing, Toolchain, llvm_22};
 pub use expectation::Expectation;
 pub use folder::{pack, run_packed};
 pub use program::{Case, Program};

@@ -72,10 +72,10 @@ struct CaseSettings {
 }
 
 impl Program {
-    /// Every program under `programs/<topic>/`, in order of name.
-    pub fn discover() -> Result<Vec<Self>> {
+    /// Every program under `folder/<topic>/`, in order of name.
+    pub fn discover(folder: &Path) -> Result<Vec<Self>> {
         let mut programs = Vec::new();
-        for topic in fs::read_dir(source_path("programs"))? {
+        for topic in fs::read_dir(folder)? {
             for file in fs::read_dir(topic?.path())? {
                 let source = file?.path();
                 let text = fs::read_to_string(&source)?;

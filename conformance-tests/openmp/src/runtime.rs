@@ -46,13 +46,18 @@ impl Runtime {
         Ok(Self { libraries, env, time_limit })
     }
 
-    /// Lets programs find the libraries in `folder`, then the user's driver with its settings.
-    pub fn for_gpu(mut self, folder: &Path) -> Result<Self> {
-        let mut folders = vec![self.libraries.clone(), folder.to_owned()];
-        folders.extend(env::var_os(SEARCH_PATH).iter().flat_map(env::split_paths));
-        self.env.insert(SEARCH_PATH.into(), env::join_paths(folders)?);
-        self.env.extend(env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"CUDA_")));
+    /// Lets programs find libraries in `folders` too.
+    pub fn with_libraries(mut self, folders: impl IntoIterator<Item = PathBuf>) -> Result<Self> {
+        let folders = env::split_paths(&self.env[OsStr::new(SEARCH_PATH)]).chain(folders);
+        let search_path = env::join_paths(folders)?;
+        self.env.insert(SEARCH_PATH.into(), search_path);
         Ok(self)
+    }
+
+    /// Lets programs find the GPU driver that the user would, with the user's settings for it.
+    pub fn with_users_driver(mut self) -> Result<Self> {
+        self.env.extend(env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"CUDA_")));
+        self.with_libraries(env::var_os(SEARCH_PATH).iter().flat_map(env::split_paths))
     }
 
     pub fn libraries(&self) -> &Path {

@@ -31,7 +31,7 @@ struct Test {
 
 impl Suite {
     pub fn new(runtime: Runtime, target: Target, cache: PathBuf) -> Result<Self> {
-        let programs = Program::discover()?;
+        let programs = Program::discover(&source_path("programs"))?;
         let binaries = programs
             .iter()
             .flat_map(|program| program.compilers(&target).flat_map(|compiler| program.units(compiler)))

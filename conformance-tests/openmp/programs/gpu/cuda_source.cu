@@ -79,6 +79,8 @@ CASE(static_and_dynamic_shared_memory) {
 
 __global__ void store_one(int *pointer) { *pointer = 1; }
 
+//! env.CUDA_DOUBLE_FAULT = "store_one"
+//! needs.kernels = "unchecked"
 //! status = 1
 //! error = ["*store_one*"]
 CASE(a_fault_names_the_kernel) { store_one<<<1, 1>>>((int *)8); }

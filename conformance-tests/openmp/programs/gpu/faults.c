@@ -1,10 +1,12 @@
 // Kernels that go wrong. The message must lead to the region.
+// A driver double runs none of them, so it is told which to fault.
 //! targets = "gpu"
-//! needs.kernels = "needed"
+//! needs.kernels = "unchecked"
 #include "device.h"
 
 static int *volatile nowhere = (int *)8;
 
+//! env.CUDA_DOUBLE_FAULT = "case_"
 //! status = 1
 //! error = ["*case_a_store_to_nowhere*", "device 0"]
 CASE(a_store_to_nowhere) {
@@ -14,6 +16,7 @@ CASE(a_store_to_nowhere) {
   SAY("the program went on");
 }
 
+//! env.CUDA_DOUBLE_FAULT = "case_"
 //! status = 1
 //! error = ["*case_a_fault_is_not_blamed_on_the_copy_back*", "device 0"]
 CASE(a_fault_is_not_blamed_on_the_copy_back) {
@@ -24,6 +27,7 @@ CASE(a_fault_is_not_blamed_on_the_copy_back) {
   SAY("the program went on");
 }
 
+//! env.CUDA_DOUBLE_FAULT = "case_"
 //! status = 1
 //! error = ["*case_a_trap_in_a_deferred_region*", "device 0"]
 CASE(a_trap_in_a_deferred_region) {

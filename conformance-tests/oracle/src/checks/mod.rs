@@ -1,0 +1,106 @@
+//! The tests: one for each case, and those that judge all the cases together.
+
+mod calls;
+mod launches;
+mod sensitivity;
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Result, anyhow, ensure};
+use libtest_mimic::{Completion, Trial};
+use offload_openmp_tests::{Compiler, Program, in_ci};
+
+use self::launches::Comparison;
+use crate::driver::Driver;
+use crate::intended::INTENDED;
+use crate::oracle::{Oracle, Subject};
+
+/// Each release of LLVM, with the least number of launches and the modes that its programs must show.
+const RELEASES: [(Compiler, usize, &[&str]); 2] = [
+    (Compiler::Clang19, 200, &["generic", "SPMD", "generic-SPMD", "bare", "constructors or destructors"]),
+    (Compiler::Clang22, 30, &["bare"]),
+];
+
+/// One case, under one release.
+struct Scenario {
+    compiler: Compiler,
+    oracle: Arc<Oracle>,
+    program: Arc<Program>,
+    case: usize,
+    comparison: OnceLock<Result<Comparison>>,
+}
+
+impl Scenario {
+    fn name(&self) -> String {
+        format!("{}::{}::{}", self.compiler, self.program.name, self.program.cases[self.case].name)
+    }
+
+    fn subject(&self) -> Result<Subject<'_>> {
+        self.oracle.prepare(&self.program, &self.program.cases[self.case])
+    }
+
+    fn comparison(&self) -> Result<&Comparison> {
+        let comparison = self.comparison.get_or_init(|| Comparison::of(self));
+        comparison.as_ref().map_err(|error| anyhow!("{}: {error:#}", self.name()))
+    }
+}
+
+fn trial(name: impl Into<String>, check: impl FnOnce() -> Result<()> + Send + 'static) -> Trial {
+    Trial::test(name, || check().map_err(|error| format!("{error:#}").into()))
+}
+
+/// `cache` keeps the programs between runs.
+pub fn trials(driver: &'static dyn Driver, cache: &Path) -> Result<Vec<Trial>> {
+    let programs = Program::discover(&Path::new(env!("CARGO_MANIFEST_DIR")).join("programs"))?;
+    let programs: Vec<_> = programs.into_iter().map(Arc::new).collect();
+    let (mut trials, mut launching) = (Vec::new(), Vec::new());
+    for (compiler, ..) in RELEASES {
+        let oracle = match Oracle::find(driver, compiler, cache) {
+            Ok(oracle) => Arc::new(oracle),
+            Err(missing) if in_ci() => return Err(missing),
+            Err(missing) => {
+                let skip = move || Ok(Completion::ignored_with(format!("{missing:#}")));
+                return Ok(vec![Trial::ignorable_test("every_comparison", skip)]);
+            }
+        };
+        for program in programs.iter().filter(|it| it.compilers(&driver.target()).any(|it| it == compiler)) {
+            for case in 0..program.cases.len() {
+                let (oracle, program) = (Arc::clone(&oracle), Arc::clone(program));
+                let scenario =
+                    Arc::new(Scenario { compiler, oracle, program, case, comparison: OnceLock::new() });
+                if scenario.program.name.starts_with("calls/") {
+                    trials.push(trial(scenario.name(), move || calls::check(&scenario)));
+                } else {
+                    launching.push(Arc::clone(&scenario));
+                    trials.push(trial(scenario.name(), move || launches::check(&scenario)));
+                }
+            }
+        }
+    }
+    trials.extend(overall(&launching));
+    trials.extend(sensitivity::trials(&launching));
+    Ok(trials)
+}
+
+fn overall(scenarios: &[Arc<Scenario>]) -> Vec<Trial> {
+    let coverage = RELEASES.map(|(compiler, least, modes)| {
+        let own: Vec<_> = scenarios.iter().filter(|it| it.compiler == compiler).cloned().collect();
+        trial(format!("{compiler}::enough_launches_in_every_mode"), move || {
+            launches::cover(&own, least, modes)
+        })
+    });
+    let intended = INTENDED.iter().map(|intended| {
+        let scenarios = scenarios.to_vec();
+        trial(format!("intended::{}", intended.name), move || {
+            let mut occurs = false;
+            for scenario in &scenarios {
+                let (name, comparison) = (scenario.name(), scenario.comparison()?);
+                occurs |= comparison.differences.iter().any(|it| (intended.covers)(&name, it));
+            }
+            ensure!(occurs, "no launch differs in this way: {}", intended.reason);
+            Ok(())
+        })
+    });
+    coverage.into_iter().chain(intended).collect()
+}
