@@ -2,7 +2,8 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
+
+#include "common.h"
 
 static const char *const unit_names[] = {[MICROSECONDS] = "us", [MILLISECONDS] = "ms", [GIGABYTES_PER_SECOND] = "GB/s"};
 
@@ -41,7 +42,7 @@ static void print_pair(row *row, int peer, int ours) {
 
 static void print_aim(row *row) {
   double ratio = figure(row, OL) / figure(row, DRIVER);
-  if (row->aim == 0 || isnan(ratio)) return;
+  if (row->aim == 0 || isnan(ratio) || !kernels_run()) return;
   bool is_rate = row->unit == GIGABYTES_PER_SECOND;
   bool is_met = is_rate ? ratio >= row->aim : ratio <= row->aim;
   printf("  %s %.2f, %s", is_rate ? ">=" : "<=", row->aim, is_met ? "met" : "missed");
