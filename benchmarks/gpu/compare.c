@@ -92,7 +92,7 @@ int main(int argc, char **argv) {
   data_sizes sizes = sizes_for(is_short);
   row rows[] = {
       {"launch_and_wait", 1000, MICROSECONDS, .aim = LATENCY_AIM},
-      {"launch_queued", 1000, MICROSECONDS},
+      {"launch_queued", 500, MICROSECONDS},
       {"small_copy_to_device", 500, MICROSECONDS},
       {"small_copy_from_device", 500, MICROSECONDS},
       {"pageable_to_device", 2, GIGABYTES_PER_SECOND, sizes.copy_bytes, BANDWIDTH_AIM},

@@ -1,8 +1,9 @@
 //! Runs the test suites against a freshly installed tree.
 
+use std::env;
 use std::ffi::OsString;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
 use crate::gpu::Architecture;
@@ -52,7 +53,7 @@ pub fn run(workspace: &Workspace, only: Option<Suite>, harness_args: &[OsString]
     let suites = if only.is_some() { only.as_slice() } else { Suite::value_variants() };
     packages::require(&[packages::OPENMP, packages::BUILD_TOOLS].concat())?;
     let toolchains = Toolchains::locate(workspace)?;
-    install_compilers(&toolchains, suites);
+    let can_build_for_gpus = install_compilers(&toolchains, suites);
     let prefix = install::target_tree(workspace)?;
     if suites != [Suite::Unit] {
         install::run(workspace, &prefix)?;
@@ -73,14 +74,25 @@ pub fn run(workspace: &Workspace, only: Option<Suite>, harness_args: &[OsString]
         steps.run(suite.to_possible_value().expect("no suite is hidden").get_name(), || cargo.run());
     }
     if suites.contains(&Suite::Cuda) {
-        steps.run("the GPU bundle, on the double", || bundle::rehearse(&inputs, &double, harness_args));
+        steps.run("the GPU bundle, on the double", || {
+            if can_build_for_gpus {
+                return bundle::rehearse(&inputs, &double, harness_args);
+            }
+            let reason = "the compilers for GPUs could not be installed";
+            ensure!(env::var_os("CI").is_none_or(|ci| ci != "true"), reason);
+            eprintln!("warning: skipped, as {reason}");
+            Ok(())
+        });
     }
     steps.finish()
 }
 
 /// One that cannot be had is only a warning here: a suite counts its tests as skipped, or in CI as failed.
-fn install_compilers(toolchains: &Toolchains, suites: &[Suite]) {
-    let mut outcomes = vec![toolchains.install_for_gpus()];
+/// Returns whether those for GPUs are there.
+fn install_compilers(toolchains: &Toolchains, suites: &[Suite]) -> bool {
+    let for_gpus = toolchains.install_for_gpus();
+    let can_build_for_gpus = for_gpus.is_ok();
+    let mut outcomes = vec![for_gpus];
     if suites.contains(&Suite::Openmp) || suites.contains(&Suite::Cuda) {
         outcomes.push(toolchains.install_clang_23());
     }
@@ -90,4 +102,5 @@ fn install_compilers(toolchains: &Toolchains, suites: &[Suite]) {
     for error in outcomes.into_iter().filter_map(Result::err) {
         eprintln!("warning: {error:#}");
     }
+    can_build_for_gpus
 }

@@ -5,7 +5,7 @@ mod rehearsal;
 mod suites;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -51,10 +51,11 @@ pub fn pack(inputs: &Inputs, output: Option<&Path>) -> Result<PathBuf> {
     toolchains::create_whole(&folder.join(NAME), |root| assemble(inputs, root))?;
 
     let default = || folder.join(format!("{NAME}-{}.tar.gz", inputs.architecture));
-    let archive = output.map_or_else(default, Path::to_owned);
+    let archive = path::absolute(output.map_or_else(default, Path::to_owned))?;
+    create_parent(&archive)?;
     // Not xz, which a bare Ubuntu lacks. Most of the bytes are Debian's packages, which are compressed already.
     Command::new("tar")
-        .args(["--create", "--gzip", "--force-local", "--owner=0", "--group=0", "--file"])
+        .args(["--create", "--gzip", "--owner=0", "--group=0", "--file"])
         .arg(&archive)
         .arg("--directory")
         .arg(&folder)
@@ -86,7 +87,12 @@ fn assemble(inputs: &Inputs, root: &Path) -> Result<()> {
 }
 
 fn copy(source: &Path, destination: &Path) -> Result<()> {
-    fs::create_dir_all(destination.parent().expect("a destination lies below the bundle's root"))?;
+    create_parent(destination)?;
     fs::copy(source, destination).with_context(|| format!("cannot copy {}", source.display()))?;
     Ok(())
+}
+
+fn create_parent(file: &Path) -> Result<()> {
+    let folder = file.parent().with_context(|| format!("{} cannot be a file", file.display()))?;
+    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))
 }

@@ -2,7 +2,6 @@
 //!
 //! They are built in the profile that `cargo test` uses, so that a test run builds nothing twice.
 
-use std::fs;
 use std::path::Path;
 use std::process::Command;
 
@@ -32,6 +31,6 @@ pub fn add_openmp(inputs: &Inputs, folder: &Path) -> Result<()> {
 fn add_executable(inputs: &Inputs, cargo: &mut Command, destination: &Path) -> Result<()> {
     inputs.configure(cargo);
     let executable = workspace::build(cargo)?.executable.context("cargo built no executable")?;
-    fs::create_dir_all(destination.parent().expect("a destination lies below the bundle's root"))?;
+    super::create_parent(destination)?;
     Command::new("strip").args(["--strip-debug", "-o"]).arg(destination).arg(executable).run()
 }
