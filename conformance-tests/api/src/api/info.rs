@@ -71,5 +71,6 @@ queries! {
     Event, it => ol_event_info_t, olGetEventInfo, olGetEventInfoSize(it.raw());
     Program, it => ol_program_info_t, olGetProgramInfo, olGetProgramInfoSize(it.raw());
     Symbol, it => ol_symbol_info_t, olGetSymbolInfo, olGetSymbolInfoSize(it.raw());
+    Unloaded<'_>, it => ol_image_info_t, olGetImageInfo, olGetImageInfoSize(it.0.as_ptr().cast(), it.0.len());
     Allocation, it => ol_mem_info_t, olGetMemInfo, olGetMemInfoSize(it.0.raw(), it.1.raw());
 }

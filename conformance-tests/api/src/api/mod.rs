@@ -13,6 +13,7 @@ mod memory;
 mod program;
 mod queue;
 mod result;
+mod unloaded;
 
 use std::ffi::c_void;
 use std::ptr;
@@ -26,6 +27,7 @@ pub use self::launch::Launch;
 pub use self::memory::Memory;
 use self::result::value_output;
 pub use self::result::{Error, Refusal, Result, UNTOUCHED, check, output};
+pub use self::unloaded::{ImageSymbol, Unloaded};
 use crate::ol;
 use crate::sys::*;
 

@@ -15,6 +15,7 @@ mod exit;
 mod fill;
 mod gpu;
 mod host_function;
+mod image;
 mod init;
 mod initial_value;
 mod kernel;

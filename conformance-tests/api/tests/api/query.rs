@@ -12,6 +12,7 @@ fn objects(on: &Fixture) -> Outcome<Vec<Box<dyn Info>>> {
         Box::new(on.queue),
         Box::new(Allocation(on.context, on.alloc(8)?)),
         Box::new(on.queue.event()?),
+        Box::new(Unloaded(on.image("basic"))),
         Box::new(program),
         Box::new(program.kernel("store")?),
         Box::new(program.variable("primes")?),

@@ -35,6 +35,14 @@ extern "C" fn stop<T>(_: *mut T, _: *mut c_void) -> bool {
     false
 }
 
+extern "C" fn stop_at_image(_: *const c_void, _: usize, _: *mut c_void) -> bool {
+    false
+}
+
+extern "C" fn stop_at_image_symbol(_: *const ol_image_symbol_t, _: *mut c_void) -> bool {
+    false
+}
+
 extern "C" fn do_nothing(_: *mut c_void) {}
 
 /// An input. C declares some arrays without `const` that the library only reads.
@@ -45,6 +53,8 @@ fn at<T>(value: &T) -> *mut T {
 const PLATFORM_VISITOR: ol_platform_iterate_cb_t = Some(stop);
 const DEVICE_VISITOR: ol_device_iterate_cb_t = Some(stop);
 const SYMBOL_VISITOR: ol_symbol_iterate_cb_t = Some(stop);
+const IMAGE_VISITOR: ol_image_iterate_cb_t = Some(stop_at_image);
+const IMAGE_SYMBOL_VISITOR: ol_image_symbol_iterate_cb_t = Some(stop_at_image_symbol);
 const HOST_FUNCTION: ol_host_function_cb_t = Some(do_nothing);
 const RPC_HANDLER: ol_platform_rpc_cb_t = Some(serve_nothing);
 const NO_DATA: Optional<*mut c_void> = Optional(ptr::null_mut());
@@ -133,6 +143,13 @@ calls! { |w|
     olIterateCompatibleDevices(w.image_start(), w.image.len(), DEVICE_VISITOR, NO_DATA);
     olGetProgramInfo(w.program, OL_PROGRAM_INFO_IMAGE_SIZE, SIZE, w.out::<c_void>());
     olGetProgramInfoSize(w.program, OL_PROGRAM_INFO_IMAGE_SIZE, w.out::<usize>());
+
+    olIterateImages(w.image_start(), w.image.len(), IMAGE_VISITOR, NO_DATA);
+    olIterateImageSymbols(w.image_start(), w.image.len(), IMAGE_SYMBOL_VISITOR, NO_DATA);
+    olGetImageInfo(w.image_start(), w.image.len(), OL_IMAGE_INFO_FORMAT, SIZE, w.out::<c_void>());
+    olGetImageInfoSize(w.image_start(), w.image.len(), OL_IMAGE_INFO_FORMAT, w.out::<usize>());
+    olReadImageGlobal(w.image_start(), w.image.len(), c"counter".as_ptr(), WORD, w.out::<c_void>());
+    olWriteImageGlobal(w.draft.raw(), w.draft.size, c"primes".as_ptr(), 4 * WORD, at(&[0u32; 4]).cast::<c_void>());
 
     olGetSymbol(w.program, c"count".as_ptr(), OL_SYMBOL_KIND_KERNEL, w.out::<ol_symbol_handle_t>());
     olIterateSymbols(w.program, OL_SYMBOL_KIND_KERNEL, SYMBOL_VISITOR, NO_DATA);

@@ -19,6 +19,8 @@ pub struct World {
     pub variable: Symbol,
     pub geometry: ol_kernel_launch_size_args_t,
     pub image: Image,
+    /// A copy of the image that may be changed.
+    pub draft: Memory,
     /// Eight bytes on the device.
     pub memory: Memory,
     /// Eight bytes on the host.
@@ -49,6 +51,7 @@ impl World {
             variable: program.variable("counter")?,
             geometry,
             image,
+            draft: Memory::host(image),
             memory,
             host,
             output,
