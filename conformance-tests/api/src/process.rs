@@ -10,7 +10,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::stdio::dup2_stderr;
 
 use crate::Outcome;
-use crate::harness::TIME_LIMIT_SECONDS;
+use crate::harness::time_limit_seconds;
 
 /// To be called only before the library has started a platform, or after it has stopped.
 pub fn set_variable(name: &str, value: &str) {
@@ -61,7 +61,7 @@ pub fn in_fork(check: impl FnOnce() -> Outcome) {
         assert!(child >= 0, "cannot fork: {}", io::Error::last_os_error());
         if child == 0 {
             // An alarm is not inherited. This one comes first, so that the parent can report it.
-            libc::alarm(TIME_LIMIT_SECONDS / 2);
+            libc::alarm(time_limit_seconds() / 2);
             check().unwrap();
             libc::_exit(0);
         }

@@ -33,9 +33,10 @@ impl fmt::Display for Error {
 /// Calls an entry point and converts its result.
 #[macro_export]
 macro_rules! ol {
-    ($name:ident($($argument:expr),* $(,)?)) => {
+    ($name:ident($($argument:expr),* $(,)?)) => {{
+        let _in_call = $crate::harness::InCall::new(&stringify!($name));
         $crate::check(stringify!($name), $crate::OL.$name($($argument),*))
-    };
+    }};
 }
 
 /// # Safety

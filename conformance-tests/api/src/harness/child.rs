@@ -4,12 +4,11 @@ use std::fmt::Display;
 use std::panic;
 use std::process::ExitCode;
 
-use super::{Body, CASES, Failure, LIST_PLATFORMS, Outcome, TIME_LIMIT_SECONDS};
+use super::{Body, CASES, Failure, LIST_PLATFORMS, Outcome, watchdog};
 use crate::{Fixture, Info, OL_PLATFORM_INFO_UNAVAILABLE_REASON, Platform, init, shut_down};
 
 pub fn main(task: &str) -> ExitCode {
-    // SAFETY: `alarm` has no preconditions. Its signal ends the process wherever that is stuck.
-    unsafe { libc::alarm(TIME_LIMIT_SECONDS) };
+    watchdog::start();
     panic::set_hook(Box::new(|report| fail(report)));
     let outcome = if task == LIST_PLATFORMS { list_platforms() } else { run(task) };
     if let Err(Failure(message)) = outcome {

@@ -6,6 +6,7 @@
 mod case;
 mod child;
 mod parent;
+mod watchdog;
 
 use std::env;
 use std::fmt::Display;
@@ -13,6 +14,7 @@ use std::panic::Location;
 use std::process::ExitCode;
 
 pub use self::case::{Body, CASES, Case, Scope};
+pub use self::watchdog::{InCall, time_limit_seconds};
 use crate::{OL_PLATFORM_BACKEND_HOST, ol_platform_backend_t};
 
 /// Tells a child what to do: the name of a case, or [`LIST_PLATFORMS`].
@@ -23,7 +25,6 @@ const BACKEND_VARIABLE: &str = "OFFLOAD_TEST_BACKEND";
 const SKIPPED: i32 = 77;
 /// The line that a child prints for each assertion that it leaves out.
 const NOT_RUN: &str = "not run: an assertion on what a kernel computed";
-pub(crate) const TIME_LIMIT_SECONDS: u32 = 30;
 
 pub fn main() -> ExitCode {
     match env::var(TASK_VARIABLE) {

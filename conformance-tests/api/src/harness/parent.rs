@@ -5,11 +5,12 @@ use std::env;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitCode};
 use std::sync::Mutex;
+use std::time::Instant;
 
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 use super::{
-    BACKEND_VARIABLE, CASES, LIST_PLATFORMS, NOT_RUN, SKIPPED, Scope, TASK_VARIABLE, TIME_LIMIT_SECONDS,
+    BACKEND_VARIABLE, CASES, LIST_PLATFORMS, NOT_RUN, SKIPPED, Scope, TASK_VARIABLE, time_limit_seconds,
 };
 use crate::{name_of, sys};
 
@@ -21,6 +22,8 @@ const REQUIRE_VARIABLE: &str = "OFFLOAD_TEST_REQUIRE";
 
 /// For each case that left assertions out, how many.
 static LEFT_OUT: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+/// A line for each case that came near the time limit.
+static SLOW: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 pub fn main() -> ExitCode {
     let arguments = Arguments::from_args();
@@ -31,6 +34,7 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     };
+    SLOW.lock().unwrap().iter().for_each(|line| println!("{line}"));
     let left_out = LEFT_OUT.lock().unwrap();
     if !left_out.is_empty() {
         let (assertions, cases) = (left_out.iter().sum::<usize>(), left_out.len());
@@ -89,8 +93,13 @@ fn trials() -> Result<Vec<Trial>, Failed> {
 }
 
 fn trial(name: String, command: Command) -> Trial {
-    Trial::ignorable_test(name, || {
+    Trial::ignorable_test(name.clone(), move || {
+        let start = Instant::now();
         let (completion, stdout) = run(command)?;
+        let seconds = start.elapsed().as_secs();
+        if seconds > u64::from(time_limit_seconds() / 3) {
+            SLOW.lock().unwrap().push(format!("slow: {name} took {seconds} s"));
+        }
         let left_out = stdout.lines().filter(|&line| line == NOT_RUN).count();
         if left_out > 0 {
             LEFT_OUT.lock().unwrap().push(left_out);
@@ -116,7 +125,9 @@ fn run(mut command: Command) -> Result<(Completion, String), Failed> {
     match (output.status.code(), output.status.signal()) {
         (Some(0), _) => Ok((Completion::Completed, stdout.into())),
         (Some(SKIPPED), _) => Ok((Completion::ignored_with(message.trim()), stdout.into())),
-        (_, Some(libc::SIGALRM)) => Err(format!("hung for {TIME_LIMIT_SECONDS} s\n{message}{stderr}").into()),
+        (_, Some(libc::SIGALRM)) => {
+            Err(format!("hung for {} s\n{message}{stderr}", time_limit_seconds()).into())
+        }
         _ => Err(format!("{}\n{message}{stderr}", output.status).into()),
     }
 }

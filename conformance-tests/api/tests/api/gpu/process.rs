@@ -2,7 +2,7 @@
 
 use std::sync::mpsc;
 
-use offload_api_tests::process::at_exit;
+use offload_api_tests::process::{at_exit, in_fork};
 use offload_api_tests::*;
 
 fn store_and_check(on: &Fixture, value: u32) -> Result {
@@ -42,4 +42,21 @@ fn a_library_kept_alive_works_or_fails_cleanly_during_exit() -> Outcome {
     store_and_check(&on, 7)?;
     send.send(on)?;
     Ok(keep_alive_at_exit()?)
+}
+
+#[apply(gpu_case)]
+fn a_forked_child_is_refused_the_gpu_and_leaves_it_to_the_parent(on: &Fixture) -> Outcome {
+    let (count, memory, cpu) = (on.kernel("count")?, on.upload(&sample(8))?, Fixture::on(Platform::host()?)?);
+    in_fork(|| {
+        for result in [count.on(on.queue), on.queue.sync(), memory.write(&[0u64]), on.load("basic").map(drop)]
+        {
+            result.expect_err("a driver does not survive a fork").mentions(&["fork"]);
+        }
+        assert_eq!(cpu.upload(&sample(8))?.read::<u8>()?, sample(8));
+        // It may report the lost device, but must not touch it.
+        let _ = shut_down();
+        Ok(())
+    });
+    assert_eq!(memory.read::<u8>()?, sample(8));
+    Ok(store_and_check(on, 7)?)
 }
