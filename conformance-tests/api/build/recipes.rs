@@ -47,7 +47,7 @@ fn cuda() -> Vec<Recipe> {
         words
     });
 
-    // The oldest PTX that knows the architecture, so that the oldest driver takes it.
+    // PTX 7.8 knows architectures up to sm_90, and suits older drivers than 8.7 does.
     let version = if number.trim_end_matches(char::is_alphabetic).len() > 2 { 87 } else { 78 };
     let text = format!("-march={architecture} --cuda-feature=+ptx{version}");
     let pack = |options: &str| with(&packer, &format!("--64 --create=$IMAGE {options}"));

@@ -51,12 +51,15 @@ fn work_runs_without_any_further_call(on: &Fixture) -> Outcome {
 #[apply(case)]
 fn a_gated_queue_holds_back_neither_other_queues_nor_blocking_calls(on: &Fixture) -> Outcome {
     let (other, memory) = (on.new_queue()?, on.alloc(4)?);
+    let counter = on.load("basic")?.variable("counter")?;
     let gate = on.queue.gate()?;
     gate.wait_until_reached();
     other.fill(memory, &[9])?;
     other.sync()?;
     assert_eq!(memory.read::<u8>()?, [9; 4]);
-    Ok(())
+    counter.write(5u32)?;
+    assert_eq!(counter.read::<u32>()?, 5);
+    Ok(on.context.free(memory)?)
 }
 
 #[apply(case)]

@@ -86,3 +86,14 @@ fn a_copy_may_lie_partly_in_a_registered_range(on: &Fixture) -> Outcome {
     }
     Ok(())
 }
+
+#[apply(case)]
+fn a_range_stays_pinned_until_the_last_device_drops_it(on: &Fixture) -> Outcome {
+    let (second, memory) = (on.second_device()?, Memory::pages(4096));
+    second.register(memory, LOCK)?;
+    let pinned = on.device.register(memory, LOCK)?;
+    second.unregister(memory, UNLOCK)?;
+    on.kernel("store")?.value(pinned).value(7u32).on(BLOCKING)?;
+    on.assert_computed(memory.word(0), &[7u32]);
+    Ok(on.device.unregister(memory, UNLOCK)?)
+}

@@ -86,6 +86,20 @@ fn pitches_may_be_anything(on: &Fixture) -> Outcome {
 }
 
 #[apply(case)]
+fn a_box_may_lie_partly_in_a_registered_range(on: &Fixture) -> Outcome {
+    let (host, between) = (Memory::pages(SOURCE_SPAN), on.upload(&[0u8; DESTINATION_SPAN])?);
+    host.write(&sample(SOURCE_SPAN))?;
+    on.device.register(host.range(0, 12), OL_MEMORY_REGISTER_FLAG_LOCK_MEMORY)?;
+    BLOCKING.copy_strided(between, host, BOX)?;
+    assert_eq!(between.read::<u8>()?, expected(BOX, between.size));
+
+    host.write(&[0u8; SOURCE_SPAN])?;
+    BLOCKING.copy_strided(host, on.upload(&sample(SOURCE_SPAN))?, BOX)?;
+    assert_eq!(host.read::<u8>()?, expected(BOX, host.size));
+    Ok(())
+}
+
+#[apply(case)]
 fn a_box_moves_between_devices(on: &Fixture) -> Outcome {
     let [first, second] = on.two_devices()?;
     for shape in [BOX, shape([5, 3, 2], [7, 21], [10, 40]), shape([5, 3, 1], [7, 0], [10, 0])] {

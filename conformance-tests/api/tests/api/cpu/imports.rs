@@ -11,7 +11,7 @@ fn import(name: &'static CStr, address: *mut c_void) -> ol_import_t {
     ol_import_t { Name: name.as_ptr(), Address: address }
 }
 
-/// All that `kernels/imports.c` needs.
+/// All that `kernels/cpu/imports.c` needs.
 fn required<const VALUE: u32>() -> Vec<ol_import_t> {
     vec![
         import(c"supplied_variable", Memory::host(&[VALUE]).raw()),
@@ -20,7 +20,11 @@ fn required<const VALUE: u32>() -> Vec<ol_import_t> {
 }
 
 fn load(on: &Fixture, imports: &[ol_import_t]) -> Result<Program> {
-    let (context, device, image) = (on.context.raw(), on.device.raw(), on.image("imports"));
+    load_file(on, "imports", imports)
+}
+
+fn load_file(on: &Fixture, file: &str, imports: &[ol_import_t]) -> Result<Program> {
+    let (context, device, image) = (on.context.raw(), on.device.raw(), on.image(file));
     // SAFETY: both arrays come with their own lengths, and what the imports point to is never freed.
     output(|program| unsafe {
         let (start, size) = (image.as_ptr().cast(), image.len());
@@ -56,6 +60,12 @@ fn an_import_wins_over_the_c_library_and_unused_ones_are_ignored() -> Outcome {
     on.launch(program, "use_imports")?.pointer(out).on(BLOCKING)?;
     on.assert_computed(out, &[5u32, 5, 9]);
     Ok(())
+}
+
+#[apply(gpu_case)]
+fn a_gpu_takes_no_imports(on: &Fixture) -> Outcome {
+    load_file(on, "basic", &required::<5>()).refused(OL_ERRC_UNSUPPORTED);
+    Ok(load_file(on, "basic", &[]).map(drop)?)
 }
 
 #[apply(case)]

@@ -65,3 +65,15 @@ fn a_fault_fails_its_blocking_launch_and_sticks_to_the_device() -> Outcome {
     assert_eq!(cpu.upload(&sample(8))?.read::<u8>()?, sample(8));
     stop()
 }
+
+#[apply(gpu_case)]
+fn a_fault_names_its_kernel_after_its_queue_is_destroyed() -> Outcome {
+    let (on, wild) = start()?;
+    let gate = on.queue.gate()?;
+    wild.on(on.queue)?;
+    let event = on.queue.event()?;
+    on.queue.destroy()?;
+    gate.open();
+    assert_names_the_kernel(event.sync());
+    stop()
+}

@@ -88,6 +88,9 @@ fn more_than_the_device_has_is_refused_and_does_no_harm(on: &Fixture) -> Outcome
 #[apply(gpu_case)]
 fn a_peer_copy_keeps_its_place_between_two_devices_kernels(on: &Fixture) -> Outcome {
     let [first, second] = on.two_devices()?;
+    if !second.device.takes(on.image("grid"))? {
+        skip("the second device has another architecture");
+    }
     let (from, to) = (first.upload(&counting_from(0))?, second.alloc(BYTES)?);
     let (before, after) = (increment(&first)?.pointer(from), increment(&second)?.pointer(to));
     before.on(first.queue)?;
