@@ -1,15 +1,15 @@
 //! What surrounds every call: counting, the rules that all share, injected failures, the log and the clock.
 
 use std::cell::Cell;
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{LazyLock, Mutex};
 use std::time::Instant;
 
 use serde_json::json;
 
 use crate::settings::SETTINGS;
 use crate::status::{Code, Result, require};
-use crate::{context, log, process};
+use crate::{context, lock, log, process};
 
 static CALLS: AtomicU64 = AtomicU64::new(0);
 static NANOSECONDS: AtomicU64 = AtomicU64::new(0);
@@ -47,6 +47,9 @@ pub fn number() -> u64 {
 }
 
 pub fn as_host_function(function: impl FnOnce()) {
+    // The driver may run them one at a time, whatever their streams.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = lock(&TURN);
     IN_HOST_FUNCTION.set(true);
     function();
     IN_HOST_FUNCTION.set(false);
@@ -67,6 +70,8 @@ pub fn enter(
         Some(code) if name.ends_with("Synchronize") => body().and(Err(code.into())),
         Some(code) => Err(code.into()),
     });
+    // Teardown empties the tables under any call that another thread has begun.
+    let result = result.or_else(|failure| process::check_not_torn_down().and(Err(failure)));
     let code = result.as_ref().map_or_else(|failure| failure.code, |()| 0);
     if log::is_on() {
         record(n, name, code, injected.is_some(), arguments());

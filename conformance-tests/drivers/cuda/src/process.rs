@@ -46,6 +46,11 @@ pub fn check_stage(function: &str) -> Result {
     }
 }
 
+pub fn check_not_torn_down() -> Result {
+    ensure!(STAGE.load(SeqCst) != TORN_DOWN, DEINITIALIZED);
+    Ok(())
+}
+
 pub fn is_forked() -> bool {
     STAGE.load(SeqCst) == FORKED
 }
@@ -58,7 +63,7 @@ extern "C" fn tear_down() {
     if STAGE.fetch_update(SeqCst, SeqCst, |stage| (stage <= RUNNING).then_some(TORN_DOWN)).is_err() {
         return;
     }
-    let leaks = context::leaks();
+    let leaks = if log::is_on() || SETTINGS.leaks_are_breaches { context::leaks() } else { Vec::new() };
     log::write(|| {
         let leaks: Vec<_> = leaks.iter().map(|leak| json!({"kind": leak.kind, "what": leak.what})).collect();
         json!({"event": "exit", "calls": call::cuda_double_calls(), "leaks": leaks})

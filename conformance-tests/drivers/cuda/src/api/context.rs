@@ -104,6 +104,7 @@ entry_points! {
 
     fn cuCtxSetLimit(limit: u32, value: usize) {
         let context = context::current()?;
+        context.wait();
         let mut granted = value;
         if limit == STACK_SIZE {
             ensure!(value <= hardware::MAX_STACK, INVALID_VALUE);

@@ -107,8 +107,9 @@ entry_points! {
 
     fn cuMemHostUnregister(p: Address) {
         context::current()?;
-        memory::owner(p, &[Kind::Registered])?.check()?;
-        memory::release(p)
+        let owner = memory::owner(p, &[Kind::Registered])?;
+        owner.check()?;
+        memory::release(p).map(|()| owner.wait())
     }
 
     fn cuMemHostGetDevicePointer_v2(pdptr: Out<Address>, p: Address, Flags: u32) {

@@ -13,6 +13,7 @@ const INPUT_PTX: u32 = 1;
 fn load(module: Out<Handle>, start: *mut u8, log: &JitLog) -> Result {
     let context = context::current()?;
     require!(!start.is_null(), INVALID_VALUE, "the image is null");
+    context.wait();
     // SAFETY: `cuModuleLoadData` asks for a whole image, and a terminator after PTX.
     let image = unsafe { image::read(start, SETTINGS.capability(context.device)) };
     module.set(Module::load(context, image.map_err(|rejection| log.report(rejection))?)?)
@@ -42,7 +43,11 @@ entry_points! {
     }
 
     fn cuModuleUnload(hmod: Handle) {
-        current_module(hmod)?.unload().map(|()| MODULES.remove(hmod))
+        let module = current_module(hmod)?;
+        module.unload()?;
+        MODULES.remove(hmod);
+        module.context.wait();
+        Ok(())
     }
 
     fn cuModuleGetFunction(hfunc: Out<Handle>, hmod: Handle, name: Text) {
