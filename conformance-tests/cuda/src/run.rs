@@ -1,0 +1,121 @@
+//! One process on the double.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fmt, fs};
+
+use crate::{Call, Log, double, prefix};
+
+/// Far beyond any honest run, so that only a hang reaches it.
+const TIME_LIMIT_SECONDS: &str = "30";
+
+#[derive(Clone)]
+pub struct Run {
+    command_line: Vec<OsString>,
+    env: BTreeMap<String, String>,
+    driver: PathBuf,
+}
+
+impl Run {
+    pub fn new(program: impl Into<OsString>) -> Self {
+        Self { command_line: vec![program.into()], env: BTreeMap::new(), driver: double() }
+    }
+
+    pub fn arg(mut self, argument: impl AsRef<OsStr>) -> Self {
+        self.command_line.push(argument.as_ref().into());
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl ToString) -> Self {
+        self.env.insert(name.into(), value.to_string());
+        self
+    }
+
+    /// Sets one of the double's variables.
+    pub fn with(self, name: &str, value: impl ToString) -> Self {
+        self.env(&format!("CUDA_DOUBLE_{name}"), value)
+    }
+
+    pub fn driver_from(self, folder: &Path) -> Self {
+        Self { driver: folder.into(), ..self }
+    }
+
+    pub fn finish(&self) -> Outcome {
+        let log = tempfile::NamedTempFile::new().expect("a temporary file");
+        let libraries =
+            env::join_paths([&prefix().join("lib"), &self.driver]).expect("folders without a colon");
+        let mut command = Command::new("timeout");
+        command.args(["--signal=KILL", TIME_LIMIT_SECONDS]).args(&self.command_line);
+        command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path))).envs(&self.env);
+        let output = command.env("LD_LIBRARY_PATH", libraries).env("CUDA_DOUBLE_LOG", log.path()).output();
+        let output = output.expect("timeout runs");
+        Outcome {
+            run: format!("{:?} with {:?}", self.command_line, self.env),
+            status: output.status.code().or(output.status.signal().map(|signal| 128 + signal)).unwrap_or(-1),
+            stdout: String::from_utf8_lossy(&output.stdout).into(),
+            stderr: String::from_utf8_lossy(&output.stderr).into(),
+            log: Log::parse(&fs::read_to_string(log.path()).expect("the log is text")),
+        }
+    }
+
+    /// Runs a process that must succeed and leak nothing.
+    #[track_caller]
+    pub fn succeed(&self) -> Outcome {
+        let outcome = self.clone().with("LEAKS", "breach").finish();
+        assert_eq!(outcome.status, 0, "{outcome}");
+        outcome
+    }
+}
+
+pub struct Outcome {
+    run: String,
+    /// As a shell gives it: 128 more than a signal's number.
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+    pub log: Log,
+}
+
+impl Outcome {
+    /// Checks that the process printed each of `parts`, on either stream.
+    #[track_caller]
+    pub fn says(&self, parts: &[&str]) -> &Self {
+        for part in parts {
+            assert!(self.stdout.contains(part) || self.stderr.contains(part), "{part:?} is missing: {self}");
+        }
+        self
+    }
+
+    pub fn breached(&self) -> bool {
+        self.stderr.contains("cuda double:")
+    }
+
+    /// The calls made after one of the program's `mark`s.
+    #[track_caller]
+    pub fn calls_after(&self, mark: &str) -> Vec<&Call> {
+        let earlier = self.calls_before(mark);
+        self.log.calls.iter().filter(|call| call.n > earlier).collect()
+    }
+
+    #[track_caller]
+    pub fn calls_between(&self, first: &str, second: &str) -> Vec<&Call> {
+        let last = self.calls_before(second);
+        self.calls_after(first).into_iter().filter(|call| call.n <= last).collect()
+    }
+
+    #[track_caller]
+    fn calls_before(&self, mark: &str) -> u64 {
+        let prefix = format!("mark {mark} ");
+        let count = self.stdout.lines().find_map(|line| line.strip_prefix(&prefix)?.parse().ok());
+        count.unwrap_or_else(|| panic!("there is no mark {mark}: {self}"))
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} ended with {}\n{}{}", self.run, self.status, self.stdout, self.stderr)
+    }
+}
