@@ -736,8 +736,13 @@ OL_APIEXPORT ol_result_t OL_APICALL olMemAllocAlignedHost(
     size_t Alignment,
     void **AllocationOut);
 
-/// Frees an allocation of any type. It does not wait: queued work that still uses the memory may
-/// write to its next owner.
+/// Frees an allocation of any type.
+///
+/// It does not wait for the queues that use the memory, whose work may then write to its next
+/// owner.
+///
+/// The memory goes to the context's cache. When the cache gives some back, a GPU's driver waits for
+/// all of the device's work.
 ///
 /// @param Context The context that owns the allocation.
 /// @param Address The start of the allocation.
@@ -1104,7 +1109,8 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetEventInfoSize(
 // == Programs =====================================================================================
 //
 // An image is compiled device code in host memory, such as an ELF file, or for CUDA a cubin, a fat
-// binary or PTX text. Each load of one has its own global variables.
+// binary or PTX text. Each load of one has its own global variables. A GPU's driver may wait for
+// all of the device's work to load or unload one.
 
 /// (Extension) Something of the caller's that stands in for a symbol which an image uses but does
 /// not define.
@@ -1221,6 +1227,15 @@ OL_APIEXPORT ol_result_t OL_APICALL olBuildProgram(
     size_t NumValues,
     const ol_initial_value_t *Values,
     ol_program_handle_t *Program);
+
+/// (Extension) Runs a GPU program's global destructors now, rather than when it is destroyed. They
+/// run once, and the program stays loaded.
+///
+/// It is for a program that is still needed while the process exits. A CPU device runs them at exit
+/// by itself, so there this does nothing.
+///
+/// @param Program The program.
+OL_APIEXPORT ol_result_t OL_APICALL olRunDestructors(ol_program_handle_t Program);
 
 /// Runs a program's global destructors and unloads it. The handles of its symbols become invalid.
 ///
@@ -2029,6 +2044,10 @@ OL_APIEXPORT ol_result_t OL_APICALL olBuildProgramWithCodeLoc(
     ol_program_handle_t *Program,
     ol_code_location_t *CodeLocation);
 
+OL_APIEXPORT ol_result_t OL_APICALL olRunDestructorsWithCodeLoc(
+    ol_program_handle_t Program,
+    ol_code_location_t *CodeLocation);
+
 OL_APIEXPORT ol_result_t OL_APICALL olDestroyProgramWithCodeLoc(
     ol_program_handle_t Program,
     ol_code_location_t *CodeLocation);
@@ -2475,6 +2494,10 @@ typedef struct ol_build_program_params_t {
   const ol_initial_value_t **pValues;
   ol_program_handle_t **pProgram;
 } ol_build_program_params_t;
+
+typedef struct ol_run_destructors_params_t {
+  ol_program_handle_t *pProgram;
+} ol_run_destructors_params_t;
 
 typedef struct ol_destroy_program_params_t {
   ol_program_handle_t *pProgram;

@@ -1,14 +1,16 @@
 //! A device's primary context, which the program's own CUDA calls share, and what is pooled in it.
 
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, OnceLock};
 
 use cudarc::driver::sys::{CUdevice, CUstream_flags};
 use offload_hal::{Error, Result};
 use offload_process::sync::Mutex;
 
 use crate::driver::{self, Driver, RawContext, RawEvent, RawStream};
-use crate::failure::{self, Failure};
+use crate::failure::{self, CONTEXT_IS_DESTROYED, Failure, INVALID_CONTEXT, INVALID_HANDLE};
 use crate::properties::Limits;
+use crate::stream::HostWork;
 
 pub struct Context {
     pub driver: &'static Driver,
@@ -20,8 +22,8 @@ pub struct Context {
     pub idle_events: [Pool<RawEvent>; 2],
     /// The devices to which peer access has been tried.
     peers: Mutex<Vec<CUdevice>>,
-    /// One for each stream.
-    unfinished: Mutex<Vec<Weak<Unfinished>>>,
+    /// One for each stream, and for each that was destroyed with kernels left.
+    unfinished: Mutex<Vec<Arc<Unfinished>>>,
     fault: OnceLock<String>,
 }
 
@@ -31,6 +33,9 @@ pub type Unfinished = Mutex<Vec<Arc<str>>>;
 pub struct PooledStream {
     pub raw: RawStream,
     pub unfinished: Arc<Unfinished>,
+    /// How many it has had. It is written under the lock of `unfinished`.
+    pub launches: AtomicU64,
+    pub host_work: HostWork,
 }
 
 impl Context {
@@ -76,7 +81,9 @@ impl Context {
     #[inline]
     pub fn try_directly(&self, call: impl Fn(&Driver) -> driver::Result<()>) -> driver::Result<()> {
         match call(self.driver) {
-            Err(Failure { code: failure::INVALID_CONTEXT, .. }) => self.again_as_current(&call),
+            Err(Failure { code: INVALID_CONTEXT | CONTEXT_IS_DESTROYED | INVALID_HANDLE, .. }) => {
+                self.again_as_current(&call)
+            }
             outcome => outcome,
         }
     }
@@ -90,12 +97,14 @@ impl Context {
         }
     }
 
-    /// A thread that has no context keeps this one, as it would after a call of the CUDA runtime.
+    /// A thread that has no context keeps the first device's, which is the one that the CUDA runtime would give it.
     #[cold]
     fn again_as_current(&self, call: &dyn Fn(&Driver) -> driver::Result<()>) -> driver::Result<()> {
         // SAFETY: the context is retained, and the only pointer is an output.
         unsafe {
-            if driver::output(|current| self.driver.cuCtxGetCurrent(current))? != RawContext::default() {
+            if self.device != 0
+                || driver::output(|current| self.driver.cuCtxGetCurrent(current))? != RawContext::default()
+            {
                 return self.pushed(call);
             }
             self.driver.cuCtxSetCurrent(self.raw)?;
@@ -116,7 +125,7 @@ impl Context {
     }
 
     fn suspects(&self) -> String {
-        let streams: Vec<_> = self.unfinished.lock().iter().filter_map(Weak::upgrade).collect();
+        let streams = self.unfinished.lock().clone();
         let mut names: Vec<_> = streams.iter().flat_map(|kernels| kernels.lock().clone()).collect();
         names.sort_unstable();
         names.dedup();
@@ -140,9 +149,14 @@ impl Context {
         // SAFETY: the only pointer is an output.
         let raw = self.within(|driver| driver::output(|raw| unsafe { driver.cuStreamCreate(raw, flags) }))?;
         let (unfinished, mut all) = (Arc::default(), self.unfinished.lock());
-        all.retain(|stream| stream.strong_count() > 0);
-        all.push(Arc::downgrade(&unfinished));
-        Ok(Box::new(PooledStream { raw, unfinished }))
+        all.retain(|kernels| Arc::strong_count(kernels) > 1 || !kernels.lock().is_empty());
+        all.push(Arc::clone(&unfinished));
+        Ok(Box::new(PooledStream {
+            raw,
+            unfinished,
+            launches: AtomicU64::new(0),
+            host_work: HostWork::default(),
+        }))
     }
 
     /// One that still has work is destroyed instead, which lets the work finish.

@@ -5,12 +5,12 @@ use std::ptr::{null_mut, with_exposed_provenance_mut};
 
 use cudarc::driver::sys::CUmemorytype::{self, CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_HOST};
 use cudarc::driver::sys::{CUDA_MEMCPY2D, CUDA_MEMCPY3D, CUDA_MEMCPY3D_PEER};
-use offload_hal::{Address, Location, Pitch, Result, Shape};
+use offload_hal::{Address, Error, HostCall, Location, Pitch, Result, Shape};
 
 use crate::device::CudaDevice;
 use crate::driver::RawContext;
-use crate::pinning;
 use crate::stream::Stream;
+use crate::{failure, pinning};
 
 /// One side of a copy.
 #[derive(Clone, Copy)]
@@ -62,14 +62,15 @@ impl Stream<'_> {
     /// See above.
     #[inline]
     pub unsafe fn copy(self, to: Location<'_>, from: Location<'_>, size: usize) -> Result<()> {
+        let (to, from) = self.ends(to, from)?;
         // SAFETY: as promised.
-        unsafe { self.copy_range(self.end(to)?, self.end(from)?, size) }
+        unsafe { self.copy_range(to, from, size) }
     }
 
     /// # Safety
     /// See above.
     pub unsafe fn copy_strided(self, to: Location<'_>, from: Location<'_>, shape: &Shape) -> Result<()> {
-        let (to, from) = (self.end(to)?, self.end(from)?);
+        let (to, from) = self.ends(to, from)?;
         // SAFETY: as promised.
         unsafe {
             if to.context.is_none() && from.context.is_none() {
@@ -77,6 +78,14 @@ impl Stream<'_> {
             }
             self.copy_box(to, from, flattened(*shape))
         }
+    }
+
+    #[inline]
+    fn ends(self, to: Location<'_>, from: Location<'_>) -> Result<(End, End)> {
+        if from.device.is_none() && to.device.is_some() {
+            self.await_host_writes(from.address)?;
+        }
+        Ok((self.end(to)?, self.end(from)?))
     }
 
     #[inline]
@@ -134,10 +143,13 @@ impl Stream<'_> {
         let raw = |context: RawContext| with_exposed_provenance_mut(context.0);
         // SAFETY: as promised; each part lies within the box.
         unsafe {
-            match peers {
-                _ if !has_rows => shape
+            let row_by_row = || {
+                shape
                     .row_offsets()
-                    .try_for_each(|(there, here)| self.copy_range(to.at(there), from.at(here), width)),
+                    .try_for_each(|(there, here)| self.copy_range(to.at(there), from.at(here), width))
+            };
+            let at_once = match peers {
+                _ if !has_rows => return row_by_row(),
                 _ if planes > 1 && !has_planes => (0..planes).try_for_each(|plane| {
                     let (to, from) = (to.at(plane * shape.to.plane), from.at(plane * shape.from.plane));
                     self.copy_box(to, from, flattened(Shape { planes: 1, ..shape }))
@@ -154,6 +166,11 @@ impl Stream<'_> {
                     let copy = descriptor!(CUDA_MEMCPY2D, to, from, shape);
                     self.call(|driver, stream| driver.cuMemcpy2DAsync_v2(&copy, stream))
                 }
+            };
+            match at_once {
+                // It may refuse a pitch that it did not choose, and does refuse a box that is partly pinned.
+                Err(Error::Vendor { code: failure::INVALID_VALUE, .. }) => row_by_row(),
+                outcome => outcome,
             }
         }
     }
@@ -175,7 +192,7 @@ impl Stream<'_> {
         let job = Box::<Job>::into_raw(Box::new((to, from, shape)));
         // SAFETY: the job is either run or, if it was never queued, dropped here.
         unsafe {
-            self.call(|driver, stream| driver.cuLaunchHostFunc(stream, run, job.expose_provenance()))
+            self.call_host(HostCall { function: run, data: job.expose_provenance() })
                 .inspect_err(|_| drop(Box::from_raw(job)))
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ffi::CString;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use offload_hal::{self as hal, Error, Global, Result, SymbolKind};
 use offload_image::nvidia::Capability;
@@ -34,7 +35,7 @@ pub struct CudaProgram {
     /// In the image's order, which is that of constructors with equal priority.
     pub globals: Vec<image::Global>,
     global_indices: HashMap<Box<[u8]>, usize>,
-    is_constructed: bool,
+    is_constructed: AtomicBool,
 }
 
 impl CudaProgram {
@@ -74,7 +75,7 @@ impl CudaProgram {
             kernels: HashMap::new(),
             globals: Vec::new(),
             global_indices: HashMap::new(),
-            is_constructed: false,
+            is_constructed: AtomicBool::new(false),
         }
     }
 
@@ -114,8 +115,14 @@ impl CudaProgram {
 impl hal::Program for CudaProgram {
     fn construct(&mut self) -> Result<()> {
         constructors::run(self, Phase::INIT)?;
-        self.is_constructed = true;
+        *self.is_constructed.get_mut() = true;
         Ok(())
+    }
+
+    fn destruct(&self) -> Result<()> {
+        // The objects are the parent's, not those of a child of `fork`.
+        let is_due = self.is_constructed.swap(false, Ordering::Relaxed) && !driver::is_forked();
+        if is_due { constructors::run(self, Phase::FINI) } else { Ok(()) }
     }
 
     fn names(&self, kind: SymbolKind) -> Result<Vec<Box<[u8]>>> {
@@ -157,9 +164,7 @@ impl hal::Program for CudaProgram {
 impl Drop for CudaProgram {
     /// Nobody is left to hear of a failure.
     fn drop(&mut self) {
-        if self.is_constructed {
-            let _ = constructors::run(self, Phase::FINI);
-        }
+        let _ = hal::Program::destruct(self);
         // SAFETY: the core drops a program only when none of its code can be running.
         let _ = self.context.pushed(|driver| unsafe { driver.cuModuleUnload(self.module) });
     }

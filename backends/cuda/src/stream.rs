@@ -1,6 +1,7 @@
 //! Streams: one for each queue, and one on loan to each command that has none.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use offload_hal::{self as hal, Address, Command, HostCall, Result};
 
@@ -14,6 +15,35 @@ use crate::kernel::CudaKernel;
 pub struct Stream<'a> {
     pub context: &'a Context,
     pooled: &'a PooledStream,
+}
+
+/// Counts a stream's host functions, and its waits for those of other streams.
+#[derive(Default)]
+pub struct HostWork {
+    queued: AtomicU64,
+    finished: AtomicU64,
+}
+
+impl HostWork {
+    fn add(&self) {
+        self.queued.fetch_add(1, Ordering::Release);
+    }
+
+    #[inline]
+    fn so_far(&self) -> u64 {
+        self.queued.load(Ordering::Acquire)
+    }
+
+    /// Of two threads that wait at once, the older count may land last. That only costs a needless wait.
+    #[inline]
+    fn finished(&self, count: u64) {
+        self.finished.store(count, Ordering::Release);
+    }
+
+    #[inline]
+    fn is_pending(&self) -> bool {
+        self.finished.load(Ordering::Acquire) != self.so_far()
+    }
 }
 
 impl Context {
@@ -47,13 +77,35 @@ impl Stream<'_> {
                 Command::Prefetch { address, size, to_host } => self.prefetch(address, size, to_host),
                 Command::Launch(launch) => CudaKernel::of(launch.kernel).launch(self, launch),
                 Command::Wait(event) => {
-                    self.call(|driver, stream| driver.cuStreamWaitEvent(stream, CudaEvent::of(event).raw, 0))
+                    let event = CudaEvent::of(event);
+                    self.call(|driver, stream| driver.cuStreamWaitEvent(stream, event.raw, 0))?;
+                    if event.follows_host_work {
+                        self.pooled.host_work.add();
+                    }
+                    Ok(())
                 }
-                Command::HostCall(HostCall { function, data }) => {
-                    self.call(|driver, stream| driver.cuLaunchHostFunc(stream, function, data))
-                }
+                Command::HostCall(call) => self.call_host(call),
             }
         }
+    }
+
+    /// # Safety
+    /// The call is valid from any thread until it has run.
+    pub unsafe fn call_host(self, HostCall { function, data }: HostCall) -> Result<()> {
+        // SAFETY: as promised.
+        self.call(|driver, stream| unsafe { driver.cuLaunchHostFunc(stream, function, data) })?;
+        self.pooled.host_work.add();
+        Ok(())
+    }
+
+    /// Call it before a copy from the host. The driver may read memory that is not pinned at once, ahead of the host
+    /// functions that are to write it.
+    #[inline]
+    pub fn await_host_writes(self, source: usize) -> Result<()> {
+        if self.pooled.host_work.is_pending() && self.context.look_up(source)?.is_none() {
+            return self.synchronize();
+        }
+        Ok(())
     }
 
     fn prefetch(self, address: Address, size: usize, to_host: bool) -> Result<()> {
@@ -76,6 +128,7 @@ impl Stream<'_> {
             return;
         }
         let mut unfinished = self.pooled.unfinished.lock();
+        self.pooled.launches.store(self.launches() + 1, Ordering::Relaxed);
         if !unfinished.iter().any(|known| Arc::ptr_eq(known, name)) {
             if unfinished.len() == MOST {
                 unfinished.remove(0);
@@ -86,19 +139,36 @@ impl Stream<'_> {
 
     #[inline]
     pub fn synchronize(self) -> Result<()> {
+        let (host_work, launches) = (self.pooled.host_work.so_far(), self.launches());
         // SAFETY: the stream is alive.
         self.call(|driver, stream| unsafe { driver.cuStreamSynchronize(stream) })?;
-        self.pooled.unfinished.lock().clear();
+        self.pooled.host_work.finished(host_work);
+        self.forget_kernels(launches);
         Ok(())
     }
 
     fn is_idle(self) -> Result<bool> {
+        let launches = self.launches();
         // SAFETY: the stream is alive.
         let is_idle = self.context.is_done(|driver| unsafe { driver.cuStreamQuery(self.pooled.raw) })?;
         if is_idle {
-            self.pooled.unfinished.lock().clear();
+            self.forget_kernels(launches);
         }
         Ok(is_idle)
+    }
+
+    #[inline]
+    fn launches(self) -> u64 {
+        self.pooled.launches.load(Ordering::Relaxed)
+    }
+
+    /// Unless another thread has launched one since there were `launches`.
+    #[inline]
+    fn forget_kernels(self, launches: u64) {
+        let mut unfinished = self.pooled.unfinished.lock();
+        if self.launches() == launches {
+            unfinished.clear();
+        }
     }
 }
 
@@ -126,7 +196,7 @@ impl hal::Queue for CudaQueue {
     }
 
     fn record(&self, timed: bool) -> Result<Box<dyn hal::Event>> {
-        let event = CudaEvent::take(&self.context, timed)?;
+        let event = CudaEvent::take(&self.context, timed, self.stream().pooled.host_work.is_pending())?;
         // SAFETY: both are alive, and of one context.
         self.stream().call(|driver, stream| unsafe { driver.cuEventRecord(event.raw, stream) })?;
         Ok(Box::new(event))

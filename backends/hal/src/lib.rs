@@ -181,6 +181,11 @@ pub trait Program: Send + Sync {
         Ok(())
     }
 
+    /// Runs the destructors early, unless the end of the process is going to.
+    fn destruct(&self) -> Result<()> {
+        Ok(())
+    }
+
     fn names(&self, kind: SymbolKind) -> Result<Vec<Box<[u8]>>>;
     fn kernel(&self, name: &[u8]) -> Result<Option<Box<dyn Kernel>>>;
     fn global(&self, name: &[u8]) -> Result<Option<Global>>;

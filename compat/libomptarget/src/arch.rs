@@ -51,6 +51,13 @@ extern "C" fn lookup_functions() {
     )
 }
 
+/// Whether an image is an ELF file for this processor.
+pub fn is_native(image: &[u8]) -> bool {
+    const MACHINE: std::ops::Range<usize> = 18..20;
+    image.starts_with(&object::elf::ELFMAG)
+        && image.get(MACHINE) == Some(&object::elf::EM_X86_64.0.to_le_bytes())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,9 +4,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use offload_process::fork::Release;
-use offload_support::{Environment, Watch};
+use offload_support::{Environment, Transfers, Watch};
 
 use crate::error::Result;
+use crate::gpu::Gpu;
 use crate::heap::Heap;
 use crate::library::Library;
 use crate::ompt::{self, Announced, Session};
@@ -28,8 +29,8 @@ pub struct Device {
 pub struct Started {
     pub number: usize,
     pub handle: offload::Device,
-    /// It runs on the host's processors, in this process.
-    pub is_cpu: bool,
+    /// `None` if it runs on the host's processors, in this process.
+    pub gpu: Option<Gpu>,
     pub environment: Environment,
     pub programs: Programs,
     pub heap: Heap,
@@ -53,7 +54,7 @@ impl Device {
     }
 
     #[inline]
-    pub fn ready(&self) -> Result<&Started> {
+    pub fn ready(&'static self) -> Result<&'static Started> {
         let current = self.loaded.load(Ordering::Acquire) == registry::version();
         match self.started.get() {
             Some(started) if current => Ok(started),
@@ -62,7 +63,7 @@ impl Device {
     }
 
     #[cold]
-    fn catch_up(&self) -> Result<&Started> {
+    fn catch_up(&'static self) -> Result<&'static Started> {
         ompt::connect();
         let turn = self.loading.enter();
         let started = self.start()?;
@@ -82,11 +83,13 @@ impl Device {
             return Ok(started);
         }
         let Self { number, handle, .. } = *self;
+        let gpu = if handle.is_host()? { None } else { Some(Gpu::start(handle)?) };
+        let transfers = if gpu.is_some() { Transfers::Queued } else { Transfers::Blocking };
         let started = Started {
             number,
             handle,
-            is_cpu: handle.is_host()?,
-            environment: Environment::new(handle, SETTINGS.pinning)?,
+            gpu,
+            environment: Environment::new(handle, SETTINGS.pinning, transfers)?,
             programs: Programs::default(),
             heap: Heap::default(),
             announced: Announced::default(),
@@ -112,6 +115,10 @@ impl Device {
 }
 
 impl Started {
+    pub fn is_cpu(&self) -> bool {
+        self.gpu.is_none()
+    }
+
     /// Whether data that is not mapped is used where it is.
     #[inline]
     pub fn shares_memory(&self) -> bool {

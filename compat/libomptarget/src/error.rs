@@ -19,8 +19,10 @@ pub enum Error {
         "the program passes kernel arguments of version {0}, and this runtime knows versions 1, 2, 3 and 5"
     )]
     UnknownVersion(u32),
+    #[error("the region cannot run: {0}")]
+    Launch(support::launch::Refusal),
 
-    #[error("{}: {source}{}", Variable(source.item().label), made_for(source))]
+    #[error("{}{source}{}", subject(source), made_for(source))]
     Mapping { source: Box<support::Error> },
     #[error("{}: its length is negative ({size} bytes)", Variable(*label))]
     NegativeLength { label: Label, size: i64 },
@@ -58,6 +60,10 @@ fn device_range(count: usize) -> String {
         0 => "there are none, and 0 is the host".into(),
         _ => format!("the devices are 0 to {}, and {count} is the host", count - 1),
     }
+}
+
+fn subject(error: &support::Error) -> String {
+    error.item().map(|item| format!("{}: ", Variable(item.label))).unwrap_or_default()
 }
 
 fn made_for(error: &support::Error) -> String {

@@ -2,15 +2,17 @@
 
 use std::ffi::CStr;
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use object::read::elf::ElfFile64;
 use object::{Endianness, Object, ObjectSymbol};
-use offload::{Address, Code, Import, Place, Program};
-use offload_support::{Label, Section};
+use offload::{Address, Code, Import, Program};
+use offload_support::{Label, Section, launch};
 
 use crate::device::Started;
 use crate::error::{Error, Result};
+use crate::gpu_image::{CallTable, GpuImage};
 use crate::library::{GlobalEntry, Library};
 use crate::{arch, fortran};
 
@@ -22,6 +24,8 @@ pub struct Kernel {
     pub handle: offload::Kernel,
     /// It may call libomp, and so notice the team of the thread that runs it.
     pub sees_its_thread: bool,
+    /// `None` on a CPU device.
+    pub gpu: Option<launch::Kernel>,
 }
 
 pub struct Image {
@@ -29,14 +33,16 @@ pub struct Image {
     pub module: u64,
     /// Which of its library's images it is.
     pub index: usize,
-    _program: Program,
+    pub program: Arc<Program>,
+    /// It outlives the program, whose destructors may use it.
+    _call_table: Option<CallTable>,
     pub kernels: Vec<(usize, Kernel)>,
     pub globals: Vec<(Section, Address)>,
     pub indirect: Vec<Indirect>,
 }
 
 impl Image {
-    pub fn load(device: &Started, library: &Library) -> std::result::Result<Self, String> {
+    pub fn load(device: &'static Started, library: &Library) -> std::result::Result<Self, String> {
         let mut refusals = Vec::new();
         for (index, bytes) in library.images.iter().enumerate() {
             match device.handle.check_image(bytes) {
@@ -47,19 +53,26 @@ impl Image {
         Err(format!("its library has no image for this device{}", refusals.concat()))
     }
 
-    fn load_image(device: &Started, library: &Library, index: usize) -> Result<Self> {
+    fn load_image(device: &'static Started, library: &Library, index: usize) -> Result<Self> {
         static MODULES: AtomicU64 = AtomicU64::new(1);
 
         let (context, bytes) = (device.environment.context(), &library.images[index]);
-        // SAFETY: the image is the program's own, and each import has the signature that OpenMP gives its name.
-        let program = unsafe { Program::load(context, device.handle, bytes, &imports(device)) }?;
-        let sees_its_thread = device.is_cpu && calls_libomp(bytes);
+        let gpu_image = (!device.is_cpu()).then(|| GpuImage::prepare(device, library, bytes)).transpose()?;
+        let program = match &gpu_image {
+            Some(image) => image.load(device, bytes)?,
+            // SAFETY: the image is the program's own, and each import has the signature that OpenMP gives its name.
+            None => unsafe { Program::load(context, device.handle, bytes, &imports(device)) }?,
+        };
+        let sees_its_thread = device.is_cpu() && calls_libomp(bytes);
         let mut kernels = Vec::new();
         for entry in &library.kernels {
-            kernels.extend(
-                if_defined(program.kernel(&entry.name))?
-                    .map(|handle| (entry.key, Kernel { handle, sees_its_thread })),
-            );
+            if let Some(handle) = if_defined(program.kernel(&entry.name))? {
+                let gpu = gpu_image
+                    .as_ref()
+                    .map(|image| image.describe(&program, &entry.name, handle))
+                    .transpose()?;
+                kernels.push((entry.key, Kernel { handle, sees_its_thread, gpu }));
+            }
         }
         let mut globals = Vec::new();
         for entry in &library.globals {
@@ -70,13 +83,18 @@ impl Image {
         let mut indirect = Vec::new();
         for entry in &library.indirect {
             if let Some(holder) = if_defined(program.global(&entry.name))? {
-                indirect.push((entry.host.clone(), read_word(device, holder.address)?));
+                let mut address = [0; _];
+                holder.read(&mut address)?;
+                indirect.push((entry.host.clone(), Address::from_ne_bytes(address)));
             }
         }
+        let call_table = gpu_image.and_then(|image| image.call_table);
+        call_table.as_ref().map_or(Ok(()), |table| table.fill(&indirect))?;
         Ok(Self {
             module: MODULES.fetch_add(1, Ordering::Relaxed),
             index,
-            _program: program,
+            program: Arc::new(program),
+            _call_table: call_table,
             kernels,
             globals,
             indirect,
@@ -88,14 +106,6 @@ fn calls_libomp(image: &[u8]) -> bool {
     let Ok(elf) = ElfFile64::<Endianness>::parse(image) else { return true };
     let mut imports = elf.dynamic_symbols().filter(|symbol| symbol.is_undefined());
     imports.any(|symbol| symbol.name().is_ok_and(|name| name.starts_with("omp") || name.contains("kmp")))
-}
-
-fn read_word(device: &Started, address: Address) -> offload::Result<usize> {
-    let mut word = 0_usize;
-    let here = Place::host((&raw mut word).expose_provenance());
-    // SAFETY: the destination is one word, and the library checks the source.
-    unsafe { offload::copy(None, here, Place::on(device.handle, address), size_of::<usize>()) }?;
-    Ok(word)
 }
 
 /// The host's table may list what `device_type(host)` or an `#ifdef` kept out of the image.
@@ -112,20 +122,14 @@ fn bind_global(device: &Started, entry: &GlobalEntry, global: offload::Global) -
         )));
     }
     if let Some(variable) = entry.refers_to.filter(|_| device.shares_memory()) {
-        let value = Place::host((&raw const variable).expose_provenance());
-        // SAFETY: both are one word.
-        unsafe {
-            offload::copy(None, Place::on(device.handle, global.address), value, size_of_val(&variable))
-        }?;
+        // SAFETY: the device uses the variable where it is.
+        unsafe { global.write(&variable.to_ne_bytes()) }?;
     }
     Ok((Section { start: address, size, label: Label::default() }, global.address))
 }
 
 /// A CPU image calls libomp, which would answer these as the host.
 fn imports(device: &Started) -> Vec<Import<'static>> {
-    if !device.is_cpu {
-        return Vec::new();
-    }
     let answers: [(&CStr, usize); 4] = [
         (c"omp_get_device_num", device.number),
         (c"omp_get_device_num_", device.number),

@@ -3,6 +3,8 @@
 use std::fmt::{Display, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use offload::Grid;
+use offload_support::launch::Mode;
 use offload_support::{Action, Flags, Item, Operation, Origin};
 
 use crate::abi::{Launch, Source, Variable};
@@ -124,6 +126,21 @@ pub fn describe_launch(construct: &Construct, key: usize, launch: &Launch, words
         let (teams, threads) = (asked(launch.teams[0]), asked(launch.threads[0]));
         let message = format!(
             "launching {name:?} with {teams} teams of {threads} threads and {} arguments",
+            words.len()
+        );
+        print(construct.device, construct.source, message);
+    }
+}
+
+#[inline]
+pub fn describe_gpu_launch(construct: &Construct, key: usize, mode: Mode, grid: &Grid, words: &[usize]) {
+    if wants(LAUNCHES) {
+        let name = construct.device.programs.kernel_name(key).unwrap_or_default();
+        let count =
+            |[x, y, z]: [u32; 3]| if (y, z) == (1, 1) { x.to_string() } else { format!("{x}x{y}x{z}") };
+        let (teams, threads, mode) = (count(grid.groups), count(grid.group_size), mode.name());
+        let message = format!(
+            "launching {name:?} with {teams} teams of {threads} threads and {} arguments, in {mode} mode",
             words.len()
         );
         print(construct.device, construct.source, message);

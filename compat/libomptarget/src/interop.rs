@@ -1,21 +1,50 @@
-//! Interop objects. A CPU device's foreign runtime is liboffload itself, so the handles in them are `ol*` handles.
+//! Interop objects, which hold the handles of a device's foreign runtime.
 
 use std::ffi::{CStr, c_int, c_void};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use offload::Queue;
+use offload::{Backend, Queue};
 use offload_process::sync::Mutex;
 
 use crate::device::Started;
 use crate::error::Result;
 
-/// Beyond the identifiers that OpenMP assigns.
-const FOREIGN_RUNTIME_ID: isize = 0x1000;
+/// The identifiers and names are those of OpenMP's additional definitions.
+struct ForeignRuntime {
+    id: isize,
+    name: &'static CStr,
+    vendor: isize,
+    vendor_name: &'static CStr,
+    /// The C types of its platform, device, context and queue.
+    types: [&'static CStr; 4],
+    /// Its handles are the vendor's, not `ol*` ones.
+    is_native: bool,
+}
+
+/// For a device whose vendor has no runtime that a program could use. Its identifier lies beyond OpenMP's.
+const LIBOFFLOAD: ForeignRuntime = ForeignRuntime {
+    id: 0x1000,
+    name: c"liboffload",
+    vendor: 0,
+    vendor_name: c"unknown",
+    types: [c"ol_platform_handle_t", c"ol_device_handle_t", c"ol_context_handle_t", c"ol_queue_handle_t"],
+    is_native: false,
+};
+
+const CUDA_DRIVER: ForeignRuntime = ForeignRuntime {
+    id: 2,
+    name: c"cuda_driver",
+    vendor: 11,
+    vendor_name: c"nvidia",
+    types: [c"N/A", c"CUdevice", c"CUcontext", c"CUstream"],
+    is_native: true,
+};
 
 pub type Completion = unsafe extern "C" fn(*const Interop, *mut c_void);
 
 pub struct Interop {
     device: &'static Started,
+    runtime: &'static ForeignRuntime,
     /// For `targetsync`.
     queue: Option<Queue>,
     completions: Mutex<Vec<(Completion, usize)>>,
@@ -24,24 +53,29 @@ pub struct Interop {
 pub enum Value {
     Int(isize),
     Pointer(usize),
+    /// A handle that is an integer. OpenMP has it read as one, and LLVM as a pointer, so it may be read as either.
+    Number(usize),
     Text(&'static CStr),
     Missing,
 }
 
-/// The name and C type of each property, from -1 down.
-const PROPERTIES: [(&CStr, &CStr); 9] = [
-    (c"fr_id", c"omp_interop_fr_t"),
-    (c"fr_name", c"const char *"),
-    (c"vendor", c"int"),
-    (c"vendor_name", c"const char *"),
-    (c"device_num", c"int"),
-    (c"platform", c"ol_platform_handle_t"),
-    (c"device", c"ol_device_handle_t"),
-    (c"device_context", c"ol_context_handle_t"),
-    (c"targetsync", c"ol_queue_handle_t"),
+/// From -1 down.
+const PROPERTIES: [&CStr; 9] = [
+    c"fr_id",
+    c"fr_name",
+    c"vendor",
+    c"vendor_name",
+    c"device_num",
+    c"platform",
+    c"device",
+    c"device_context",
+    c"targetsync",
 ];
 
-pub fn name_and_type(property: c_int) -> Option<(&'static CStr, &'static CStr)> {
+/// Those of the properties that do not depend on the foreign runtime.
+const TYPES: [&CStr; 5] = [c"omp_interop_fr_t", c"const char *", c"int", c"const char *", c"int"];
+
+pub fn name_of(property: c_int) -> Option<&'static CStr> {
     PROPERTIES.get(usize::try_from(!property).ok()?).copied()
 }
 
@@ -49,21 +83,33 @@ impl Interop {
     pub fn new(device: &'static Started, with_queue: bool) -> Result<Self> {
         let queue =
             with_queue.then(|| Queue::new(device.environment.context(), device.handle)).transpose()?;
-        Ok(Self { device, queue, completions: Mutex::default() })
+        let runtime =
+            if device.handle.platform()?.backend()? == Backend::CUDA { &CUDA_DRIVER } else { &LIBOFFLOAD };
+        Ok(Self { device, runtime, queue, completions: Mutex::default() })
+    }
+
+    pub fn type_of(&self, property: c_int) -> Option<&'static CStr> {
+        TYPES.iter().chain(&self.runtime.types).nth(usize::try_from(!property).ok()?).copied()
     }
 
     pub fn property(&self, property: c_int) -> Option<Value> {
+        let (runtime, device, context) =
+            (self.runtime, self.device.handle, self.device.environment.context());
         let handle = |handle: Option<usize>| handle.map_or(Value::Missing, Value::Pointer);
-        Some(match name_and_type(property)?.0.to_bytes() {
-            b"fr_id" => Value::Int(FOREIGN_RUNTIME_ID),
-            b"fr_name" => Value::Text(c"liboffload"),
-            b"vendor" => Value::Int(0),
-            b"vendor_name" => Value::Text(c"unknown"),
-            b"device_num" => Value::Int(self.device.number as isize),
-            b"platform" => handle(self.device.handle.platform().ok().map(|platform| platform.as_raw().0)),
-            b"device" => Value::Pointer(self.device.handle.as_raw().0),
-            b"device_context" => Value::Pointer(self.device.environment.context().as_raw().0),
-            _ => handle(self.queue.as_ref().map(|queue| queue.as_raw().0)),
+        Some(match (name_of(property)?.to_bytes(), runtime.is_native) {
+            (b"fr_id", _) => Value::Int(runtime.id),
+            (b"fr_name", _) => Value::Text(runtime.name),
+            (b"vendor", _) => Value::Int(runtime.vendor),
+            (b"vendor_name", _) => Value::Text(runtime.vendor_name),
+            (b"device_num", _) => Value::Int(self.device.number as isize),
+            (b"platform", true) => Value::Missing,
+            (b"platform", false) => handle(device.platform().ok().map(|platform| platform.as_raw().0)),
+            (b"device", true) => device.native_handle().map_or(Value::Missing, Value::Number),
+            (b"device", false) => Value::Pointer(device.as_raw().0),
+            (b"device_context", true) => handle(context.native_handle().ok()),
+            (b"device_context", false) => Value::Pointer(context.as_raw().0),
+            (_, true) => handle(self.queue.as_ref().and_then(|queue| queue.native_handle().ok())),
+            (_, false) => handle(self.queue.as_ref().map(|queue| queue.as_raw().0)),
         })
     }
 

@@ -13,6 +13,8 @@ mod devices;
 mod error;
 mod exports;
 mod fortran;
+mod gpu;
+mod gpu_image;
 mod heap;
 mod image;
 mod info;

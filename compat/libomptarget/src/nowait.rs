@@ -14,9 +14,10 @@ use crate::abi::Launch;
 use crate::construct::Construct;
 use crate::cpu_launch::CpuLaunch;
 use crate::error::Result;
+use crate::image::Kernel;
 use crate::region::{self, Region};
 use crate::settings::{HELPER_THREADS, SETTINGS, USUAL_HELPER_THREADS};
-use crate::{libomp, runners};
+use crate::{gpu, info, libomp, runners};
 
 /// libomp polls without pause, which would take a processor from the kernel. So each poll waits this long for it.
 const POLL_PATIENCE: Duration = Duration::from_micros(500);
@@ -58,12 +59,14 @@ pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<(
         return run_here();
     }
 
-    let mut pending =
-        Box::new(Pending { region: Region::new(construct, kernel, launch), outcome: Arc::default() });
+    let mut pending = Box::new(Pending { region: Region::new(construct), run: None });
     // SAFETY: as promised. The region stays in its box, and the slot is the current task's.
     unsafe {
-        pending.region.enter(key, launch)?;
-        pending.hand_over()?;
+        if kernel.gpu.is_some() {
+            gpu::launch(&mut pending.region, key, &kernel, launch, true)?;
+        } else {
+            pending.hand_over(key, &kernel, launch)?;
+        }
         match (stay.is_none() && launch.nowait).then(libomp::task_slot).flatten() {
             Some(slot) => slot.write(Box::into_raw(pending).cast()),
             None => while !pending.try_finish()? {},
@@ -86,18 +89,28 @@ pub unsafe fn poll(slot: &mut *mut c_void) {
     }
 }
 
-/// A region whose kernel is with a runner.
+/// A region whose kernel is on its lane, or on a CPU device with a runner.
 struct Pending {
     region: Region,
+    run: Option<Run>,
+}
+
+struct Run {
+    call: CpuLaunch,
     outcome: Arc<(Mutex<Option<offload::Result<()>>>, Condvar)>,
 }
 
 impl Pending {
     /// # Safety
-    /// The region has been entered, and stays where it is until it is finished.
-    unsafe fn hand_over(&mut self) -> Result<()> {
-        let (outcome, threads) = (self.outcome.clone(), libomp::default_team_size());
-        self.region.submit(|call| {
+    /// As for [`run`], and the region stays where it is until it is finished.
+    unsafe fn hand_over(&mut self, key: usize, kernel: &Kernel, launch: &Launch) -> Result<()> {
+        let Run { call, outcome } =
+            self.run.insert(Run { call: CpuLaunch::new(kernel.handle, launch), outcome: Arc::default() });
+        // SAFETY: as promised.
+        unsafe { self.region.enter(launch, &mut call.words) }?;
+        info::describe_launch(&self.region.construct, key, launch, &call.words);
+        let (outcome, threads) = (outcome.clone(), libomp::default_team_size());
+        self.region.witness.submit(call.teams, || {
             let call = std::ptr::from_mut(call).expose_provenance();
             runners::submit(Box::new(move |running| {
                 // Kernels that run together share the threads that the task would have had.
@@ -111,17 +124,24 @@ impl Pending {
     }
 
     fn try_finish(&mut self) -> Result<bool> {
+        if !self.run.as_ref().map_or_else(|| self.region.lane.is_idle(), Run::has_ended)? {
+            return Ok(false);
+        }
+        // SAFETY: the kernel has run.
+        unsafe { self.region.finish() }.map(|()| true)
+    }
+}
+
+impl Run {
+    fn has_ended(&self) -> offload::Result<bool> {
         let (outcome, ended) = &*self.outcome;
         linger(|| outcome.lock().is_some());
         let outcome =
             unpoisoned(ended.wait_timeout_while(outcome.lock(), POLL_PATIENCE, |it| it.is_none())).0.take();
-        let Some(outcome) = outcome else {
+        if outcome.is_none() {
             runners::relieve_stall();
-            return Ok(false);
-        };
-        outcome?;
-        // SAFETY: the kernel has run.
-        unsafe { self.region.finish() }.map(|()| true)
+        }
+        Ok(outcome.transpose()?.is_some())
     }
 }
 

@@ -73,7 +73,7 @@ impl Programs {
     }
 
     /// Does nothing if the library is loaded already. The load itself runs with no lock held.
-    pub fn load(&self, device: &Started, library: &Arc<Library>) {
+    pub fn load(&self, device: &'static Started, library: &Arc<Library>) {
         let has_it = |loaded: &[Loaded]| loaded.iter().any(|it| Arc::ptr_eq(&it.library, library));
         if has_it(&self.loaded.lock()) {
             return;
@@ -86,6 +86,18 @@ impl Programs {
             self.loads.fetch_add(1, Ordering::Release);
             self.publish_code(&loaded);
         }
+    }
+
+    /// Leaves the image loaded, for the regions that the rest of `exit` may still have.
+    pub fn run_destructors(&self, library: &Arc<Library>) -> offload::Result<()> {
+        let is_it = |it: &&Loaded| Arc::ptr_eq(&it.library, library);
+        let program = self
+            .loaded
+            .lock()
+            .iter()
+            .find(is_it)
+            .and_then(|it| Some(it.image.as_ref().ok()?.program.clone()));
+        program.map_or(Ok(()), |program| program.run_destructors())
     }
 
     /// Gives the module number of the image that went.

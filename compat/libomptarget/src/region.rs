@@ -1,109 +1,113 @@
 //! A target region: map, launch, unmap.
 
 use offload::Address;
-use offload_support::{Item, Pointer};
+use offload_support::{Item, Lane, Pointer, Privates};
 use smallvec::SmallVec;
 
 use crate::abi::Launch;
 use crate::clauses::{Argument, Clauses};
 use crate::construct::Construct;
-use crate::cpu_launch::CpuLaunch;
+use crate::cpu_launch::{CpuLaunch, Words};
 use crate::error::Result;
-use crate::image::Kernel;
 use crate::witness::Witness;
-use crate::{info, libomp};
+use crate::{gpu, info, libomp};
 
-/// A region between its start and its end. It must not move once it has been launched.
+/// A region between its start and its end.
 pub struct Region {
     pub construct: Construct,
     clauses: Clauses,
-    /// The device addresses of [`Clauses::privates`].
-    privates: SmallVec<[Address; 4]>,
-    call: CpuLaunch,
-    witness: Witness,
+    /// The copies of [`Clauses::privates`].
+    privates: Privates,
+    /// Device memory that the kernel needs for as long as it runs.
+    pub state: Option<Address>,
+    pub lane: Lane<'static>,
+    pub witness: Witness,
 }
 
 impl Region {
     #[inline(always)]
-    pub fn new(construct: Construct, kernel: Kernel, launch: &Launch) -> Self {
-        let (call, witness) = (CpuLaunch::new(kernel.handle, launch), Witness::of(&construct));
-        Self { construct, clauses: Clauses::default(), privates: SmallVec::new(), call, witness }
+    pub fn new(construct: Construct) -> Self {
+        let (lane, witness) = (construct.device.environment.lane(), Witness::of(&construct));
+        Self {
+            construct,
+            clauses: Clauses::default(),
+            privates: Privates::default(),
+            state: None,
+            lane,
+            witness,
+        }
     }
 
-    /// Maps the data, and works out the kernel's arguments.
+    /// Maps the data, and adds the kernel's arguments to `words`.
     ///
     /// # Safety
-    /// `launch` is a compiler's, for the kernel that `key` stands for, and the data that it names stays valid
-    /// until the region is [finished](Self::finish).
+    /// `launch` is a compiler's, and the data that it names stays valid until
+    /// the region is [finished](Self::finish).
     #[inline(always)]
-    pub unsafe fn enter(&mut self, key: usize, launch: &Launch) -> Result<()> {
-        let Self { construct, clauses, privates, call, witness } = self;
+    pub unsafe fn enter(&mut self, launch: &Launch, words: &mut Words) -> Result<()> {
+        let Self { construct, clauses, privates, lane, witness, .. } = self;
         let environment = &construct.device.environment;
         // SAFETY: as promised.
         unsafe {
             construct.decode(&launch.maps, clauses)?;
             if !clauses.items.is_empty() {
-                environment.enter(&mut clauses.items, &clauses.attaches, witness.watch())?;
+                environment.begin_region(lane, &mut clauses.items, &clauses.attaches, witness.watch())?;
                 witness.mapped(&clauses.items, true);
             }
-            for item in &clauses.privates {
-                privates.push(environment.private_copy(
-                    item,
-                    &captures_in(item, clauses),
-                    witness.watch(),
-                )?);
+            if !clauses.privates.is_empty() {
+                privates.make(lane, &clauses.privates, |item| captures_in(item, clauses), witness.watch())?;
             }
         }
-        call.words.extend(clauses.arguments.iter().map(|&argument| match argument {
+        words.extend(clauses.arguments.iter().map(|&argument| match argument {
             Argument::Value(value) => value,
             Argument::Mapped { item, host } => clauses.items[item as usize].translate(host),
             Argument::Private(index) => {
                 let item = &clauses.privates[index as usize];
-                privates[index as usize].wrapping_sub(item.section.start.wrapping_sub(item.base))
+                privates.address(index as usize).wrapping_sub(item.section.start.wrapping_sub(item.base))
             }
         }));
-        info::describe_launch(construct, key, launch, &call.words);
         Ok(())
     }
 
-    /// Has `launch` run the kernel, or arrange for it to be run.
-    #[inline(always)]
-    pub fn submit<T>(&mut self, launch: impl FnOnce(&mut CpuLaunch) -> T) -> T {
-        self.witness.submit(self.call.teams, || launch(&mut self.call))
-    }
-
+    /// Waits for the lane, and unmaps the data.
+    ///
     /// # Safety
-    /// The kernel has run.
+    /// The kernel has run, or is on the lane.
     #[inline(always)]
     pub unsafe fn finish(&mut self) -> Result<()> {
         let (environment, watch) = (&self.construct.device.environment, self.witness.watch());
+        self.lane.finish()?;
+        self.state.map_or(Ok(()), |state| environment.context().free(state))?;
         if !self.clauses.items.is_empty() {
             // SAFETY: promised to `enter`.
-            unsafe { environment.exit(&mut self.clauses.items, watch) }?;
+            unsafe { environment.end_region(&self.lane, &mut self.clauses.items, watch) }?;
         }
-        for (item, &address) in self.clauses.privates.iter().zip(&self.privates) {
-            environment.discard(item.section, address, watch)?;
-        }
-        Ok(())
+        Ok(self.privates.discard(&self.lane, watch)?)
     }
 }
 
 /// Runs a region from start to end on this thread.
 ///
 /// # Safety
-/// As for [`Region::enter`].
+/// As for [`Region::enter`], and `key` stands for the kernel of `launch`.
 #[inline]
 pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<()> {
     let kernel = construct.device.programs.kernel(key)?;
-    let mut region = Region::new(construct, kernel, launch);
+    let mut region = Region::new(construct);
     // SAFETY: as promised, and in that order.
     unsafe {
-        region.enter(key, launch)?;
-        region.submit(|call| {
-            let _alone =
-                (kernel.sees_its_thread && !construct.alone).then(|| libomp::leave_team(call.teams == 0));
-            call.run()
-        })?;
+        if kernel.gpu.is_some() {
+            gpu::launch(&mut region, key, &kernel, launch, false)?;
+        } else {
+            let mut call = CpuLaunch::new(kernel.handle, launch);
+            region.enter(launch, &mut call.words)?;
+            info::describe_launch(&construct, key, launch, &call.words);
+            region.witness.submit(call.teams, || {
+                let _alone =
+                    (kernel.sees_its_thread && !construct.alone).then(|| libomp::leave_team(call.teams == 0));
+                call.run()
+            })?;
+        }
         region.finish()
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Registration runs inside `dlopen` and `dlclose`, under the loader's lock, and loading a CPU image takes that
 //! lock too. So nothing here waits for a load: registering only takes a note, and each device catches up when it
-//! is next used.
+//! is next used. Only a GPU's driver starts at once.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
@@ -13,7 +13,7 @@ use offload_process::sync::Mutex;
 
 use crate::abi::Descriptor;
 use crate::library::Library;
-use crate::{devices, libomp, loader, ompt, report, stack};
+use crate::{arch, devices, libomp, loader, ompt, report, stack};
 
 struct Registration {
     descriptor: Descriptor,
@@ -105,6 +105,12 @@ pub unsafe fn register(descriptor: Descriptor) {
     }
     drop(registrations);
     stale.into_iter().for_each(Registration::withdraw);
+    // A GPU's driver shuts down in an exit handler that it installs when it starts. So it must start before the library
+    // installs its own, or it would be gone for the library's static destructors.
+    // SAFETY: as promised.
+    if unsafe { descriptor.images() }.any(|image| !arch::is_native(image)) {
+        devices::count();
+    }
 }
 
 /// At exit a library unregisters before destructor functions and other threads are done with it, so it stays.
@@ -127,7 +133,9 @@ pub fn unregister(descriptor: Descriptor) {
             registration.library();
             forget_names(&registration.addresses);
         }
+        let library = registration.library.clone();
         drop(registrations);
+        library.iter().for_each(run_destructors);
     } else {
         let registration = registrations.remove(index);
         drop(registrations);
@@ -135,6 +143,16 @@ pub fn unregister(descriptor: Descriptor) {
     }
     if was_last {
         devices::started().for_each(ompt::retract);
+    }
+}
+
+fn run_destructors(library: &Arc<Library>) {
+    for device in devices::started() {
+        if let Err(error) = device.programs.run_destructors(library)
+            && !report::is_failing()
+        {
+            report::warning(error);
+        }
     }
 }
 

@@ -4,6 +4,13 @@ use std::fmt::Display;
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+static EXITING: AtomicBool = AtomicBool::new(false);
+
+/// Whether the exit handlers are running because of an error that has been reported.
+pub fn is_failing() -> bool {
+    EXITING.load(Ordering::Relaxed)
+}
+
 /// In one write, so that the lines of different threads do not mix.
 pub fn print(severity: &str, message: impl Display) {
     // A closed stderr is no reason to fail.
@@ -25,7 +32,6 @@ pub fn fatal(message: impl Display) -> ! {
     unsafe extern "C" {
         fn fcloseall() -> libc::c_int;
     }
-    static EXITING: AtomicBool = AtomicBool::new(false);
 
     error(message);
     // SAFETY: these calls take no pointers, and the process ends here.

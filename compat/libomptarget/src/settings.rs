@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use offload_process::env::Environment;
 use offload_support::Pinning;
+use offload_support::launch::Tuning;
 
 /// What `OMP_TARGET_OFFLOAD` asks for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,5 +53,36 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
                 .number(HELPER_THREADS, 0..=i64::MAX)
                 .map_or(USUAL_HELPER_THREADS, |count| count.min(16) as usize),
         },
+    }
+});
+
+/// Read apart, since libomp speaks for the first two in a program that has no GPU.
+pub struct GpuSettings {
+    pub tuning: Tuning,
+    /// The bytes of dynamic group memory that every launch has at least.
+    pub group_memory: u32,
+    pub stack_size: Option<usize>,
+    pub heap_size: Option<usize>,
+    pub debug_kind: u32,
+}
+
+pub static GPU_SETTINGS: LazyLock<GpuSettings> = LazyLock::new(|| {
+    let (env, usual) = (Environment::of("libomptarget"), Tuning::default());
+    let number = |name| env.number(name, 0..=i32::MAX.into()).map(|number| number as u32);
+    let positive = |name| number(name).filter(|&number| number > 0);
+    let bytes = |name| env.number(name, 0..=i64::MAX).map(|bytes| bytes as usize);
+    GpuSettings {
+        tuning: Tuning {
+            max_teams: positive("OMP_NUM_TEAMS").unwrap_or(usual.max_teams),
+            max_threads: positive("OMP_TEAMS_THREAD_LIMIT").unwrap_or(usual.max_threads),
+            min_threads: number("LIBOMPTARGET_MIN_THREADS_FOR_LOW_TRIP_COUNT").unwrap_or(usual.min_threads),
+            reuses_teams: env
+                .switch("LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT")
+                .unwrap_or(usual.reuses_teams),
+        },
+        group_memory: number("LIBOMPTARGET_SHARED_MEMORY_SIZE").unwrap_or(0),
+        stack_size: bytes("LIBOMPTARGET_STACK_SIZE"),
+        heap_size: bytes("LIBOMPTARGET_HEAP_SIZE"),
+        debug_kind: number("LIBOMPTARGET_DEVICE_RTL_DEBUG").unwrap_or(0),
     }
 });

@@ -3,6 +3,9 @@
 //! The table's lock covers only bookkeeping. An entry whose data is being moved in or out is *in transit*, and a
 //! directive that touches one waits before it changes anything. A directive claims all its entries in one step, so
 //! it only ever waits for earlier ones, and no cycle can form.
+//!
+//! A region on a GPU does not wait for its copies before its kernel. Its transits end once the copies are queued, and
+//! its entries get an event, which a directive that touches one has its own [`Lane`] wait for.
 
 use offload::{Address, Context, Device};
 use offload_process::fork::{Release, Side};
@@ -10,26 +13,38 @@ use offload_process::sync::{Condvar, Mutex, MutexGuard, unpoisoned};
 use smallvec::SmallVec;
 
 use crate::counting::Keys;
+use crate::lane::Lanes;
 use crate::memory::{Block, Memory, Pinning};
-use crate::plan::{Direction, Plan, Pointer};
-use crate::table::{Entry, Key, Stamp, Table};
+use crate::plan::{Direction, Plan};
+use crate::table::{Entry, Key, Table};
 use crate::transfer::Mover;
-use crate::{Attach, Error, Flags, Item, Label, Mapping, Origin, Rectangle, Result, Section, Watch};
+use crate::{
+    Attach, Error, Flags, Item, Label, Lane, Mapping, Origin, Rectangle, Result, Section, Transfers, Watch,
+};
 
 pub struct Environment {
+    /// `None` where transfers block.
+    lanes: Option<Lanes>,
     memory: Memory,
     table: Mutex<Table>,
     transit_ended: Condvar,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wait {
+    ForCopies,
+    Later,
 }
 
 type Blocks = SmallVec<[Block; 8]>;
 type Locked<'a> = MutexGuard<'a, Table>;
 
 impl Environment {
-    pub fn new(device: Device, pinning: Pinning) -> offload::Result<Self> {
+    pub fn new(device: Device, pinning: Pinning, transfers: Transfers) -> offload::Result<Self> {
         let context = Context::new(&[device])?;
         Ok(Self {
             memory: Memory { device, context, pinning },
+            lanes: (transfers == Transfers::Queued).then(Lanes::default),
             table: Mutex::default(),
             transit_ended: Condvar::new(),
         })
@@ -39,14 +54,49 @@ impl Environment {
         &self.memory.context
     }
 
+    #[inline]
+    pub fn lane(&self) -> Lane<'_> {
+        Lane::new(&self.memory, self.lanes.as_ref())
+    }
+
     /// Maps the items, copies in what is new, and attaches the pointers. An error leaves nothing mapped or counted.
     ///
     /// # Safety
     /// Every section that is to be copied is readable.
     pub unsafe fn enter(&self, items: &mut [Item], attaches: &[Attach], watch: Watch<'_>) -> Result<()> {
+        let lane = self.lane();
+        // SAFETY: as promised, and the lane is finished before this returns.
+        unsafe { self.enter_on(&lane, Wait::ForCopies, items, attaches, watch) }?;
+        lane.finish().map_err(Error::queue)
+    }
+
+    /// The same, for a region whose kernel is going to follow the copies on `lane`. End it with [`end_region`](Self::end_region).
+    ///
+    /// # Safety
+    /// Every section that is to be copied is readable until the lane is finished.
+    #[inline]
+    pub unsafe fn begin_region(
+        &self,
+        lane: &Lane<'_>,
+        items: &mut [Item],
+        attaches: &[Attach],
+        watch: Watch<'_>,
+    ) -> Result<()> {
+        // SAFETY: as promised.
+        unsafe { self.enter_on(lane, Wait::Later, items, attaches, watch) }
+    }
+
+    unsafe fn enter_on(
+        &self,
+        lane: &Lane<'_>,
+        wait: Wait,
+        items: &mut [Item],
+        attaches: &[Attach],
+        watch: Watch<'_>,
+    ) -> Result<()> {
         let ends =
             |attach: &Attach| [attach.pointer, Section { start: attach.pointee, size: 0, ..attach.pointer }];
-        let mut table = self.settled(sections(items).chain(attaches.iter().flat_map(ends)));
+        let mut table = self.settled(lane, sections(items).chain(attaches.iter().flat_map(ends)));
         let mut moving = Keys::new();
         let stamp = table.enter(items, &mut moving)?;
         if !moving.is_empty() {
@@ -59,18 +109,30 @@ impl Environment {
         }
 
         let mut plan = Plan::default();
-        plan_entering(&mut table, items, attaches, stamp, &mut plan, &mut moving);
+        plan.enter(&mut table, items, attaches, stamp, &mut moving);
+        if wait == Wait::Later && !moving.is_empty() {
+            lane.expect_results(&table, items, stamp);
+        }
         if !plan.is_empty() {
             drop(table);
             // SAFETY: as promised.
-            let copied = unsafe { self.mover(Direction::ToDevice, watch).run(&plan) };
+            let copied =
+                unsafe { self.mover(Direction::ToDevice, lane, watch).run(&plan) }.and_then(
+                    |()| match wait {
+                        Wait::ForCopies => lane.finish().map_err(Error::queue),
+                        Wait::Later => lane.mark_arrival(&moving).map_err(Error::queue),
+                    },
+                );
             if copied.is_ok() && moving.is_empty() {
                 return Ok(());
             }
-            table = self.table.lock();
             if let Err(error) = copied {
-                return self.withdraw(table, items, &moving, error, watch);
+                // What was queued must not outlive the memory. The first error is the one that explains.
+                let _ = lane.finish();
+                return self.withdraw(self.table.lock(), items, &moving, error, watch);
             }
+            table = self.table.lock();
+            lane.announce_arrival(&mut table);
         }
         self.end_transits(&mut table, &moving);
         Ok(())
@@ -118,7 +180,17 @@ impl Environment {
     /// # Safety
     /// Every section that is to be copied is writable.
     pub unsafe fn exit(&self, items: &mut [Item], watch: Watch<'_>) -> Result<()> {
-        let mut table = self.settled(sections(items));
+        // SAFETY: as promised.
+        unsafe { self.end_region(&self.lane(), items, watch) }
+    }
+
+    /// The same, for a region whose lane is finished.
+    ///
+    /// # Safety
+    /// As for [`exit`](Self::exit).
+    pub unsafe fn end_region(&self, lane: &Lane<'_>, items: &mut [Item], watch: Watch<'_>) -> Result<()> {
+        let mut table = self.settled(lane, sections(items));
+        lane.leave(&mut table);
         table.locate(items)?;
         let mut ended = Keys::new();
         table.leave(items, &mut ended);
@@ -139,7 +211,7 @@ impl Environment {
             ended.iter().chain(&shared).for_each(|&key| table.begin_transit(key));
             drop(table);
             // SAFETY: as promised.
-            copied = unsafe { self.mover(Direction::ToHost, watch).run(&plan) };
+            copied = unsafe { self.mover(Direction::ToHost, lane, watch).run_to_end(&plan) };
             table = self.table.lock();
             self.end_transits(&mut table, &ended);
             self.end_transits(&mut table, &shared);
@@ -158,8 +230,8 @@ impl Environment {
     /// # Safety
     /// Those sections are valid.
     pub unsafe fn update(&self, items: &mut [Item], direction: Direction, watch: Watch<'_>) -> Result<()> {
-        let mut plan = Plan::default();
-        let mut table = self.settled(sections(items));
+        let (mut plan, lane) = (Plan::default(), self.lane());
+        let mut table = self.settled(&lane, sections(items));
         table.locate(items)?;
         for item in items.iter().filter(|item| item.flags.contains(direction.flag())) {
             if let Some(key) = item.found.key() {
@@ -169,7 +241,7 @@ impl Environment {
         plan.seal(&table);
         drop(table);
         // SAFETY: as promised.
-        unsafe { self.mover(direction, watch).run(&plan) }
+        unsafe { self.mover(direction, &lane, watch).run_to_end(&plan) }
     }
 
     /// Copies a rectangle that has the same strides on both sides, if `hull`, which just covers it, is present.
@@ -183,8 +255,9 @@ impl Environment {
         direction: Direction,
         watch: Watch<'_>,
     ) -> Result<()> {
-        let (section, mover) = (hull.section, self.mover(direction, watch));
-        let mut table = self.settled([section].into_iter());
+        let lane = self.lane();
+        let (section, mover) = (hull.section, self.mover(direction, &lane, watch));
+        let mut table = self.settled(&lane, [section].into_iter());
         hull.flags |= direction.flag();
         table.locate(std::slice::from_mut(&mut hull))?;
         let Some(key) = hull.found.key() else { return Ok(()) };
@@ -205,43 +278,12 @@ impl Environment {
         plan.seal(&table);
         drop(table);
         // SAFETY: as promised.
-        unsafe { mover.run(&plan) }
-    }
-
-    /// Gives a directive a device copy of its own, which the table does not know. [`discard`](Self::discard) it.
-    ///
-    /// # Safety
-    /// With [`Flags::TO`], the section is readable. `pointers`, which get other values in the copy, lie in it.
-    pub unsafe fn private_copy(
-        &self,
-        item: &Item,
-        pointers: &[Pointer],
-        watch: Watch<'_>,
-    ) -> Result<Address> {
-        let host = item.section;
-        let device = self.memory.allocate(host, 0, item.alignment(), watch)?;
-        if item.flags.contains(Flags::TO) {
-            let mover = self.mover(Direction::ToDevice, watch);
-            // SAFETY: as promised.
-            let copied = unsafe {
-                if pointers.is_empty() {
-                    mover.copy(host, device, host.start)
-                } else {
-                    mover.copy_staged(host, device, pointers)
-                }
-            };
-            copied.or_else(|error| self.discard(host, device, watch).and(Err(error)))?;
-        }
-        Ok(device)
-    }
-
-    pub fn discard(&self, host: Section, device: Address, watch: Watch<'_>) -> Result<()> {
-        self.memory.free(host, 0, device, watch)
+        unsafe { mover.run_to_end(&plan) }
     }
 
     /// Adds a mapping onto device memory that is not the table's own. Adding the same one again does nothing.
     pub fn associate(&self, host: Section, device: Address, origin: Origin) -> Result<()> {
-        let mut table = self.settled([host].into_iter());
+        let mut table = self.without_transits([host].into_iter());
         match table.find(&host).map(|key| table[key].mapping) {
             None => drop(table.insert(Entry::new(host, device, origin))),
             Some(old)
@@ -254,7 +296,7 @@ impl Environment {
 
     pub fn disassociate(&self, start: usize, origin: Origin) -> Result<Mapping> {
         let first_byte = Section { start, size: 1, label: Label::default() };
-        let mut table = self.settled([first_byte].into_iter());
+        let mut table = self.without_transits([first_byte].into_iter());
         let found = table.find(&first_byte).map(|key| (key, table[key].mapping));
         let (key, mapping) = found
             .filter(|(_, mapping)| mapping.host.start == start && mapping.origin == origin)
@@ -287,7 +329,7 @@ impl Environment {
     /// Ends every mapping that a directive made, and copies nothing back. No directive may be under way.
     pub fn clear(&self, watch: Watch<'_>) -> Result<()> {
         let everything = Section { start: 0, size: usize::MAX, label: Label::default() };
-        let table = self.settled([everything].into_iter());
+        let table = self.without_transits([everything].into_iter());
         let made: Vec<_> =
             table.keys().filter(|&key| table[key].mapping.origin == Origin::Directive).collect();
         self.release_all(table, &made, watch)
@@ -295,17 +337,28 @@ impl Environment {
 
     /// Holds the table still during a `fork`. The child forgets what other threads were in the middle of.
     pub fn hold_across_fork(&'static self) -> Release {
-        let mut table = self.table.lock();
+        let (mut table, lanes) = (self.table.lock(), self.lanes.as_ref().map(Lanes::lock));
         Box::new(move |side| {
+            drop(lanes);
             if side == Side::Child {
                 table.abandon_transits();
             }
         })
     }
 
+    /// Locks the table so that what goes on `lane` finds the sections' data on the device.
+    #[inline]
+    fn settled(&self, lane: &Lane<'_>, sections: impl Iterator<Item = Section> + Clone) -> Locked<'_> {
+        let table = self.without_transits(sections.clone());
+        if table.has_arrivals() {
+            sections.flat_map(|section| table.arrivals_in(section)).for_each(|event| lane.follow(event));
+        }
+        table
+    }
+
     /// Locks the table at a moment when none of the sections is in transit.
     #[inline]
-    fn settled(&self, sections: impl Iterator<Item = Section> + Clone) -> Locked<'_> {
+    fn without_transits(&self, sections: impl Iterator<Item = Section> + Clone) -> Locked<'_> {
         let mut table = self.table.lock();
         while table.is_moving(sections.clone()) {
             table.waiters += 1;
@@ -323,44 +376,12 @@ impl Environment {
         }
     }
 
-    fn mover<'a>(&self, direction: Direction, watch: Watch<'a>) -> Mover<'a> {
-        Mover { device: self.memory.device, direction, watch }
+    fn mover<'a>(&self, direction: Direction, lane: &'a Lane<'a>, watch: Watch<'a>) -> Mover<'a> {
+        Mover { device: self.memory.device, direction, lane, watch }
     }
 }
 
 #[inline]
 fn sections(items: &[Item]) -> impl Iterator<Item = Section> + Clone {
     items.iter().map(|item| item.section)
-}
-
-/// Gives each item its device address, and plans the copies. Entries that get a pointer attached join `moving`.
-#[inline]
-fn plan_entering(
-    table: &mut Table,
-    items: &mut [Item],
-    attaches: &[Attach],
-    stamp: Stamp,
-    plan: &mut Plan,
-    moving: &mut Keys,
-) {
-    for item in items {
-        // While the lock was released, another thread may have deleted what this directive did not make.
-        if !moving.is_empty() {
-            item.found = table.find_again(item).filter(|&key| table[key].is_usable()).into();
-        }
-        let Some(key) = item.found.key() else { continue };
-        let entry = &table[key];
-        item.shift = entry.mapping.shift();
-        if item.flags.contains(Flags::TO) && (entry.born == stamp || item.flags.contains(Flags::ALWAYS)) {
-            plan.copy(table, key, item.section);
-        }
-    }
-    for attach in attaches {
-        if let Some(holder) = plan.attach(table, attach, stamp).filter(|&holder| table[holder].born != stamp)
-        {
-            table.begin_transit(holder);
-            moving.push(holder);
-        }
-    }
-    plan.seal(table);
 }

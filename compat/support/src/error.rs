@@ -17,14 +17,18 @@ pub enum Error {
     Held(Section),
     #[error("{source}")]
     Device { item: Section, source: offload::Error },
+    /// Queued work failed, and there is no telling which item it was for.
+    #[error("{0}")]
+    Queue(offload::Error),
 }
 
 impl Error {
     /// What the error is about.
-    pub fn item(&self) -> &Section {
+    pub fn item(&self) -> Option<&Section> {
         match self {
-            Self::Absent(item) | Self::NotAssociated(item) | Self::Held(item) => item,
-            Self::Extends { item, .. } | Self::Taken { item, .. } | Self::Device { item, .. } => item,
+            Self::Absent(item) | Self::NotAssociated(item) | Self::Held(item) => Some(item),
+            Self::Extends { item, .. } | Self::Taken { item, .. } | Self::Device { item, .. } => Some(item),
+            Self::Queue(_) => None,
         }
     }
 
@@ -34,6 +38,10 @@ impl Error {
             Self::Extends { existing, .. } | Self::Taken { existing, .. } => Some(existing),
             _ => None,
         }
+    }
+
+    pub(crate) fn queue(source: offload::Error) -> Box<Self> {
+        Box::new(Self::Queue(source))
     }
 
     pub(crate) fn on(item: Section) -> impl FnOnce(offload::Error) -> Box<Self> {

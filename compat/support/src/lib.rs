@@ -1,24 +1,30 @@
 //! Device data environments, for the languages that map host data with directives.
 //!
 //! A front end turns one directive into [`Item`]s and [`Attach`]es, and gives them to an [`Environment`]. Nothing
-//! here knows how a compiler encodes them.
+//! here knows how a compiler encodes them. [`launch`] works out the geometry and the state of a kernel on a GPU.
 
 mod counting;
 mod environment;
 mod error;
 mod item;
+mod lane;
+pub mod launch;
 mod memory;
 mod observer;
 mod plan;
+mod private;
 mod rectangle;
+mod results;
 mod table;
 mod transfer;
 
 pub use environment::Environment;
 pub use error::{Error, Result};
 pub use item::{Attach, AttachWhen, Flags, Item, Label, Section};
+pub use lane::{Lane, Transfers};
 pub use memory::Pinning;
 pub use observer::{Action, Observer, Operation, Watch};
 pub use plan::{Direction, Pointer};
+pub use private::Privates;
 pub use rectangle::{Axis, Rectangle};
 pub use table::{Counts, Mapping, Origin};

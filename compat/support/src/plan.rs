@@ -5,8 +5,9 @@ use std::ops::Range;
 use offload::Address;
 use smallvec::SmallVec;
 
+use crate::counting::Keys;
 use crate::table::{Key, Stamp, Table};
-use crate::{Attach, AttachWhen, Flags, Section};
+use crate::{Attach, AttachWhen, Flags, Item, Section};
 
 pub(crate) const WORD: usize = size_of::<usize>();
 
@@ -55,6 +56,39 @@ impl Plan {
         self.spans.iter().map(|span| (span, &self.pointers[span.pointers.clone()]))
     }
 
+    /// Gives each item its device address, and plans the copies in. Entries that get a pointer attached join `moving`.
+    #[inline]
+    pub fn enter(
+        &mut self,
+        table: &mut Table,
+        items: &mut [Item],
+        attaches: &[Attach],
+        stamp: Stamp,
+        moving: &mut Keys,
+    ) {
+        for item in items {
+            // While the lock was released, another thread may have deleted what this directive did not make.
+            if !moving.is_empty() {
+                item.found = table.find_again(item).filter(|&key| table[key].is_usable()).into();
+            }
+            let Some(key) = item.found.key() else { continue };
+            let entry = &table[key];
+            item.shift = entry.mapping.shift();
+            if item.flags.contains(Flags::TO) && (entry.born == stamp || item.flags.contains(Flags::ALWAYS)) {
+                self.copy(table, key, item.section);
+            }
+        }
+        for attach in attaches {
+            if let Some(holder) =
+                self.attach(table, attach, stamp).filter(|&holder| table[holder].born != stamp)
+            {
+                table.begin_transit(holder);
+                moving.push(holder);
+            }
+        }
+        self.seal(table);
+    }
+
     /// Adds the part of `section` that lies in the entry. It joins the entry's latest span if they touch.
     pub fn copy(&mut self, table: &mut Table, key: Key, section: Section) {
         let entry = &mut table[key];
@@ -79,7 +113,7 @@ impl Plan {
     }
 
     /// Records the attachment if it is due, and plans to write it. Returns the entry that it changed.
-    pub fn attach(&mut self, table: &mut Table, attach: &Attach, stamp: Stamp) -> Option<Key> {
+    fn attach(&mut self, table: &mut Table, attach: &Attach, stamp: Stamp) -> Option<Key> {
         let word = Section { size: WORD, ..attach.pointer };
         let holder = table
             .find(&word)

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
-use offload::Address;
+use offload::{Address, Event};
 use slab::Slab;
 
 use crate::item::Found;
@@ -73,6 +74,8 @@ pub(crate) struct Entry {
     pub counted: [Stamp; 2],
     /// How many directives are moving its data in or out. Others wait for none.
     transits: u32,
+    /// Its transit has ended, but its data gets to the device only with this event.
+    arrival: Option<Arc<Event>>,
     /// A guess at the plan's latest span in this entry.
     pub last_span: u32,
     /// The attached pointers in it, by host address, with their values on the device.
@@ -89,6 +92,7 @@ impl Entry {
             born: Stamp::default(),
             counted: Default::default(),
             transits: 0,
+            arrival: None,
             last_span: 0,
             pointers: BTreeMap::new(),
         }
@@ -97,6 +101,11 @@ impl Entry {
     /// Whether it has a device copy that is not on its way out.
     pub fn is_usable(&self) -> bool {
         self.mapping.device != 0 && !self.mapping.is_unreferenced()
+    }
+
+    /// Whether only the directive that made it has ever counted it.
+    pub fn is_only_used_by(&self, maker: Stamp) -> bool {
+        self.born == maker && self.counted.iter().all(|&stamp| stamp == maker || stamp == Stamp::default())
     }
 
     /// Whether a lookup of `section` could give this entry.
@@ -118,6 +127,7 @@ pub(crate) struct Table {
     recent: [Key; 2],
     stamp: Stamp,
     transits: usize,
+    arrivals: usize,
     /// Threads waiting for a transit to end.
     pub waiters: usize,
 }
@@ -158,7 +168,13 @@ impl Table {
         let entry = self.entries.remove(key.0 as usize);
         self.by_start.remove(&entry.mapping.host.start);
         self.transits -= entry.transits as usize;
+        self.arrivals -= usize::from(entry.arrival.is_some());
         entry
+    }
+
+    /// The entry that has the key now, which need not be the one that it was made for.
+    pub fn get(&self, key: Key) -> Option<&Entry> {
+        self.entries.get(key.0 as usize)
     }
 
     /// In order of address.
@@ -234,12 +250,34 @@ impl Table {
     /// Whether another directive is still moving data that one of the sections touches.
     #[inline]
     pub fn is_moving(&self, mut sections: impl Iterator<Item = Section>) -> bool {
-        let moving = |key| self[key].transits > 0;
-        self.transits > 0
-            && sections.any(|section| match section.size {
-                0 => self.search(&section).is_some_and(moving),
-                _ => self.overlapping(section).any(moving),
-            })
+        self.transits > 0 && sections.any(|section| self.touched_by(section).any(|entry| entry.transits > 0))
+    }
+
+    fn touched_by(&self, section: Section) -> impl Iterator<Item = &Entry> {
+        let pointee = (section.size == 0).then(|| self.search(&section)).flatten();
+        let overlapped = (section.size > 0).then(|| self.overlapping(section)).into_iter().flatten();
+        pointee.into_iter().chain(overlapped).map(|key| &self[key])
+    }
+
+    pub fn begin_arrival(&mut self, key: Key, event: &Arc<Event>) {
+        self.arrivals += usize::from(self[key].arrival.replace(event.clone()).is_none());
+    }
+
+    /// The entry may have gone since, or wait for a later event.
+    pub fn end_arrival(&mut self, key: Key, event: &Arc<Event>) {
+        let entry = self.entries.get_mut(key.0 as usize);
+        self.arrivals -=
+            usize::from(entry.and_then(|it| it.arrival.take_if(|own| Arc::ptr_eq(own, event))).is_some());
+    }
+
+    #[inline]
+    pub fn has_arrivals(&self) -> bool {
+        self.arrivals > 0
+    }
+
+    /// The events with which the data that `section` touches gets to the device.
+    pub fn arrivals_in(&self, section: Section) -> impl Iterator<Item = &Arc<Event>> {
+        self.touched_by(section).filter_map(|entry| entry.arrival.as_ref())
     }
 
     pub fn forget_labels(&mut self, doomed: impl Fn(Label) -> bool) {

@@ -7,18 +7,20 @@ use offload::{Address, Device, Place};
 use smallvec::SmallVec;
 
 use crate::plan::{Direction, Plan, Pointer, Span, WORD};
-use crate::{Action, Error, Operation, Rectangle, Result, Section, Watch};
+use crate::{Action, Error, Lane, Operation, Rectangle, Result, Section, Watch};
 
 /// A stretch without pointers that is this long is worth a copy of its own.
 const DIRECT: usize = 4096;
 /// With [`DIRECT`], this bounds the buffer.
 const MOST_POINTERS_AT_ONCE: usize = 4096;
 
-/// Every method needs the host sections that it is given to be valid, and done with by other threads.
+/// Every method needs the host sections that it is given to be valid, and done with by other threads, until the lane
+/// is finished.
 #[derive(Clone, Copy)]
 pub(crate) struct Mover<'a> {
     pub device: Device,
     pub direction: Direction,
+    pub lane: &'a Lane<'a>,
     pub watch: Watch<'a>,
 }
 
@@ -36,6 +38,17 @@ impl Mover<'_> {
         })
     }
 
+    /// Returns, even after an error, only when nothing more is being copied.
+    ///
+    /// # Safety
+    /// See the type.
+    #[inline]
+    pub unsafe fn run_to_end(self, plan: &Plan) -> Result<()> {
+        // SAFETY: as promised.
+        let queued = unsafe { self.run(plan) };
+        queued.and(self.lane.finish().map_err(Error::queue))
+    }
+
     /// Copies `host`, whose bytes on this side are at `bytes`.
     ///
     /// # Safety
@@ -43,14 +56,20 @@ impl Mover<'_> {
     #[inline(always)]
     pub unsafe fn copy(self, host: Section, device: Address, bytes: usize) -> Result<()> {
         let (to, from) = self.ends(device, bytes);
-        // SAFETY: as promised; the library checks the device's side.
-        self.observed(host, device, || unsafe { offload::copy(None, to, from, host.size) })
+        // SAFETY: as promised.
+        self.observed(host, device, || unsafe { self.lane.copy(to, from, host.size) })
+    }
+
+    /// Copies `bytes` to the device in place of those of `host`.
+    pub fn send(self, host: Section, device: Address, bytes: &[u8]) -> Result<()> {
+        self.observed(host, device, || self.lane.send(device, bytes))
     }
 
     /// # Safety
     /// See the type.
     pub unsafe fn copy_rectangle(self, host: Section, device: Address, rectangle: &Rectangle) -> Result<()> {
         let (to, from) = self.ends(device, host.start);
+        self.lane.finish().map_err(Error::queue)?;
         // SAFETY: as promised; the library checks the device's side.
         self.observed(Section { size: rectangle.bytes(), ..host }, device, || unsafe {
             rectangle.copy(to, from)
@@ -117,9 +136,10 @@ impl Mover<'_> {
             if self.direction == Direction::ToDevice {
                 origin.copy_from_nonoverlapping(real(host.start), host.size);
                 pointers.iter().for_each(|it| staged(it.host).cast::<Address>().write_unaligned(it.value));
-                return self.copy(host, device, origin.expose_provenance());
+                return self.send(host, device, &buffer[WORD..][..host.size]);
             }
             self.copy(host, device, origin.expose_provenance())?;
+            self.lane.finish().map_err(Error::queue)?;
             let mut from = host.start;
             for until in pointers.iter().map(|pointer| pointer.host).chain([host.end()]) {
                 real(from).copy_from_nonoverlapping(staged(from), until.saturating_sub(from));

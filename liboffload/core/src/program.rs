@@ -33,6 +33,10 @@ impl Program {
         })
     }
 
+    pub fn destruct(&self) -> Result<()> {
+        self.hal.destruct().map_err(self.device.cannot("run the image's destructors"))
+    }
+
     pub fn image(&self) -> &[u8] {
         &self.image
     }

@@ -34,6 +34,16 @@ impl Context {
         .map(Self)
     }
 
+    /// The vendor runtime's handle, such as a `CUcontext`.
+    pub fn native_handle(&self) -> Result<usize> {
+        // SAFETY: the query gives a word.
+        unsafe {
+            query::value(|size, value| {
+                olGetContextInfo(self.0, ol_context_info_t::NATIVE_HANDLE, size, value)
+            })
+        }
+    }
+
     /// The memory lasts until it is [freed](Self::free) or the context is dropped.
     #[inline]
     pub fn allocate(

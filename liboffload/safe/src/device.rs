@@ -1,7 +1,7 @@
 use std::ptr::with_exposed_provenance_mut;
 
-pub use offload_sys::ol_platform_backend_t as Backend;
 use offload_sys::{ol_device_info_t as DeviceInfo, ol_platform_info_t as PlatformInfo, *};
+pub use offload_sys::{ol_device_limit_t as Limit, ol_platform_backend_t as Backend};
 
 use crate::error::{check, output};
 use crate::{Address, Result, query};
@@ -43,6 +43,20 @@ impl Platform {
     }
 }
 
+/// What a one-dimensional launch may have, and what suits the device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LaunchLimits {
+    pub warp_size: u32,
+    pub default_group_size: u32,
+    pub max_group_size: u32,
+    pub default_groups: u32,
+    pub max_groups: u32,
+    /// In the whole grid; 0 for no limit.
+    pub max_threads: u64,
+    /// For each group, what the kernel declares included.
+    pub shared_memory: u64,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Device(pub(crate) ol_device_handle_t);
@@ -79,6 +93,39 @@ impl Device {
 
     pub fn memory_size(self) -> Result<u64> {
         self.value(DeviceInfo::GLOBAL_MEM_SIZE)
+    }
+
+    /// How many warps can be resident at once.
+    pub fn hardware_parallelism(self) -> Result<u64> {
+        self.value(DeviceInfo::HARDWARE_PARALLELISM)
+    }
+
+    /// The rate of the clock that kernels read, in Hz.
+    pub fn timestamp_frequency(self) -> Result<u64> {
+        self.value(DeviceInfo::TIMESTAMP_FREQUENCY)
+    }
+
+    pub fn launch_limits(self) -> Result<LaunchLimits> {
+        let widest: ol_dimensions_t = self.value(DeviceInfo::MAX_WORK_GROUP_SIZE_PER_DIMENSION)?;
+        Ok(LaunchLimits {
+            warp_size: self.value(DeviceInfo::NUM_LANES)?,
+            default_group_size: self.value(DeviceInfo::LAUNCH_DEFAULT_WORK_GROUP_SIZE)?,
+            max_group_size: widest.x.min(self.value(DeviceInfo::MAX_WORK_GROUP_SIZE)?),
+            default_groups: self.value(DeviceInfo::LAUNCH_DEFAULT_NUM_WORK_GROUPS)?,
+            max_groups: self.value(DeviceInfo::LAUNCH_MAX_NUM_WORK_GROUPS)?,
+            max_threads: self.value(DeviceInfo::LAUNCH_MAX_GRID_SIZE)?,
+            shared_memory: self.value(DeviceInfo::WORK_GROUP_LOCAL_MEM_SIZE)?,
+        })
+    }
+
+    pub fn set_limit(self, limit: Limit, bytes: usize) -> Result<()> {
+        // SAFETY: it takes no pointers.
+        unsafe { check(olSetDeviceLimit(self.0, limit, bytes)) }
+    }
+
+    /// The vendor runtime's handle, such as a `CUdevice`.
+    pub fn native_handle(self) -> Result<usize> {
+        self.value(DeviceInfo::NATIVE_HANDLE)
     }
 
     /// Whether the device is the host's own processor.

@@ -10,6 +10,7 @@ mod context;
 mod device;
 mod error;
 pub mod image;
+mod kernel;
 mod library;
 mod program;
 mod query;
@@ -17,11 +18,12 @@ mod queue;
 mod transfer;
 
 pub use context::{Allocation, Context, MemoryKind};
-pub use device::{Backend, Device, Platform};
+pub use device::{Backend, Device, LaunchLimits, Limit, Platform};
 pub use error::{Code, Error, Result};
+pub use kernel::{Grid, Kernel, Parameter, WordPassing};
 pub use library::Library;
 pub use offload_sys as sys;
-pub use program::{Global, Grid, Import, Kernel, Program, WordPassing};
+pub use program::{Global, Import, InitialValue, Program};
 pub use queue::{Event, Queue};
 pub use transfer::{Pitch, Place, Shape, copy, copy_strided};
 

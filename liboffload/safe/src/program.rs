@@ -1,10 +1,9 @@
-use std::ffi::{CStr, c_void};
+use std::ffi::CStr;
 
 use offload_sys::*;
-use smallvec::SmallVec;
 
 use crate::error::{check, output};
-use crate::{Address, Context, Device, Queue, Result, query};
+use crate::{Address, Context, Device, Kernel, Result, query};
 
 /// A loaded image. Dropping it unloads it, once its queued work is done.
 pub struct Program {
@@ -17,6 +16,15 @@ pub struct Program {
 pub struct Import<'a> {
     pub name: &'a CStr,
     pub address: usize,
+}
+
+/// The value with which a variable starts, in place of the image's.
+#[derive(Clone, Copy)]
+pub struct InitialValue<'a> {
+    pub name: &'a CStr,
+    pub bytes: &'a [u8],
+    /// A program that has no such variable is fine.
+    pub is_optional: bool,
 }
 
 impl Program {
@@ -53,6 +61,48 @@ impl Program {
         Ok(Self { handle, device })
     }
 
+    /// Several images are linked, if they are PTX.
+    ///
+    /// # Safety
+    /// The constructors run now, on a CPU device inside this process, and each value is one that the code can live with.
+    pub unsafe fn build(
+        context: &Context,
+        device: Device,
+        images: &[&[u8]],
+        values: &[InitialValue<'_>],
+    ) -> Result<Self> {
+        let module = |image: &&[u8]| ol_module_t { data: image.as_ptr().cast(), size: image.len() };
+        let value = |it: &InitialValue<'_>| ol_initial_value_t {
+            name: it.name.as_ptr(),
+            value: it.bytes.as_ptr().cast(),
+            size: it.bytes.len(),
+            optional: it.is_optional,
+        };
+        let (modules, values): (Vec<_>, Vec<_>) =
+            (images.iter().map(module).collect(), values.iter().map(value).collect());
+        // SAFETY: as promised, and every array has the length passed with it.
+        let handle = unsafe {
+            output(|out| {
+                olBuildProgram(
+                    context.0,
+                    device.0,
+                    modules.len(),
+                    modules.as_ptr(),
+                    values.len(),
+                    values.as_ptr(),
+                    out,
+                )
+            })
+        }?;
+        Ok(Self { handle, device })
+    }
+
+    /// On a GPU, runs them now and leaves the program loaded.
+    pub fn run_destructors(&self) -> Result<()> {
+        // SAFETY: it takes only a handle.
+        unsafe { check(olRunDestructors(self.handle)) }
+    }
+
     pub fn kernel(&self, name: &CStr) -> Result<Kernel> {
         Ok(Kernel { handle: self.symbol(name, ol_symbol_kind_t::KERNEL)?, device: self.device })
     }
@@ -62,6 +112,7 @@ impl Program {
         // SAFETY: both queries give a word.
         let word = |name| unsafe { query::value(|size, value| olGetSymbolInfo(symbol, name, size, value)) };
         Ok(Global {
+            handle: symbol,
             address: word(ol_symbol_info_t::GLOBAL_VARIABLE_ADDRESS)?,
             size: word(ol_symbol_info_t::GLOBAL_VARIABLE_SIZE)?,
         })
@@ -80,85 +131,25 @@ impl Drop for Program {
     }
 }
 
+/// Valid while its program is loaded.
 #[derive(Clone, Copy, Debug)]
 pub struct Global {
+    handle: ol_symbol_handle_t,
     pub address: Address,
     pub size: usize,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Grid {
-    pub groups: [u32; 3],
-    pub group_size: [u32; 3],
-    pub shared_memory: usize,
-}
+impl Global {
+    /// Reads the whole variable, whose size `value` must have.
+    pub fn read(self, value: &mut [u8]) -> Result<()> {
+        // SAFETY: the buffer has the length passed with it.
+        unsafe { check(olReadGlobal(self.handle, value.len(), value.as_mut_ptr().cast())) }
+    }
 
-impl Grid {
-    pub const SINGLE: Self = Self { groups: [1; 3], group_size: [1; 3], shared_memory: 0 };
-}
-
-/// How a CPU kernel receives its arguments. Other devices have only one way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WordPassing {
-    /// `void f(void **arguments)`
-    PointerArray,
-    /// `void f(uintptr_t first, uintptr_t second, ...)`
-    Parameters,
-}
-
-/// Valid while its program is loaded.
-#[derive(Clone, Copy, Debug)]
-pub struct Kernel {
-    handle: ol_symbol_handle_t,
-    device: Device,
-}
-
-impl Kernel {
-    /// Launches with one word per argument. With no queue, returns when the kernel has.
-    ///
     /// # Safety
-    /// The arguments are what the kernel expects, and the memory they name stays valid until it has run.
-    #[inline]
-    pub unsafe fn launch_words(
-        self,
-        queue: Option<&Queue>,
-        grid: Grid,
-        words: &[usize],
-        passing: WordPassing,
-    ) -> Result<()> {
-        const INLINE: usize = 24;
-        static SIZES: [usize; INLINE] = [size_of::<usize>(); INLINE];
-        let many_sizes =
-            if words.len() > INLINE { vec![size_of::<usize>(); words.len()] } else { Vec::new() };
-        let sizes = if many_sizes.is_empty() { SIZES.as_ptr() } else { many_sizes.as_ptr() };
-        let mut pointers = SmallVec::<[*mut c_void; INLINE]>::new();
-        pointers.extend(words.iter().map(|word| std::ptr::from_ref(word).cast_mut().cast()));
-
-        let dimensions = |[x, y, z]: [u32; 3]| ol_dimensions_t { x, y, z };
-        let size = ol_kernel_launch_size_args_t {
-            dimensions: 3,
-            num_groups: dimensions(grid.groups),
-            group_size: dimensions(grid.group_size),
-            dyn_shared_memory: grid.shared_memory,
-        };
-        let mut as_parameters = passing == WordPassing::Parameters;
-        let word_arguments = ol_kernel_launch_prop_t {
-            r#type: ol_kernel_launch_prop_type_t::WORD_ARGUMENTS,
-            data: (&raw mut as_parameters).cast(),
-        };
-        let properties = [word_arguments, OL_KERNEL_LAUNCH_PROP_END];
-        // SAFETY: as promised; both arrays have an element per word, and the list is terminated.
-        unsafe {
-            check(olLaunchKernel(
-                Queue::handle(queue),
-                self.device.0,
-                self.handle,
-                &size,
-                properties.as_ptr(),
-                words.len(),
-                pointers.as_mut_ptr(),
-                sizes,
-            ))
-        }
+    /// The program's code can live with the value.
+    pub unsafe fn write(self, value: &[u8]) -> Result<()> {
+        // SAFETY: the buffer has the length passed with it.
+        unsafe { check(olWriteGlobal(self.handle, value.len(), value.as_ptr().cast())) }
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 use offload_sys::*;
 
 use crate::error::{check, output};
-use crate::{Address, Context, Device, Result};
+use crate::{Address, Context, Device, Result, query};
 
 /// Runs work in order. Dropping it neither waits nor cancels.
 pub struct Queue(ol_queue_handle_t);
@@ -17,6 +17,14 @@ impl Queue {
 
     pub fn as_raw(&self) -> ol_queue_handle_t {
         self.0
+    }
+
+    /// The vendor runtime's handle, such as a `CUstream`.
+    pub fn native_handle(&self) -> Result<usize> {
+        // SAFETY: the query gives a word.
+        unsafe {
+            query::value(|size, value| olGetQueueInfo(self.0, ol_queue_info_t::NATIVE_HANDLE, size, value))
+        }
     }
 
     #[inline]

@@ -947,8 +947,13 @@ unsafe extern "C" {
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
 
-    /// Frees an allocation of any type. It does not wait: queued work that still uses the memory
-    /// may write to its next owner.
+    /// Frees an allocation of any type.
+    ///
+    /// It does not wait for the queues that use the memory, whose work may then write to its next
+    /// owner.
+    ///
+    /// The memory goes to the context's cache. When the cache gives some back, a GPU's driver waits
+    /// for all of the device's work.
     pub fn olMemFree(context: ol_context_handle_t, address: *mut c_void) -> ol_result_t;
     /// [`olMemFree`], with the place in the caller's source.
     pub fn olMemFreeWithCodeLoc(
@@ -1381,6 +1386,18 @@ unsafe extern "C" {
         num_values: usize,
         values: *const ol_initial_value_t,
         program: *mut ol_program_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Runs a GPU program's global destructors now, rather than when it is destroyed.
+    /// They run once, and the program stays loaded.
+    ///
+    /// It is for a program that is still needed while the process exits. A CPU device runs them at
+    /// exit by itself, so there this does nothing.
+    pub fn olRunDestructors(program: ol_program_handle_t) -> ol_result_t;
+    /// [`olRunDestructors`], with the place in the caller's source.
+    pub fn olRunDestructorsWithCodeLoc(
+        program: ol_program_handle_t,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
 

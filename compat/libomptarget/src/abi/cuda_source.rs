@@ -1,6 +1,7 @@
 //! The arguments of a `<<<...>>>` launch, from CUDA or HIP source built with `-foffload-via-llvm`.
 //!
-//! They come without their types. A CPU kernel takes them as C parameters, so the types are read from its name.
+//! They come without their types. A GPU's image tells their sizes. A CPU kernel takes them as C parameters, so the types
+//! are read from its name.
 
 use std::ffi::c_void;
 
@@ -11,6 +12,27 @@ use crate::cpu_launch::Words;
 pub struct CudaArguments {
     count: u32,
     values: *const c_void,
+}
+
+impl CudaArguments {
+    /// # Safety
+    /// The arguments are the compiler's, for a kernel whose parameter number `index` has that place.
+    pub unsafe fn value(
+        &self,
+        index: usize,
+        offload::Parameter { offset, size }: offload::Parameter,
+        is_packed: bool,
+    ) -> &[u8] {
+        // SAFETY: the compiler lays the values out as a struct of the parameters, or points to each.
+        unsafe {
+            let value = if is_packed {
+                self.values.byte_add(offset)
+            } else {
+                *self.values.cast::<*const c_void>().add(index)
+            };
+            std::slice::from_raw_parts(value.cast(), size)
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,15 +53,8 @@ pub unsafe fn words(raw: &CudaArguments, symbol: &str, is_packed: bool) -> Resul
     let word = |(index, Parameter { size, signed })| {
         let offset = end.next_multiple_of(size);
         end = offset + size;
-        // SAFETY: the compiler lays the values out as a struct of the parameters, or points to each.
-        let bytes = unsafe {
-            let value = if is_packed {
-                raw.values.byte_add(offset)
-            } else {
-                *raw.values.cast::<*const c_void>().add(index)
-            };
-            std::slice::from_raw_parts(value.cast::<u8>(), size)
-        };
+        // SAFETY: as promised.
+        let bytes = unsafe { raw.value(index, offload::Parameter { offset, size }, is_packed) };
         let sign = if signed && bytes[size - 1] >= 0x80 { usize::MAX } else { 0 };
         bytes.iter().rev().fold(sign, |word, &byte| word << 8 | usize::from(byte))
     };

@@ -86,6 +86,17 @@ impl Descriptor {
         self.0.addr()
     }
 
+    /// # Safety
+    /// The descriptor is null or a compiler's, and its library is loaded for as long as the images are used.
+    pub unsafe fn images(self) -> impl Iterator<Item = &'static [u8]> {
+        // SAFETY: as promised.
+        unsafe { self.0.as_ref() }.into_iter().flat_map(|raw| {
+            // SAFETY: as promised.
+            (0..raw.image_count.max(0) as usize)
+                .map(|index| unsafe { bytes_between((*raw.images.add(index)).bytes) })
+        })
+    }
+
     /// Borrows the images if they are `permanent`, and copies them otherwise.
     ///
     /// # Safety
@@ -95,8 +106,7 @@ impl Descriptor {
         // SAFETY: as promised, for each part of the descriptor.
         unsafe {
             let Some(raw) = self.0.as_ref() else { return library };
-            for index in 0..raw.image_count.max(0) as usize {
-                let bytes = bytes_between((*raw.images.add(index)).bytes);
+            for bytes in self.images() {
                 library.images.push(if permanent {
                     Cow::Borrowed(bytes)
                 } else {

@@ -1,6 +1,7 @@
 //! How each version of the ABI asks for a kernel.
 
 use offload::WordPassing;
+use offload_support::launch::{Fallback, Layout, Request};
 
 use super::Maps;
 use crate::error::{Error, Result};
@@ -24,6 +25,11 @@ pub struct KernelArguments {
 }
 
 const NOWAIT: u64 = 0x1;
+const FALLBACK_SHIFT: u32 = 2;
+const COOPERATIVE: u64 = 0x10;
+/// In clang 23 it speaks for the threads too; later they have a bit of their own.
+const STRICT: u64 = 0x40;
+const STRICT_THREADS: u64 = 0x80;
 
 /// Where a kernel takes the address of its launch environment.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,13 +49,52 @@ pub struct Launch {
     /// 0 where the program leaves it open. A region with no `teams` construct has one team.
     pub teams: [u32; 3],
     pub threads: [u32; 3],
+    trip_count: u64,
+    flags: u64,
+    group_memory: u32,
 }
 
 impl Launch {
     /// What the entry points from before `KernelArgsTy` mean. Negative `teams` is no `teams` construct.
     pub fn legacy(maps: Maps, teams: i32, threads: i32, nowait: bool) -> Self {
         let (teams, threads) = (teams_of([teams, 0, 0]), threads_of([threads, 0, 0]));
-        Self { maps, slot: LaunchSlot::None, passing: WordPassing::Parameters, nowait, teams, threads }
+        Self {
+            maps,
+            slot: LaunchSlot::None,
+            passing: WordPassing::Parameters,
+            nowait,
+            teams,
+            threads,
+            trip_count: 0,
+            flags: 0,
+            group_memory: 0,
+        }
+    }
+
+    #[inline]
+    pub fn request(&self) -> Request {
+        Request {
+            teams: self.teams,
+            threads: self.threads,
+            strict_teams: self.flags & STRICT != 0,
+            strict_threads: self.flags & (STRICT | STRICT_THREADS) != 0,
+            trip_count: self.trip_count,
+            group_memory: self.group_memory,
+            fallback: match self.flags >> FALLBACK_SHIFT & 0b11 {
+                1 => Fallback::Null,
+                2 => Fallback::DeviceMemory,
+                _ => Fallback::Abort,
+            },
+        }
+    }
+
+    pub fn is_cooperative(&self) -> bool {
+        self.flags & COOPERATIVE != 0
+    }
+
+    /// That of the launch environment, which changed when its address moved to the last slot.
+    pub fn layout(&self) -> Layout {
+        if self.slot == LaunchSlot::Last { Layout::WithGroupMemory } else { Layout::ReductionOnly }
     }
 
     /// # Safety
@@ -74,10 +119,24 @@ impl Launch {
                 mappers: (*raw).mappers,
             };
             if (*raw).version == 1 {
-                return Ok(Self::legacy(maps, teams, threads, false));
+                return Ok(Self {
+                    trip_count: (*raw).trip_count,
+                    ..Self::legacy(maps, teams, threads, false)
+                });
             }
             let (teams, threads) = (teams_of((*raw).teams), threads_of((*raw).threads));
-            Ok(Self { maps, slot, passing, nowait: (*raw).flags & NOWAIT != 0, teams, threads })
+            let KernelArguments { trip_count, flags, group_memory, .. } = *raw;
+            Ok(Self {
+                maps,
+                slot,
+                passing,
+                nowait: flags & NOWAIT != 0,
+                teams,
+                threads,
+                trip_count,
+                flags,
+                group_memory,
+            })
         }
     }
 }

@@ -15,9 +15,13 @@ use crate::{devices, libomp, registry, report};
 pub struct Dimensions([u32; 3]);
 
 impl Dimensions {
+    fn extents(self) -> [u32; 3] {
+        let [x, y, z] = self.0;
+        [x, y.max(1), z.max(1)]
+    }
+
     fn count(self) -> u128 {
-        let [x, y, z] = self.0.map(u128::from);
-        x * y.max(1) * z.max(1)
+        self.extents().map(u128::from).iter().product()
     }
 }
 
@@ -69,7 +73,7 @@ pub unsafe extern "C" fn llvmLaunchKernel(
     grid: Dimensions,
     block: Dimensions,
     arguments: &CudaArguments,
-    _shared: usize,
+    shared_memory: usize,
     _stream: *mut c_void,
 ) -> c_uint {
     let launch = || -> Result<()> {
@@ -80,6 +84,21 @@ pub unsafe extern "C" fn llvmLaunchKernel(
         let is_packed = registry::library_at(key)
             .and_then(|library| library.clang_version())
             .is_none_or(|major| major < 23);
+        if !device.is_cpu() {
+            let grid = Grid {
+                groups: grid.extents(),
+                group_size: block.extents(),
+                shared_memory,
+                is_cooperative: false,
+            };
+            let parameters = kernel.handle.parameters()?.into_iter().enumerate();
+            // SAFETY: the compiler's arguments.
+            return Ok(unsafe {
+                let values: Vec<_> =
+                    parameters.map(|(index, place)| arguments.value(index, place, is_packed)).collect();
+                kernel.handle.launch(None, grid, &values)
+            }?);
+        }
         // SAFETY: the compiler's arguments.
         let words = unsafe { cuda_source::words(arguments, &name, is_packed) };
         let words = words.map_err(|why| Error::routine(format_args!("cannot run {name:?}: {why}")))?;

@@ -183,6 +183,7 @@ fn read(object: Option<&Interop>, property: c_int, code: Option<&mut c_int>, wan
         Some(Some(Value::Missing)) => (NO_VALUE, 0),
         Some(Some(Value::Int(value))) => (IS_INT, value as usize),
         Some(Some(Value::Pointer(value))) => (IS_POINTER, value),
+        Some(Some(Value::Number(value))) => (if wanted == IS_POINTER { IS_POINTER } else { IS_INT }, value),
         Some(Some(Value::Text(value))) => (IS_TEXT, value.as_ptr().expose_provenance()),
     };
     if let Some(code) = code {
@@ -220,12 +221,12 @@ pub extern "C" fn omp_get_interop_str(
 
 #[unsafe(no_mangle)]
 pub extern "C" fn omp_get_interop_name(_object: *const Interop, property: c_int) -> *const c_char {
-    interop::name_and_type(property).map_or(null(), |(name, _)| name.as_ptr())
+    interop::name_of(property).map_or(null(), CStr::as_ptr)
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn omp_get_interop_type_desc(object: Option<&Interop>, property: c_int) -> *const c_char {
-    object.and(interop::name_and_type(property)).map_or(null(), |(_, type_name)| type_name.as_ptr())
+    object.and_then(|object| object.type_of(property)).map_or(null(), CStr::as_ptr)
 }
 
 /// libomp forwards `omp_get_interop_rc_desc` under this spelling.

@@ -122,7 +122,7 @@ pub extern "C" fn omp_target_is_accessible(pointer: *const c_void, size: usize, 
         let accessible = match devices::ready(number)? {
             _ if pointer.is_null() => false,
             // A CPU device's kernels run in this process.
-            Some(device) if !device.is_cpu && !devices::share_memory() => {
+            Some(device) if !device.is_cpu() => {
                 device.environment.context().is_accessible(device.handle, pointer.addr(), size)?
             }
             _ => true,

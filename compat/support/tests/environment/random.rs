@@ -1,7 +1,9 @@
 //! Takes random steps in an environment and in the model, and compares all that can be seen after each.
 
 use offload::{Address, MemoryKind};
-use offload_support::{Attach, Axis, Direction, Error, Item, Origin, Rectangle, Result, Section, Watch};
+use offload_support::{
+    Attach, Axis, Direction, Error, Item, Origin, Pinning, Rectangle, Result, Section, Transfers, Watch,
+};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -20,8 +22,8 @@ proptest! {
     })]
 
     #[test]
-    fn the_table_behaves_as_the_model_does(steps in vec(step(), 1..60)) {
-        let mut pair = Pair::new();
+    fn the_table_behaves_as_the_model_does(steps in vec(step(), 1..60), is_queued: bool) {
+        let mut pair = Pair::new(if is_queued { Transfers::Queued } else { Transfers::Blocking });
         for step in &steps {
             match pair.take(step) {
                 (Ok(()), Ok(())) => {}
@@ -40,8 +42,8 @@ struct Pair {
 }
 
 impl Pair {
-    fn new() -> Self {
-        let rig = Rig::new(ARENA);
+    fn new(transfers: Transfers) -> Self {
+        let rig = Rig::with(ARENA, Pinning::Off, transfers);
         let pools =
             rig.environment.context().allocate(*DEVICE, MemoryKind::Device, POOLS * ARENA, 1).unwrap();
         write_device(pools, &[POISON; POOLS * ARENA]);
@@ -129,7 +131,7 @@ impl Pair {
             Error::Taken { .. } => Fault::Taken,
             Error::NotAssociated(_) => Fault::NotAssociated,
             Error::Held(_) => Fault::Held,
-            Error::Device { .. } => panic!("{error}"),
+            Error::Device { .. } | Error::Queue(_) => panic!("{error}"),
         }
     }
 

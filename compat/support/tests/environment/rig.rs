@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use offload::{Address, Device, Library, Place};
 use offload_support::{
     Action, Attach, AttachWhen, Direction, Environment, Flags, Item, Label, Observer, Operation, Pinning,
-    Result, Section, Watch,
+    Result, Section, Transfers, Watch,
 };
 
 pub const WORD: usize = size_of::<usize>();
@@ -50,9 +50,13 @@ impl Rig {
     }
 
     pub fn with_pinning(size: usize, pinning: Pinning) -> Self {
+        Self::with(size, pinning, Transfers::Blocking)
+    }
+
+    pub fn with(size: usize, pinning: Pinning, transfers: Transfers) -> Self {
         let mut memory = pattern(0, size);
         let origin = memory.as_mut_ptr().expose_provenance();
-        Self { environment: Environment::new(*DEVICE, pinning).unwrap(), origin, memory }
+        Self { environment: Environment::new(*DEVICE, pinning, transfers).unwrap(), origin, memory }
     }
 
     pub fn host(&self) -> &[u8] {

@@ -94,6 +94,10 @@ fn null(field: impl Display) -> Error {
     Error::validation(ol_errc_t::INVALID_NULL_POINTER, format_args!("{field} == NULL"))
 }
 
+pub fn run_destructors(program: ol_program_handle_t) -> Result<()> {
+    Ok(PROGRAMS.get(program)?.program.destruct()?)
+}
+
 pub fn destroy_program(program: ol_program_handle_t) -> Result<()> {
     PROGRAMS.remove(program)?.withdraw_symbols();
     Ok(())

@@ -1844,6 +1844,28 @@ pub unsafe extern "C" fn olBuildProgramWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn olRunDestructors(program: ol_program_handle_t) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olRunDestructorsWithCodeLoc(program, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olRunDestructorsWithCodeLoc(
+    program: ol_program_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            validate(program.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Program == NULL")?;
+            api::run_destructors(program)
+        };
+        let describe = |_| Fields::default().value("Program", program).finish();
+        call("olRunDestructors", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn olDestroyProgram(program: ol_program_handle_t) -> ol_result_t {
     // SAFETY: the twin has the same contract.
     unsafe { olDestroyProgramWithCodeLoc(program, ptr::null_mut()) }

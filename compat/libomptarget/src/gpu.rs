@@ -1,0 +1,92 @@
+//! Launches on a GPU.
+
+use offload::{Grid, LaunchLimits, Limit, MemoryKind, WordPassing};
+use offload_support::launch::{Request, State};
+
+use crate::abi::{Launch, LaunchSlot};
+use crate::cpu_launch::Words;
+use crate::error::{Error, Result};
+use crate::image::Kernel;
+use crate::info;
+use crate::region::Region;
+use crate::settings::{GPU_SETTINGS, GpuSettings};
+
+pub struct Gpu {
+    limits: LaunchLimits,
+    pub settings: &'static GpuSettings,
+}
+
+impl Gpu {
+    pub fn start(device: offload::Device) -> Result<Self> {
+        let settings = &*GPU_SETTINGS;
+        for (limit, bytes) in
+            [(Limit::STACK_SIZE, settings.stack_size), (Limit::HEAP_SIZE, settings.heap_size)]
+        {
+            bytes.map_or(Ok(()), |bytes| device.set_limit(limit, bytes))?;
+        }
+        Ok(Self { limits: device.launch_limits()?, settings })
+    }
+}
+
+/// Enters the region and launches its kernel, on the region's lane if that is in use or the launch `must_not_wait`.
+///
+/// # Safety
+/// As for [`Region::enter`], and `key` stands for `kernel`, which is that of `launch`.
+pub unsafe fn launch(
+    region: &mut Region,
+    key: usize,
+    kernel: &Kernel,
+    launch: &Launch,
+    must_not_wait: bool,
+) -> Result<()> {
+    let device = region.construct.device;
+    let (Gpu { limits, settings }, traits) =
+        device.gpu.as_ref().zip(kernel.gpu.as_ref()).expect("both are a GPU's");
+    let request = launch.request();
+    let request = Request { group_memory: request.group_memory.max(settings.group_memory), ..request };
+    let (groups, group_size) = traits.geometry(limits, &settings.tuning, &request).map_err(Error::Launch)?;
+    let state = State::new(limits, traits, &request, groups, launch.layout()).map_err(Error::Launch)?;
+    let grid = Grid {
+        groups,
+        group_size,
+        shared_memory: state.shared_memory as usize,
+        is_cooperative: launch.is_cooperative(),
+    };
+
+    let mut words = Words::new();
+    if launch.slot == LaunchSlot::First {
+        words.push(0);
+    }
+    // SAFETY: as promised.
+    unsafe { region.enter(launch, &mut words) }?;
+    let slot = match launch.slot {
+        LaunchSlot::None => None,
+        LaunchSlot::First => words.first_mut(),
+        LaunchSlot::Last => words.last_mut(),
+    };
+    if let Some(slot) = slot {
+        *slot = State::ABSENT;
+        if state.size > 0 {
+            // The context's cache hands the same memory to launch after launch.
+            *slot = device.environment.context().allocate(
+                device.handle,
+                MemoryKind::Device,
+                state.size,
+                State::ALIGNMENT,
+            )?;
+            region.state = Some(*slot);
+            region.lane.send(*slot, &state.environment(*slot))?;
+        }
+    }
+
+    info::describe_gpu_launch(&region.construct, key, traits.environment.mode, &grid, &words);
+    // SAFETY: as promised, and the region keeps what the arguments name until it is finished.
+    let run = |queue: Option<&_>| unsafe {
+        kernel.handle.launch_words(queue, grid, &words, WordPassing::Parameters)
+    };
+    let lane = &region.lane;
+    region.witness.submit(launch.teams[0], || {
+        if must_not_wait || lane.is_in_use() { lane.submit(run) } else { run(None) }
+    })?;
+    Ok(lane.fetch_results()?)
+}

@@ -1,0 +1,240 @@
+//! The way on which one directive's work goes to the device: in order, with one wait at the end.
+
+use std::cell::{OnceCell, RefCell, RefMut};
+use std::sync::Arc;
+
+use offload::{Address, Event, Place, Queue};
+use offload_process::sync::Mutex;
+
+use crate::Item;
+use crate::memory::Memory;
+use crate::results::Results;
+use crate::table::{Key, Stamp, Table};
+
+/// A lane that holds more than this in buffers of its own waits, and lets them go.
+const MOST_HELD: usize = 8 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transfers {
+    /// Each copy is made at once, which is fastest where the caller's thread makes it anyway.
+    Blocking,
+    Queued,
+}
+
+/// The equipment that no lane has on loan.
+pub(crate) type Lanes = Mutex<Vec<Box<Equipment>>>;
+
+#[derive(Default)]
+pub(crate) struct Equipment {
+    queue: OnceCell<Queue>,
+    /// The queue may have work.
+    is_busy: bool,
+    /// Other directives' events that the queue has yet to be told to wait for.
+    awaited: Vec<Arc<Event>>,
+    /// The sources of queued copies.
+    held: Vec<Box<[u8]>>,
+    held_bytes: usize,
+    /// The event with which the data of `arriving` gets to the device.
+    arrival: Option<Arc<Event>>,
+    arriving: Vec<Key>,
+    results: Results,
+}
+
+/// It borrows its equipment when it first has something to queue, so a directive that has nothing pays nothing.
+pub struct Lane<'a> {
+    pub(crate) memory: &'a Memory,
+    /// `None` where transfers block.
+    lanes: Option<&'a Lanes>,
+    loan: RefCell<Option<Box<Equipment>>>,
+}
+
+impl<'a> Lane<'a> {
+    #[inline]
+    pub(crate) fn new(memory: &'a Memory, lanes: Option<&'a Lanes>) -> Self {
+        Self { memory, lanes, loan: RefCell::new(None) }
+    }
+
+    /// `None` where transfers block.
+    #[inline]
+    fn equipment(&self) -> Option<RefMut<'_, Equipment>> {
+        let lanes = self.lanes?;
+        Some(RefMut::map(self.loan.borrow_mut(), |loan| {
+            &mut **loan.get_or_insert_with(|| lanes.lock().pop().unwrap_or_default())
+        }))
+    }
+
+    #[inline]
+    fn if_equipped<T>(&self, work: impl FnOnce(&mut Equipment) -> T) -> Option<T> {
+        self.loan.borrow_mut().as_deref_mut().map(work)
+    }
+
+    #[inline]
+    pub(crate) fn is_queued(&self) -> bool {
+        self.lanes.is_some()
+    }
+
+    /// Whether work may overtake anything by going past the lane.
+    #[inline]
+    pub fn is_in_use(&self) -> bool {
+        self.loan.borrow().is_some()
+    }
+
+    /// Gives `submit` the queue, or `None` where work is done at once.
+    #[inline]
+    pub fn submit(&self, submit: impl FnOnce(Option<&Queue>) -> offload::Result<()>) -> offload::Result<()> {
+        match self.equipment() {
+            Some(mut equipment) => submit(Some(equipment.queue(self.memory)?)),
+            None => submit(None),
+        }
+    }
+
+    /// # Safety
+    /// The host's side is valid until the lane is finished.
+    #[inline]
+    pub(crate) unsafe fn copy(&self, to: Place, from: Place, size: usize) -> offload::Result<()> {
+        // SAFETY: as promised; the library checks the device's side.
+        unsafe {
+            if to.device.is_none()
+                && self.if_equipped(|it| it.results.deliver(to.address, from.address, size)) == Some(true)
+            {
+                return Ok(());
+            }
+            self.submit(|queue| offload::copy(queue, to, from, size))
+        }
+    }
+
+    /// Copies bytes that need not outlive the call to the device.
+    pub fn send(&self, to: Address, bytes: &[u8]) -> offload::Result<()> {
+        let source = match self.equipment() {
+            Some(mut equipment) => equipment.hold(bytes)?,
+            None => bytes.as_ptr(),
+        };
+        // SAFETY: either the copy is made at once, or its source is held until the lane is finished.
+        unsafe {
+            self.copy(Place::on(self.memory.device, to), Place::host(source.expose_provenance()), bytes.len())
+        }
+    }
+
+    /// Queues the copies out that can be foreseen. Call it behind the kernel.
+    #[inline]
+    pub fn fetch_results(&self) -> offload::Result<()> {
+        let fetch = |equipment: &mut Equipment| {
+            if equipment.results.is_empty() {
+                return Ok(());
+            }
+            equipment.queue(self.memory)?;
+            equipment.queue.get().map_or(Ok(()), |queue| equipment.results.fetch(self.memory, queue))
+        };
+        self.if_equipped(fetch).unwrap_or(Ok(()))
+    }
+
+    /// Waits for all that is on the lane.
+    #[inline]
+    pub fn finish(&self) -> offload::Result<()> {
+        self.if_equipped(Equipment::finish).unwrap_or(Ok(()))
+    }
+
+    /// Whether [`finish`](Self::finish) would find the queue idle.
+    pub fn is_idle(&self) -> offload::Result<bool> {
+        let idle =
+            |it: &mut Equipment| it.queue.get().filter(|_| it.is_busy).map_or(Ok(true), Queue::is_idle);
+        self.if_equipped(idle).unwrap_or(Ok(true))
+    }
+
+    /// Holds later work back until `event`. It makes no call, so the table may be locked.
+    pub(crate) fn follow(&self, event: &Arc<Event>) {
+        if let Some(mut equipment) = self.equipment()
+            && !equipment.arrival.iter().chain(&equipment.awaited).any(|known| Arc::ptr_eq(known, event))
+        {
+            equipment.awaited.push(event.clone());
+        }
+    }
+
+    /// Notes what the region, which has just made some entries, is likely to copy out of them.
+    #[inline]
+    pub(crate) fn expect_results(&self, table: &Table, items: &[Item], stamp: Stamp) {
+        if let Some(mut equipment) = self.equipment() {
+            equipment.results.expect(table, items, stamp);
+        }
+    }
+
+    /// Records the event with which what has been queued for these entries arrives.
+    #[inline]
+    pub(crate) fn mark_arrival(&self, keys: &[Key]) -> offload::Result<()> {
+        let mark = |equipment: &mut Equipment| {
+            if !keys.is_empty() {
+                equipment.arrival = Some(Arc::new(equipment.queue(self.memory)?.record(false)?));
+                equipment.arriving.extend(keys);
+            }
+            Ok(())
+        };
+        self.if_equipped(mark).unwrap_or(Ok(()))
+    }
+
+    #[inline]
+    pub(crate) fn announce_arrival(&self, table: &mut Table) {
+        self.if_equipped(|Equipment { arrival, arriving, .. }| {
+            arrival.iter().for_each(|event| arriving.iter().for_each(|&key| table.begin_arrival(key, event)));
+        });
+    }
+
+    /// Takes the finished lane's event out of the table, and drops the results that another directive may have outdated.
+    #[inline]
+    pub(crate) fn leave(&self, table: &mut Table) {
+        self.if_equipped(|Equipment { arrival, arriving, results, .. }| {
+            arrival.iter().for_each(|event| arriving.iter().for_each(|&key| table.end_arrival(key, event)));
+            results.keep_current(table);
+        });
+    }
+}
+
+impl Drop for Lane<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some((equipment, lanes)) = self.loan.get_mut().take().zip(self.lanes) {
+            equipment.hand_in(lanes);
+        }
+    }
+}
+
+impl Equipment {
+    fn queue(&mut self, memory: &Memory) -> offload::Result<&Queue> {
+        let queue = match self.queue.get() {
+            Some(queue) => queue,
+            None => {
+                Queue::new(&memory.context, memory.device).map(|queue| self.queue.get_or_init(|| queue))?
+            }
+        };
+        self.is_busy = true;
+        self.awaited.drain(..).try_for_each(|event| queue.wait_for(&event))?;
+        Ok(queue)
+    }
+
+    fn hold(&mut self, bytes: &[u8]) -> offload::Result<*const u8> {
+        if self.held_bytes > MOST_HELD {
+            self.finish()?;
+        }
+        self.held_bytes += bytes.len();
+        Ok(self.held.push_mut(bytes.into()).as_ptr())
+    }
+
+    fn finish(&mut self) -> offload::Result<()> {
+        self.awaited.drain(..).try_for_each(|event| event.synchronize())?;
+        self.queue.get().filter(|_| self.is_busy).map_or(Ok(()), Queue::synchronize)?;
+        self.held.clear();
+        (self.is_busy, self.held_bytes) = (false, 0);
+        Ok(())
+    }
+
+    fn hand_in(mut self: Box<Self>, lanes: &Lanes) {
+        self.awaited.clear();
+        if self.finish().is_err() {
+            // The device may still be reading the buffers.
+            return std::mem::forget(self);
+        }
+        self.arrival = None;
+        self.arriving.clear();
+        self.results.clear();
+        lanes.lock().push(self);
+    }
+}

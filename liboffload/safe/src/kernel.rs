@@ -1,0 +1,148 @@
+use std::ffi::c_void;
+
+pub use offload_sys::ol_kernel_parameter_t as Parameter;
+use offload_sys::{ol_kernel_launch_prop_type_t as Property, *};
+use smallvec::SmallVec;
+
+use crate::error::{check, output};
+use crate::{Device, Queue, Result, query};
+
+/// A launch with no more arguments than this allocates nothing.
+const INLINE: usize = 24;
+
+type Pointers = SmallVec<[*mut c_void; INLINE]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    pub groups: [u32; 3],
+    pub group_size: [u32; 3],
+    pub shared_memory: usize,
+    /// All groups run at once, so that they can wait for each other.
+    pub is_cooperative: bool,
+}
+
+impl Grid {
+    pub const SINGLE: Self =
+        Self { groups: [1; 3], group_size: [1; 3], shared_memory: 0, is_cooperative: false };
+}
+
+/// How a CPU kernel receives its arguments. On other devices, `Parameters` lets a word stand for a narrower parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WordPassing {
+    /// `void f(void **arguments)`
+    PointerArray,
+    /// `void f(uintptr_t first, uintptr_t second, ...)`
+    Parameters,
+}
+
+/// Valid while its program is loaded.
+#[derive(Clone, Copy, Debug)]
+pub struct Kernel {
+    pub(crate) handle: ol_symbol_handle_t,
+    pub(crate) device: Device,
+}
+
+impl Kernel {
+    pub fn max_group_size(self) -> Result<u32> {
+        self.number(ol_symbol_info_t::KERNEL_MAX_THREADS)
+    }
+
+    pub fn static_shared_memory(self) -> Result<u32> {
+        self.number(ol_symbol_info_t::KERNEL_STATIC_BLOCK_MEM_SIZE)
+    }
+
+    /// Fails if the image does not tell, as a CPU image never does.
+    pub fn parameters(self) -> Result<Vec<Parameter>> {
+        let name = ol_symbol_info_t::KERNEL_PARAMETERS;
+        // SAFETY: the two forms of one query, whose elements have that type.
+        unsafe {
+            let size = output(|size| olGetSymbolInfoSize(self.handle, name, size))?;
+            let mut parameters = vec![Parameter { offset: 0, size: 0 }; size / size_of::<Parameter>()];
+            if size > 0 {
+                check(olGetSymbolInfo(self.handle, name, size, parameters.as_mut_ptr().cast()))?;
+            }
+            Ok(parameters)
+        }
+    }
+
+    fn number(self, name: ol_symbol_info_t) -> Result<u32> {
+        // SAFETY: both callers ask for a `u32`.
+        unsafe { query::value(|size, value| olGetSymbolInfo(self.handle, name, size, value)) }
+    }
+
+    /// Launches with the bytes of each argument. With no queue, returns when the kernel has.
+    ///
+    /// # Safety
+    /// The arguments are what the kernel expects, and the memory they name stays valid until it has run.
+    pub unsafe fn launch(self, queue: Option<&Queue>, grid: Grid, arguments: &[&[u8]]) -> Result<()> {
+        let (mut pointers, sizes): (Pointers, SmallVec<[usize; INLINE]>) =
+            arguments.iter().map(|bytes| (bytes.as_ptr().cast_mut().cast(), bytes.len())).unzip();
+        // SAFETY: as promised.
+        unsafe { self.launch_raw(queue, grid, &mut pointers, sizes.as_ptr(), false) }
+    }
+
+    /// The same, with one word per argument.
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch).
+    #[inline]
+    pub unsafe fn launch_words(
+        self,
+        queue: Option<&Queue>,
+        grid: Grid,
+        words: &[usize],
+        passing: WordPassing,
+    ) -> Result<()> {
+        static SIZES: [usize; INLINE] = [size_of::<usize>(); INLINE];
+        let many_sizes =
+            if words.len() > INLINE { vec![size_of::<usize>(); words.len()] } else { Vec::new() };
+        let sizes = if many_sizes.is_empty() { SIZES.as_ptr() } else { many_sizes.as_ptr() };
+        let mut pointers = Pointers::new();
+        pointers.extend(words.iter().map(|word| std::ptr::from_ref(word).cast_mut().cast()));
+        // SAFETY: as promised.
+        unsafe { self.launch_raw(queue, grid, &mut pointers, sizes, passing == WordPassing::Parameters) }
+    }
+
+    /// # Safety
+    /// As for [`launch`](Self::launch), and there is a size for each pointer.
+    #[inline(always)]
+    unsafe fn launch_raw(
+        self,
+        queue: Option<&Queue>,
+        mut grid: Grid,
+        pointers: &mut [*mut c_void],
+        sizes: *const usize,
+        mut as_words: bool,
+    ) -> Result<()> {
+        let dimensions = |[x, y, z]: [u32; 3]| ol_dimensions_t { x, y, z };
+        let size = ol_kernel_launch_size_args_t {
+            dimensions: 3,
+            num_groups: dimensions(grid.groups),
+            group_size: dimensions(grid.group_size),
+            dyn_shared_memory: grid.shared_memory,
+        };
+        let skipped = usize::from(!grid.is_cooperative);
+        let properties = [
+            ol_kernel_launch_prop_t {
+                r#type: Property::IS_COOPERATIVE,
+                data: (&raw mut grid.is_cooperative).cast(),
+            },
+            ol_kernel_launch_prop_t { r#type: Property::WORD_ARGUMENTS, data: (&raw mut as_words).cast() },
+            OL_KERNEL_LAUNCH_PROP_END,
+        ];
+        let (queue, properties) = (Queue::handle(queue), properties[skipped..].as_ptr());
+        // SAFETY: as promised, and the list is terminated.
+        unsafe {
+            check(olLaunchKernel(
+                queue,
+                self.device.0,
+                self.handle,
+                &size,
+                properties,
+                pointers.len(),
+                pointers.as_mut_ptr(),
+                sizes,
+            ))
+        }
+    }
+}
