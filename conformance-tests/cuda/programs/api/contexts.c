@@ -83,7 +83,8 @@ CASE(fork) {
   int status;
   OK(launch(0, kernel, 0));
   if (fork() == 0) {
-    CHECK(olMemcpy(queues[0], memory, gpus[0], "x", host, 1) && launch(0, kernel, 0) && olSyncQueue(queues[0]));
+    CHECK(olMemcpy(queues[0], memory, gpus[0], "x", host, 1));
+    CHECK(launch(0, kernel, 0) && olSyncQueue(queues[0]));
     ol_result_t error = olMemAlloc(context, gpus[1], OL_ALLOC_TYPE_DEVICE, 1, &more);
     CHECK(error);
     puts(error->Details);

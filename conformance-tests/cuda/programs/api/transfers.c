@@ -89,6 +89,12 @@ CASE(partly_registered) {
   upload_between();
 }
 
+CASE(partly_registered_after_host_function) {
+  register_half(between);
+  OK(olLaunchHostFunction(queues[0], fill_between, NULL));
+  upload_between();
+}
+
 CASE(partly_registered_rows) {
   void *memory = allocate(0, OL_ALLOC_TYPE_DEVICE, SIZE);
   ol_strided_copy_t rows = {sizeof rows, 8, 4, 1, 16, SIZE, 16, SIZE};

@@ -57,7 +57,8 @@ CASE(errors_are_not_breaches) {
   GIVES(INVALID_VALUE, launch(store, 0, 1, 0));
   GIVES(INVALID_VALUE, launch(store, 1, 257, 0));
   GIVES(INVALID_VALUE, launch(tiled, 1, 1025, 0));
-  GIVES(COOPERATIVE_LAUNCH_TOO_LARGE, cuLaunchCooperativeKernel(tiled, 265, 1, 1, 1024, 1, 1, 0, stream, NULL));
+  GIVES(COOPERATIVE_LAUNCH_TOO_LARGE,
+        cuLaunchCooperativeKernel(tiled, 265, 1, 1, 1024, 1, 1, 0, stream, NULL));
   OK(launch(tiled, 1, 1024, 46 << 10));
   GIVES(INVALID_VALUE, launch(tiled, 1, 1, (46 << 10) + 1));
   GIVES(INVALID_VALUE, cuFuncSetAttribute(tiled, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 226 << 10));

@@ -113,7 +113,6 @@ fn a_driver_that_fails_for_good_causes_no_crash_or_hang() {
 
 #[test]
 fn an_openmp_program_either_runs_correctly_or_says_why_not() {
-    const ABORTED: i32 = 128 + 6;
     let scenario = openmp::regions("round_trip");
     let baseline = scenario.finish();
     assert!(baseline.status == 0 && !baseline.log.launches.is_empty(), "{baseline}");
@@ -123,7 +122,7 @@ fn an_openmp_program_either_runs_correctly_or_says_why_not() {
         let outcome = scenario.clone().with("FAIL", call.n).finish();
         let is_sound = match outcome.status {
             0 => outcome.log.launches.iter().any(|launch| is_region(&launch.kernel)),
-            1 | ABORTED => outcome.stderr.contains(&call.name) && !outcome.stderr.contains("panicked"),
+            1 => outcome.stderr.contains("libomptarget: error: "),
             _ => false,
         };
         problems.extend((!is_sound).then(|| format!("{}: {outcome}", call.name)));

@@ -89,7 +89,7 @@ fn a_fault_names_the_kernel_and_its_source_line() {
 
 #[test]
 fn a_wrong_architecture_names_both_and_the_flag() {
-    let outcome = regions("scale").with("CAPABILITY", 80).finish();
+    let outcome = regions("round_trip").with("CAPABILITY", 80).finish();
     assert_ne!(outcome.says(&["sm_90", "--offload-arch=sm_80"]).status, 0);
 }
 

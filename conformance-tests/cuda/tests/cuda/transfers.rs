@@ -39,7 +39,12 @@ fn peer_copies_work_when_access_is_already_on_or_used_up() {
 
 #[test]
 fn a_copy_from_pageable_memory_sees_what_earlier_work_wrote() {
-    for name in ["after_host_copy", "after_host_function", "after_another_queue"] {
+    for name in [
+        "after_host_copy",
+        "after_host_function",
+        "after_another_queue",
+        "partly_registered_after_host_function",
+    ] {
         transfers(name).succeed();
     }
 }

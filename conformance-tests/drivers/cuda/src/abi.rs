@@ -21,7 +21,10 @@ macro_rules! entry_points {
             let arguments = || vec![$((stringify!($parameter), $crate::abi::Argument::word($parameter))),*];
             $crate::call::enter(stringify!($name), arguments, || {
                 $($crate::status::require!(
-                    !$crate::abi::Argument::is_missing($parameter), INVALID_VALUE, "{} is null", stringify!($parameter)
+                    !$crate::abi::Argument::is_missing($parameter),
+                    INVALID_VALUE,
+                    "{} is null",
+                    stringify!($parameter)
                 );)*
                 $body
             })

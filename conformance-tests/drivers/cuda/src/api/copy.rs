@@ -37,15 +37,22 @@ entry_points! {
     }
 
     fn cuMemcpyPeer(
-        dstDevice: Address, dstContext: Handle, srcDevice: Address, srcContext: Handle,
+        dstDevice: Address,
+        dstContext: Handle,
+        srcDevice: Address,
+        srcContext: Handle,
         ByteCount: usize,
     ) {
         copy_bytes(Peer(dstContext).at(dstDevice), Peer(srcContext).at(srcDevice), ByteCount, Synchronous)
     }
 
     fn cuMemcpyPeerAsync(
-        dstDevice: Address, dstContext: Handle, srcDevice: Address, srcContext: Handle,
-        ByteCount: usize, hStream: Handle,
+        dstDevice: Address,
+        dstContext: Handle,
+        srcDevice: Address,
+        srcContext: Handle,
+        ByteCount: usize,
+        hStream: Handle,
     ) {
         copy_bytes(Peer(dstContext).at(dstDevice), Peer(srcContext).at(srcDevice), ByteCount, On(hStream))
     }
@@ -59,7 +66,12 @@ entry_points! {
     }
 
     fn cuMemsetD2D8Async(
-        dstDevice: Address, dstPitch: usize, uc: u8, Width: usize, Height: usize, hStream: Handle,
+        dstDevice: Address,
+        dstPitch: usize,
+        uc: u8,
+        Width: usize,
+        Height: usize,
+        hStream: Handle,
     ) {
         fill(dstDevice, dstPitch, uc.to_le_bytes(), [Width, Height], On(hStream))
     }
@@ -73,7 +85,12 @@ entry_points! {
     }
 
     fn cuMemsetD2D16Async(
-        dstDevice: Address, dstPitch: usize, us: u16, Width: usize, Height: usize, hStream: Handle,
+        dstDevice: Address,
+        dstPitch: usize,
+        us: u16,
+        Width: usize,
+        Height: usize,
+        hStream: Handle,
     ) {
         fill(dstDevice, dstPitch, us.to_le_bytes(), [Width, Height], On(hStream))
     }
@@ -87,7 +104,12 @@ entry_points! {
     }
 
     fn cuMemsetD2D32Async(
-        dstDevice: Address, dstPitch: usize, ui: u32, Width: usize, Height: usize, hStream: Handle,
+        dstDevice: Address,
+        dstPitch: usize,
+        ui: u32,
+        Width: usize,
+        Height: usize,
+        hStream: Handle,
     ) {
         fill(dstDevice, dstPitch, ui.to_le_bytes(), [Width, Height], On(hStream))
     }

@@ -48,12 +48,21 @@ entry_points! {
             ensure!(value >= 0 && value as u32 + function.kernel.shared <= SHARED_OPT_IN, INVALID_VALUE);
             function.max_dynamic_shared.store(value as u32, SeqCst);
         } else {
-            require!(attrib == PREFERRED_SHARED_MEMORY_CARVEOUT, INVALID_VALUE, "attribute {attrib} cannot be set");
+            require!(
+                attrib == PREFERRED_SHARED_MEMORY_CARVEOUT,
+                INVALID_VALUE,
+                "attribute {attrib} cannot be set"
+            );
         }
         Ok(())
     }
 
-    fn cuFuncGetParamInfo(func: Handle, paramIndex: usize, paramOffset: Out<usize>, paramSize: OptionalOut<usize>) {
+    fn cuFuncGetParamInfo(
+        func: Handle,
+        paramIndex: usize,
+        paramOffset: Out<usize>,
+        paramSize: OptionalOut<usize>,
+    ) {
         let function = FUNCTIONS.get(func)?;
         let parameter = function.kernel.parameters.get(paramIndex).ok_or(INVALID_VALUE)?;
         paramOffset.set(parameter.start)?;
@@ -61,8 +70,17 @@ entry_points! {
     }
 
     fn cuLaunchKernel(
-        f: Handle, gridDimX: u32, gridDimY: u32, gridDimZ: u32, blockDimX: u32, blockDimY: u32, blockDimZ: u32,
-        sharedMemBytes: u32, hStream: Handle, kernelParams: *mut *mut u8, extra: *mut usize,
+        f: Handle,
+        gridDimX: u32,
+        gridDimY: u32,
+        gridDimZ: u32,
+        blockDimX: u32,
+        blockDimY: u32,
+        blockDimZ: u32,
+        sharedMemBytes: u32,
+        hStream: Handle,
+        kernelParams: *mut *mut u8,
+        extra: *mut usize,
     ) {
         let (grid, block) = ([gridDimX, gridDimY, gridDimZ], [blockDimX, blockDimY, blockDimZ]);
         let geometry = Geometry { grid, block, shared: sharedMemBytes, cooperative: false };
@@ -71,8 +89,16 @@ entry_points! {
     }
 
     fn cuLaunchCooperativeKernel(
-        f: Handle, gridDimX: u32, gridDimY: u32, gridDimZ: u32, blockDimX: u32, blockDimY: u32, blockDimZ: u32,
-        sharedMemBytes: u32, hStream: Handle, kernelParams: *mut *mut u8,
+        f: Handle,
+        gridDimX: u32,
+        gridDimY: u32,
+        gridDimZ: u32,
+        blockDimX: u32,
+        blockDimY: u32,
+        blockDimZ: u32,
+        sharedMemBytes: u32,
+        hStream: Handle,
+        kernelParams: *mut *mut u8,
     ) {
         let (grid, block) = ([gridDimX, gridDimY, gridDimZ], [blockDimX, blockDimY, blockDimZ]);
         let geometry = Geometry { grid, block, shared: sharedMemBytes, cooperative: true };
@@ -81,7 +107,10 @@ entry_points! {
     }
 
     fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
-        numBlocks: Out<u32>, func: Handle, blockSize: i32, dynamicSMemSize: usize,
+        numBlocks: Out<u32>,
+        func: Handle,
+        blockSize: i32,
+        dynamicSMemSize: usize,
     ) {
         let function = current_function(func)?;
         ensure!(blockSize > 0, INVALID_VALUE);
@@ -89,8 +118,12 @@ entry_points! {
     }
 
     fn cuOccupancyMaxPotentialBlockSize(
-        minGridSize: Out<u32>, blockSize: Out<u32>, func: Handle, blockSizeToDynamicSMemSize: SharedForBlock,
-        dynamicSMemSize: usize, blockSizeLimit: i32,
+        minGridSize: Out<u32>,
+        blockSize: Out<u32>,
+        func: Handle,
+        blockSizeToDynamicSMemSize: SharedForBlock,
+        dynamicSMemSize: usize,
+        blockSizeLimit: i32,
     ) {
         let function = current_function(func)?;
         ensure!(blockSizeLimit >= 0, INVALID_VALUE);

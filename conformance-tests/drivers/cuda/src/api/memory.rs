@@ -62,7 +62,11 @@ entry_points! {
     }
 
     fn cuMemAllocManaged(dptr: Out<Address>, bytesize: usize, flags: u32) {
-        require!(matches!(flags, 1 | 2), INVALID_VALUE, "the flags must be CU_MEM_ATTACH_GLOBAL or CU_MEM_ATTACH_HOST");
+        require!(
+            matches!(flags, 1 | 2),
+            INVALID_VALUE,
+            "the flags must be CU_MEM_ATTACH_GLOBAL or CU_MEM_ATTACH_HOST"
+        );
         allocate(dptr, Kind::Managed, bytesize)
     }
 
@@ -130,7 +134,12 @@ entry_points! {
         let block = memory::find(ptr);
         (0..numAttributes as usize).try_for_each(|index| {
             // SAFETY: both arrays have `numAttributes` entries.
-            unsafe { write_attribute(*data.add(index), pointer_attribute(block.as_ref(), ptr, *attributes.add(index))?) }
+            unsafe {
+                write_attribute(
+                    *data.add(index),
+                    pointer_attribute(block.as_ref(), ptr, *attributes.add(index))?,
+                )
+            }
         })
     }
 

@@ -36,7 +36,11 @@ entry_points! {
     }
 
     fn cuModuleLoadDataEx(
-        module: Out<Handle>, image: *mut u8, numOptions: u32, options: *mut u32, optionValues: *mut usize,
+        module: Out<Handle>,
+        image: *mut u8,
+        numOptions: u32,
+        options: *mut u32,
+        optionValues: *mut usize,
     ) {
         // SAFETY: the arrays have `numOptions` entries, and the log ends with this call.
         load(module, image, &unsafe { JitLog::from_options(numOptions, options, optionValues) }?)
@@ -66,12 +70,21 @@ entry_points! {
         let context = context::current()?;
         // SAFETY: the arrays have `numOptions` entries, and `cuda.h` has the values outlive the link state.
         let log = unsafe { JitLog::from_options(numOptions, options, optionValues) }?;
-        stateOut.set(LINKS.insert(new_handle(), Link { context, log, sources: Vec::new().into(), output: None.into() }))
+        stateOut.set(
+            LINKS
+                .insert(new_handle(), Link { context, log, sources: Vec::new().into(), output: None.into() }),
+        )
     }
 
     fn cuLinkAddData_v2(
-        state: Handle, inputType: u32, data: *mut u8, size: usize, name: *mut u8,
-        numOptions: u32, options: *mut u32, optionValues: *mut usize,
+        state: Handle,
+        inputType: u32,
+        data: *mut u8,
+        size: usize,
+        name: *mut u8,
+        numOptions: u32,
+        options: *mut u32,
+        optionValues: *mut usize,
     ) {
         let link = LINKS.get(state)?;
         link.context.require_current("link state")?;
@@ -83,7 +96,11 @@ entry_points! {
         };
         let text = bytes.split(|byte| *byte == 0).next().unwrap_or_default();
         // SAFETY: `cuda.h` asks for a terminator, which callers often leave out of the size.
-        require!(text.len() < size || unsafe { *data.add(size) } == 0, INVALID_VALUE, "PTX must end in a NUL");
+        require!(
+            text.len() < size || unsafe { *data.add(size) } == 0,
+            INVALID_VALUE,
+            "PTX must end in a NUL"
+        );
         let source = String::from_utf8_lossy(text).into_owned();
         let capability = SETTINGS.capability(link.context.device);
         image::compile(&source, capability).map_err(|rejection| link.log.report(rejection))?;
@@ -96,7 +113,8 @@ entry_points! {
         link.context.require_current("link state")?;
         let sources = lock(&link.sources);
         let capability = SETTINGS.capability(link.context.device);
-        image::link(sources.iter().map(String::as_str), capability).map_err(|rejection| link.log.report(rejection))?;
+        image::link(sources.iter().map(String::as_str), capability)
+            .map_err(|rejection| link.log.report(rejection))?;
         let packed = image::pack(&sources);
         // The storage is overwritten when the link state goes, so a late use of it fails.
         let output = Storage::new(packed.len())?;

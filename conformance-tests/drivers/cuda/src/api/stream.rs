@@ -81,7 +81,9 @@ entry_points! {
         let context = stream.context.clone();
         stream.submit_always(move || {
             let status = context.check().map_or_else(|failure| failure.code, |()| 0);
-            call::as_host_function(|| callback.into_iter().for_each(|callback| callback(hStream, status, userData)));
+            call::as_host_function(|| {
+                callback.into_iter().for_each(|callback| callback(hStream, status, userData))
+            });
         });
         Ok(())
     }
@@ -104,7 +106,11 @@ entry_points! {
 
     fn cuEventRecord(hEvent: Handle, hStream: Handle) {
         let (event, stream) = (EVENTS.get(hEvent)?, Stream::get(hStream)?);
-        require!(event.context == stream.context, INVALID_HANDLE, "the event and the stream are of different contexts");
+        require!(
+            event.context == stream.context,
+            INVALID_HANDLE,
+            "the event and the stream are of different contexts"
+        );
         let time = Arc::new(OnceLock::new());
         let stamp = time.clone();
         stream.submit_always(move || _ = stamp.set(Instant::now()));
