@@ -96,11 +96,8 @@ entry_points! {
         };
         let text = bytes.split(|byte| *byte == 0).next().unwrap_or_default();
         // SAFETY: `cuda.h` asks for a terminator, which callers often leave out of the size.
-        require!(
-            text.len() < size || unsafe { *data.add(size) } == 0,
-            INVALID_VALUE,
-            "PTX must end in a NUL"
-        );
+        let is_terminated = text.len() < size || unsafe { *data.add(size) } == 0;
+        require!(is_terminated, INVALID_VALUE, "PTX must end in a NUL");
         let source = String::from_utf8_lossy(text).into_owned();
         let capability = SETTINGS.capability(link.context.device);
         image::compile(&source, capability).map_err(|rejection| link.log.report(rejection))?;
