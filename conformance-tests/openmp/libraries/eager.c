@@ -21,7 +21,14 @@ __attribute__((constructor)) static void on_load(void) {
   add_on(first_device, 100);
 }
 
-__attribute__((destructor)) static void on_unload(void) {
+static void on_unload(void) {
   if (add_on(first_device, 0) < 100)
     abort();
 }
+
+#ifdef ON_GPU
+// This runs at `dlclose` too, but at exit it comes before the driver shuts down.
+__attribute__((constructor)) static void arrange_unload(void) { atexit(on_unload); }
+#else
+__attribute__((destructor)) static void destructor_function(void) { on_unload(); }
+#endif

@@ -8,8 +8,8 @@ use crate::facts::{self, Facts};
 use crate::launch::Launch;
 
 /// The fact whose value is `ABSENT` for a launch that only the other runtime made.
-pub const LAUNCH: &str = "launch";
-pub const ABSENT: &str = "absent";
+const LAUNCH: &str = "launch";
+const ABSENT: &str = "absent";
 
 #[derive(Debug)]
 pub struct Difference {
@@ -25,12 +25,12 @@ pub struct Difference {
 pub fn differences(driver: &dyn Driver, llvm: &[Launch], ours: &[Launch]) -> Vec<Difference> {
     let (llvm, ours) = (by_identity(driver, llvm), by_identity(driver, ours));
     let mut differences = Vec::new();
-    for identity @ &(device, kernel, occurrence) in keys(&llvm, &ours) {
+    for identity @ &(device, ref kernel, occurrence) in keys(&llvm, &ours) {
         let mut add = |fact: &str, llvm: Option<&str>, ours: Option<&str>| {
             if llvm != ours {
                 let [llvm, ours] = [llvm, ours].map(|value| value.unwrap_or(ABSENT).to_owned());
                 differences.push(Difference {
-                    kernel: kernel.into(),
+                    kernel: kernel.clone(),
                     device,
                     occurrence,
                     fact: fact.into(),
@@ -56,17 +56,15 @@ fn keys<'a, K: Ord, V>(left: &'a BTreeMap<K, V>, right: &'a BTreeMap<K, V>) -> B
 }
 
 /// Launches pair up by device, kernel and occurrence, so that a missing one does not shift the rest.
-fn by_identity<'a>(driver: &dyn Driver, launches: &'a [Launch]) -> BTreeMap<(u32, &'a str, usize), Facts> {
+fn by_identity(driver: &dyn Driver, launches: &[Launch]) -> BTreeMap<(u32, String, usize), Facts> {
     let (mut occurrences, mut latest) = (HashMap::new(), HashMap::new());
-    let identify = |launch: &'a Launch| {
-        let mut facts = facts::of(launch);
+    let identify = |launch: &Launch| {
+        let (mut facts, name) = (facts::of(launch), launch.unique_name());
         driver.restate(launch, &mut facts);
-        facts.extend(
-            latest.insert(launch.device, &launch.kernel).map(|kernel| ("follows".into(), kernel.clone())),
-        );
+        facts.extend(latest.insert(launch.device, name.clone()).map(|earlier| ("follows".into(), earlier)));
         let occurrence =
-            *occurrences.entry((launch.device, &launch.kernel)).and_modify(|n| *n += 1).or_insert(0);
-        ((launch.device, &*launch.kernel, occurrence), facts)
+            occurrences.entry((launch.device, name.clone())).and_modify(|n| *n += 1).or_insert(0);
+        ((launch.device, name, *occurrence), facts)
     };
     launches.iter().map(identify).collect()
 }

@@ -19,17 +19,13 @@ fn kernel_environment(launch: &Launch) -> Option<&[u8]> {
     launch.global(&format!("{}_kernel_environment", launch.kernel))
 }
 
-fn is_region(launch: &Launch) -> bool {
-    launch.kernel.starts_with("__omp_offloading_")
-}
-
 pub fn mode(launch: &Launch) -> &'static str {
     match kernel_environment(launch).map(|environment| field(environment, 2, 1)) {
         Some(1) => "generic",
         Some(2) => "SPMD",
         Some(3) => "generic-SPMD",
         Some(_) => "unknown",
-        None if is_region(launch) => "bare",
+        None if launch.is_region() => "bare",
         None => "constructors or destructors",
     }
 }
@@ -42,7 +38,7 @@ pub fn of(launch: &Launch) -> Facts {
         ("cooperative".into(), launch.cooperative.to_string()),
     ]);
     for (index, argument) in launch.arguments.iter().enumerate() {
-        if index == 0 && is_region(launch) {
+        if index == 0 && launch.is_region() {
             facts.insert("launch environment".into(), launch_environment(launch, field(&argument.0, 0, 8)));
         } else {
             facts.insert(format!("argument {index}"), launch.describe(&argument.0));

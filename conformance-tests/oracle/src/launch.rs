@@ -59,6 +59,19 @@ impl Launch {
         self.globals.iter().find(|global| global.name == name).map(|global| &*global.bytes.0)
     }
 
+    /// Tells apart the kernels that every image has: they get the name of its first region too.
+    pub fn unique_name(&self) -> String {
+        let mut regions = self.globals.iter().filter_map(|it| it.name.strip_suffix("_kernel_environment"));
+        match regions.next() {
+            Some(region) if !self.is_region() => format!("{} beside {region}", self.kernel),
+            _ => self.kernel.clone(),
+        }
+    }
+
+    pub fn is_region(&self) -> bool {
+        self.kernel.starts_with("__omp_offloading_")
+    }
+
     pub fn allocation(&self, address: u64) -> Option<&Memory> {
         self.memory.iter().find(|allocation| allocation.holds(address))
     }

@@ -104,8 +104,10 @@ CASE(groupprivate_memory_that_fits_needs_no_fallback) {
   CHECK_EQ(GRANTED(default_mem, 4096), 4096);
 }
 
+//! skip.clang-22 = "its launch environment cannot tell a kernel of a fallback"
 CASE(too_much_groupprivate_memory_falls_back_to_none) { CHECK_EQ(GRANTED(null, TOO_MUCH), 0); }
 
+//! skip.clang-22 = "its launch environment cannot tell a kernel of a fallback"
 CASE(too_much_groupprivate_memory_falls_back_to_global_memory) {
   CHECK_EQ(GRANTED(default_mem, TOO_MUCH), 0);
 }

@@ -33,6 +33,7 @@ static void add_at_exit(void) {
 
 // The handler is older than the library, so it runs after the library has unregistered its image.
 //! stdout = ["offloaded at exit"]
+//! cpu-only = "a GPU's driver may have shut down by then"
 CASE(an_early_exit_handler_uses_a_library) {
   atexit(add_at_exit);
   library = open_library(TOTAL);

@@ -33,7 +33,7 @@ static struct Static {
       count_region();
   }
   ~Static() {
-    if (is_set("REGIONS_AFTER_MAIN"))
+    if (is_set("REGIONS_AFTER_MAIN") || is_set("REGION_IN_STATIC_DESTRUCTOR"))
       printf("static destructor: region %d\n", count_region());
   }
 } object;
@@ -45,6 +45,7 @@ CASE(regions_before_main) { CHECK_EQ(count_region(), 3); }
 
 //! env.REGIONS_AFTER_MAIN = "1"
 //! stdout = ["exit handler: region 2", "static destructor: region 3", "destructor function: region 4"]
+//! cpu-only = "a GPU's driver may have shut down by then"
 CASE(regions_after_main) {
   atexit(exit_handler);
   CHECK_EQ(count_region(), 1);
@@ -52,8 +53,22 @@ CASE(regions_after_main) {
 
 //! env.REGIONS_AFTER_MAIN = "1"
 //! stdout = ["static destructor: region 1", "destructor function: region 2"]
+//! cpu-only = "a GPU's driver may have shut down by then"
 CASE(the_first_region_comes_after_main) {
   // The destructors do everything.
+}
+
+//! env.REGION_IN_STATIC_DESTRUCTOR = "1"
+//! stdout = ["exit handler: region 2", "static destructor: region 3"]
+CASE(regions_in_an_exit_handler_and_a_static_destructor) {
+  atexit(exit_handler);
+  CHECK_EQ(count_region(), 1);
+}
+
+//! env.REGION_IN_STATIC_DESTRUCTOR = "1"
+//! stdout = ["static destructor: region 1"]
+CASE(the_first_region_is_in_a_static_destructor) {
+  // The destructor does everything.
 }
 
 #pragma omp begin declare target
@@ -138,7 +153,7 @@ static void in_child(void (*body)()) {
   CHECK_EQ(status, 0);
 }
 
-//! needs.kernels = "needed"
+//! cpu-only = "a GPU's driver starts with the program, and does not survive fork"
 CASE(fork_before_any_region) {
   in_child([] { CHECK_EQ(count_region(), 1); });
   CHECK_EQ(count_region(), 1);

@@ -71,6 +71,7 @@ __attribute__((destructor)) static void offload_in_destructor(void) {
 }
 
 //! stdout = ["offloaded in a destructor", "paired"]
+//! cpu-only = "a GPU's driver may have shut down by then"
 CASE(a_destructor_function_uses_an_old_device_and_a_new_one) {
   run_on(0);
   offloads_in_destructor = true;

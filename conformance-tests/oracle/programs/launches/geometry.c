@@ -106,6 +106,22 @@ CASE(large_teams_for_short_loops) { a_sample(); }
 //! env.LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT = "false"
 CASE(no_reuse_of_teams) { a_sample(); }
 
+//! env.LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT = "false"
+CASE(more_teams_than_a_grid_holds) { EACH(trips, (1L << 31) + 5, (1L << 32) + 5, (1L << 40) + 640) loops(trips); }
+
+CASE(other_ways_to_bound_threads) {
+  EACH(count, 16, 200) {
+#pragma omp target thread_limit(count)
+    opaque();
+#pragma omp target teams distribute parallel for num_threads(count) thread_limit(100)
+    for (long i = 0; i < 100000; i++)
+      sink[i % 2] = i;
+#pragma omp target teams loop num_teams(count) ompx_attribute(__attribute__((launch_bounds(64))))
+    for (long i = 0; i < 100000; i++)
+      sink[i % 2] = i;
+  }
+}
+
 static void with_shared_memory(void) {
   EACH(bytes, 0, 8, 1000, 40000) {
 #pragma omp target teams num_teams(2) ompx_dyn_cgroup_mem(bytes)

@@ -13,7 +13,7 @@ use crate::launch::Launch;
 use crate::oracle::Side;
 
 /// Reaches every block that these programs take from one of our slabs.
-pub const SNAPSHOT_BYTES: usize = 4096;
+pub const SNAPSHOT_BYTES: usize = 8192;
 const MOST_SHOWN: usize = 20;
 
 pub struct Comparison {
