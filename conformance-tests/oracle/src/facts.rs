@@ -26,6 +26,7 @@ pub fn mode(launch: &Launch) -> &'static str {
         Some(3) => "generic-SPMD",
         Some(_) => "unknown",
         None if launch.is_region() => "bare",
+        None if launch.kernel.starts_with("_Z") => "CUDA source",
         None => "constructors or destructors",
     }
 }

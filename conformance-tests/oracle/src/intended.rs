@@ -28,6 +28,23 @@ pub const INTENDED: &[Intended] = &[
             case.ends_with("::by_priority_in_a_library") && it.fact == "follows" && it.kernel.contains("fini")
         },
     },
+    Intended {
+        name: "cuda_source_gets_three_dimensions",
+        reason: "LLVM 22 launches `<<<...>>>` with only the first dimension of its grid and its block",
+        covers: |case, it| {
+            case.ends_with("::three_dimensions_and_shared_memory")
+                && matches!((&*it.fact, &*it.ours), ("grid", "[2, 3, 5]") | ("block", "[7, 4, 6]"))
+        },
+    },
+    Intended {
+        name: "cuda_source_gets_its_shared_memory",
+        reason: "LLVM 22 drops the third operand of `<<<...>>>`",
+        covers: |case, it| {
+            case.ends_with("::three_dimensions_and_shared_memory")
+                && it.fact == "shared memory"
+                && it.ours == "1024"
+        },
+    },
 ];
 
 pub fn is_intended(case: &str, difference: &Difference) -> bool {

@@ -1,4 +1,4 @@
-//! One LLVM release beside our runtime: builds a program once, and runs it on either.
+//! One compiler's programs, on LLVM's runtime and on ours.
 
 use std::ffi::OsString;
 use std::fs;
@@ -27,7 +27,8 @@ pub struct Oracle {
 pub struct Subject<'a> {
     oracle: &'a Oracle,
     case: &'a Case,
-    command_line: Vec<OsString>,
+    for_llvm: Vec<OsString>,
+    for_ours: Vec<OsString>,
 }
 
 impl Oracle {
@@ -48,30 +49,36 @@ impl Oracle {
     }
 
     pub fn prepare<'a>(&'a self, program: &Program, case: &'a Case) -> Result<Subject<'a>> {
-        let mut command_line = Vec::new();
-        for unit in program.units(self.compiler) {
-            let binary = self.builder.build(&unit)?;
-            self.llvm.ensure_serves(&binary)?;
-            self.ours.ensure_serves(&binary)?;
-            command_line.push(binary.into());
-        }
-        command_line.insert(1, case.name.clone().into());
-        Ok(Subject { oracle: self, case, command_line })
+        // No runtime of LLVM 23 is packaged, so what clang 23 builds is held against what clang 22 does.
+        let reference = if self.compiler == Compiler::Clang23 { Compiler::Clang22 } else { self.compiler };
+        let command_line = |compiler, runtime: &Runtime| {
+            let mut command_line = Vec::new();
+            for unit in program.units(compiler) {
+                let binary = self.builder.build(&unit)?;
+                runtime.ensure_serves(&binary)?;
+                command_line.push(binary.into());
+            }
+            command_line.insert(1, case.name.clone().into());
+            anyhow::Ok(command_line)
+        };
+        let (for_llvm, for_ours) =
+            (command_line(reference, &self.llvm)?, command_line(self.compiler, &self.ours)?);
+        Ok(Subject { oracle: self, case, for_llvm, for_ours })
     }
 }
 
 impl Subject<'_> {
     pub fn record(&self, side: Side, snapshot_bytes: usize, more: &[(&str, &str)]) -> Result<Record> {
         let Oracle { driver, llvm, ours, .. } = self.oracle;
-        let (runtime, whose) = match side {
-            Side::Llvm => (llvm, "on LLVM's runtime"),
-            Side::Ours => (ours, "on our runtime"),
+        let (runtime, command_line, whose) = match side {
+            Side::Llvm => (llvm, &self.for_llvm, "on LLVM's runtime"),
+            Side::Ours => (ours, &self.for_ours, "on our runtime"),
         };
         let log = tempfile::NamedTempFile::new()?;
         let mut env = self.case.env.clone();
         env.extend(driver.settings(log.path(), snapshot_bytes));
         env.extend(more.iter().map(|&(name, value)| (name.into(), value.into())));
-        self.case.expectation.check(&runtime.run(&self.command_line, &env)?).context(whose)?;
+        self.case.expectation.check(&runtime.run(command_line, &env)?).context(whose)?;
         driver.read(&fs::read_to_string(log)?).context(whose)
     }
 }

@@ -1,5 +1,6 @@
 // `ompx_bare` regions, in three dimensions.
 //! bare = true
+//! skip.clang-23 = "its kernels take other arguments than those of clang 22, which LLVM 22 runs"
 //! flags = ["-g0", "-no-pie"]
 #include "device.h"
 

@@ -16,13 +16,14 @@ use crate::driver::Driver;
 use crate::intended::INTENDED;
 use crate::oracle::{Oracle, Subject};
 
-/// Each release of LLVM, with the least number of launches and the modes that its programs must show.
-const RELEASES: [(Compiler, usize, &[&str]); 2] = [
+/// Each compiler, with the least number of launches and the modes that its programs must show.
+const COMPILERS: [(Compiler, usize, &[&str]); 3] = [
     (Compiler::Clang19, 200, &["generic", "SPMD", "generic-SPMD", "bare", "constructors or destructors"]),
-    (Compiler::Clang22, 30, &["bare"]),
+    (Compiler::Clang22, 30, &["bare", "CUDA source"]),
+    (Compiler::Clang23, 20, &["CUDA source"]),
 ];
 
-/// One case, under one release.
+/// One case, from one compiler.
 struct Scenario {
     compiler: Compiler,
     oracle: Arc<Oracle>,
@@ -50,26 +51,30 @@ fn trial(name: impl Into<String>, check: impl FnOnce() -> Result<()> + Send + 's
     Trial::test(name, || check().map_err(|error| format!("{error:#}").into()))
 }
 
+fn skipped(name: impl Into<String>, reason: String) -> Trial {
+    Trial::ignorable_test(name, || Ok(Completion::ignored_with(reason)))
+}
+
 /// `cache` keeps the programs between runs.
 pub fn trials(driver: &'static dyn Driver, cache: &Path) -> Result<Vec<Trial>> {
     let programs = Program::discover(&Path::new(env!("CARGO_MANIFEST_DIR")).join("programs"))?;
     let programs: Vec<_> = programs.into_iter().map(Arc::new).collect();
     let (mut trials, mut launching) = (Vec::new(), Vec::new());
-    for (compiler, ..) in RELEASES {
+    for (compiler, ..) in COMPILERS {
         let oracle = match Oracle::find(driver, compiler, cache) {
             Ok(oracle) => Arc::new(oracle),
             Err(missing) if in_ci() => return Err(missing),
-            Err(missing) => {
-                let skip = move || Ok(Completion::ignored_with(format!("{missing:#}")));
-                return Ok(vec![Trial::ignorable_test("every_comparison", skip)]);
-            }
+            Err(missing) => return Ok(vec![skipped("every_comparison", format!("{missing:#}"))]),
         };
         for program in programs.iter().filter(|it| it.compilers(&driver.target()).any(|it| it == compiler)) {
             for case in 0..program.cases.len() {
+                let skip = program.reason_to_skip(&program.cases[case], compiler, &driver.target());
                 let (oracle, program) = (Arc::clone(&oracle), Arc::clone(program));
                 let scenario =
                     Arc::new(Scenario { compiler, oracle, program, case, comparison: OnceLock::new() });
-                if scenario.program.name.starts_with("calls/") {
+                if let Some(reason) = skip {
+                    trials.push(skipped(scenario.name(), reason));
+                } else if scenario.program.name.starts_with("calls/") {
                     trials.push(trial(scenario.name(), move || calls::check(&scenario)));
                 } else {
                     launching.push(Arc::clone(&scenario));
@@ -84,7 +89,7 @@ pub fn trials(driver: &'static dyn Driver, cache: &Path) -> Result<Vec<Trial>> {
 }
 
 fn overall(scenarios: &[Arc<Scenario>]) -> Vec<Trial> {
-    let coverage = RELEASES.map(|(compiler, least, modes)| {
+    let coverage = COMPILERS.map(|(compiler, least, modes)| {
         let own: Vec<_> = scenarios.iter().filter(|it| it.compiler == compiler).cloned().collect();
         trial(format!("{compiler}::enough_launches_in_every_mode"), move || {
             launches::cover(&own, least, modes)
