@@ -142,6 +142,33 @@ CASE(exit_while_other_threads_offload) {
   exit(3);
 }
 
+static int launches;
+
+static void *launch_forever(void *) {
+  for (;; __atomic_add_fetch(&launches, 1, __ATOMIC_RELAXED))
+    count_region();
+}
+
+static void linger() { usleep(50000); }
+
+// It is older than the image and the driver, so it gives the threads time to find those gone.
+__attribute__((section(".preinit_array"), used)) static void (*const before_everything)(int, char **) =
+    [](int count, char **arguments) {
+      if (count > 1 && strcmp(arguments[1], "a_slow_exit_while_other_threads_offload") == 0)
+        atexit(linger);
+    };
+
+//! env.CUDA_DOUBLE_TEARDOWN = "atexit"
+//! needs.kernels = "unchecked"
+//! status = 3
+CASE(a_slow_exit_while_other_threads_offload) {
+  pthread_t thread;
+  CHECK_EQ(pthread_create(&thread, nullptr, launch_forever, nullptr), 0);
+  while (__atomic_load_n(&launches, __ATOMIC_RELAXED) < 100)
+    ;
+  exit(3);
+}
+
 static void in_child(void (*body)()) {
   pid_t child = fork();
   if (child == 0) {
