@@ -10,6 +10,11 @@ impl Program {
         unsafe { ol!(olDestroyProgram(self.raw())) }
     }
 
+    pub fn run_destructors(self) -> Result {
+        // SAFETY: the argument is a handle.
+        unsafe { ol!(olRunDestructors(self.raw())) }
+    }
+
     pub fn symbol(self, name: &str, kind: ol_symbol_kind_t) -> Result<Symbol> {
         let name = CString::new(name).expect("a name has no NUL");
         // SAFETY: the name is a C string, and the output has room.

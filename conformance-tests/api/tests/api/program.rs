@@ -70,6 +70,19 @@ fn constructors_run_on_loading_and_destructors_on_unloading(on: &Fixture) -> Out
 }
 
 #[apply(case)]
+fn a_gpu_runs_destructors_early_on_request_and_only_once(on: &Fixture) -> Outcome {
+    let (program, destructions) = (on.load("lifetime")?, on.upload(&[0u32])?);
+    let count_in = on.launch(program, "count_destructions_in")?.pointer(destructions);
+    count_in.on(BLOCKING)?;
+    on_threads(4, |_| Ok(program.run_destructors()?))?;
+    on.assert_computed(destructions, &[u32::from(!on.is_cpu())]);
+    count_in.on(BLOCKING)?;
+    program.destroy()?;
+    on.assert_computed(destructions, &[1u32]);
+    Ok(())
+}
+
+#[apply(case)]
 fn queued_work_survives_the_destruction_of_its_program(on: &Fixture) -> Outcome {
     let (program, from_kernel, from_global) = (on.load("basic")?, on.alloc(16)?, on.pinned(16)?);
     let (read, primes) = (on.launch(program, "read_primes")?, program.global(on.device, "primes")?);

@@ -137,6 +137,7 @@ calls! { |w|
         w.context, w.device, ONE, at(&ol_module_t { Data: w.image_start(), Size: w.image.len() }),
         NONE, Optional(ptr::null::<ol_initial_value_t>()), w.out::<ol_program_handle_t>()
     );
+    olRunDestructors(w.program);
     olDestroyProgram(w.program);
     olIsValidBinary(w.device, w.image_start(), w.image.len(), w.out::<bool>());
     olCheckBinary(w.device, w.image_start(), w.image.len());
