@@ -1,0 +1,1 @@
+//! Tests of the AMD back end on the runtime double.
