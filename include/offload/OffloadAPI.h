@@ -1464,6 +1464,9 @@ typedef enum ol_kernel_launch_prop_type_t {
   /// one integer or pointer parameter, of at most 8 bytes, for each argument. On other devices it
   /// lets an argument be wider than its parameter.
   OL_KERNEL_LAUNCH_PROP_TYPE_WORD_ARGUMENTS = 0x1000,
+  /// (Extension) `data` is a `uint64_t *`: with `WORD_ARGUMENTS`, bit `i` says that a CPU kernel's
+  /// parameter `i` is a `float` or a `double`. Other devices ignore it.
+  OL_KERNEL_LAUNCH_PROP_TYPE_FLOAT_ARGUMENTS = 0x1001,
   OL_KERNEL_LAUNCH_PROP_TYPE_LAST = 2,
   OL_KERNEL_LAUNCH_PROP_TYPE_FORCE_UINT32 = 0x7fffffff
 } ol_kernel_launch_prop_type_t;

@@ -54,7 +54,14 @@ pub fn run(program: &CudaProgram, phase: Phase) -> Result<()> {
             let arguments = Arguments::new(&[], &[]);
             kernel.launch(
                 stream,
-                &Launch { kernel: &kernel, geometry, arguments, cooperative: false, word_arguments: false },
+                &Launch {
+                    kernel: &kernel,
+                    geometry,
+                    arguments,
+                    cooperative: false,
+                    word_arguments: false,
+                    float_arguments: 0,
+                },
             )
         });
         context.free(MemoryKind::Device, array);

@@ -1,5 +1,6 @@
 //! A device's primary context, which the program's own CUDA calls share, and what is pooled in it.
 
+use std::cell::Cell;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, OnceLock};
 
@@ -8,9 +9,14 @@ use offload_hal::{Error, Result};
 use offload_process::sync::Mutex;
 
 use crate::driver::{self, Driver, RawContext, RawEvent, RawStream};
-use crate::failure::{self, CONTEXT_IS_DESTROYED, Failure, INVALID_CONTEXT, INVALID_HANDLE};
+use crate::failure::{self, Failure};
 use crate::properties::Limits;
 use crate::stream::HostWork;
+
+thread_local! {
+    /// The driver has refused this thread a call for want of a context, and would do so again.
+    static LACKS_CONTEXT: Cell<bool> = const { Cell::new(false) };
+}
 
 pub struct Context {
     pub driver: &'static Driver,
@@ -72,20 +78,24 @@ impl Context {
         }
     }
 
-    /// Makes a call that names a stream or an event. The driver takes the context from those, so it rarely needs ours.
+    /// Makes a launch, or a call that orders or awaits work. The driver takes the context from its stream or event.
     #[inline]
     pub fn directly(&self, call: impl Fn(&Driver) -> driver::Result<()>) -> Result<()> {
         self.try_directly(call).map_err(|failure| self.explain(failure))
     }
 
     #[inline]
-    pub fn try_directly(&self, call: impl Fn(&Driver) -> driver::Result<()>) -> driver::Result<()> {
+    fn try_directly(&self, call: impl Fn(&Driver) -> driver::Result<()>) -> driver::Result<()> {
         match call(self.driver) {
-            Err(Failure { code: INVALID_CONTEXT | CONTEXT_IS_DESTROYED | INVALID_HANDLE, .. }) => {
-                self.again_as_current(&call)
-            }
+            Err(failure) if failure.wants_context() => self.again_as_current(&call),
             outcome => outcome,
         }
+    }
+
+    /// Makes a plain copy, for which any device's context will do, though the driver may want there to be one.
+    #[inline]
+    pub fn copying(&self, copy: impl Fn(&Driver) -> driver::Result<()>) -> Result<()> {
+        if LACKS_CONTEXT.get() && self.device != 0 { self.within(copy) } else { self.directly(copy) }
     }
 
     /// The same for a query, which has an error code for "not yet".
@@ -102,9 +112,10 @@ impl Context {
     fn again_as_current(&self, call: &dyn Fn(&Driver) -> driver::Result<()>) -> driver::Result<()> {
         // SAFETY: the context is retained, and the only pointer is an output.
         unsafe {
-            if self.device != 0
-                || driver::output(|current| self.driver.cuCtxGetCurrent(current))? != RawContext::default()
-            {
+            let has_none =
+                driver::output(|current| self.driver.cuCtxGetCurrent(current))? == RawContext::default();
+            LACKS_CONTEXT.set(self.device != 0);
+            if self.device != 0 || !has_none {
                 return self.pushed(call);
             }
             self.driver.cuCtxSetCurrent(self.raw)?;
@@ -166,7 +177,7 @@ impl Context {
             return self.idle_streams.put(stream);
         }
         // SAFETY: the stream is ours, and nothing else has it.
-        let _ = self.try_directly(|driver| unsafe { driver.cuStreamDestroy_v2(stream.raw) });
+        let _ = self.pushed(|driver| unsafe { driver.cuStreamDestroy_v2(stream.raw) });
     }
 
     /// Lets copies from `peer` go straight across, where the hardware can. Without that the driver stages them.

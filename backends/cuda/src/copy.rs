@@ -62,7 +62,7 @@ impl Stream<'_> {
     /// See above.
     #[inline]
     pub unsafe fn copy(self, to: Location<'_>, from: Location<'_>, size: usize) -> Result<()> {
-        let (to, from) = self.ends(to, from)?;
+        let (to, from) = self.ends(to, from, size)?;
         // SAFETY: as promised.
         unsafe { self.copy_range(to, from, size) }
     }
@@ -70,7 +70,7 @@ impl Stream<'_> {
     /// # Safety
     /// See above.
     pub unsafe fn copy_strided(self, to: Location<'_>, from: Location<'_>, shape: &Shape) -> Result<()> {
-        let (to, from) = self.ends(to, from)?;
+        let (to, from) = self.ends(to, from, shape.span(shape.from).unwrap_or(0))?;
         // SAFETY: as promised.
         unsafe {
             if to.context.is_none() && from.context.is_none() {
@@ -81,9 +81,9 @@ impl Stream<'_> {
     }
 
     #[inline]
-    fn ends(self, to: Location<'_>, from: Location<'_>) -> Result<(End, End)> {
+    fn ends(self, to: Location<'_>, from: Location<'_>, span: usize) -> Result<(End, End)> {
         if from.device.is_none() && to.device.is_some() {
-            self.await_host_writes(from.address)?;
+            self.await_host_writes(from.address, span)?;
         }
         Ok((self.end(to)?, self.end(from)?))
     }
@@ -105,21 +105,20 @@ impl Stream<'_> {
         unsafe {
             match (to.context, from.context) {
                 (Some(_), None) => pinning::each_piece(here, size, |offset, size| {
-                    self.call(|driver, stream| {
+                    self.copying(|driver, stream| {
                         driver.cuMemcpyHtoDAsync_v2(there + offset, here + offset, size, stream)
                     })
                 }),
                 (None, Some(_)) => pinning::each_piece(there, size, |offset, size| {
-                    self.call(|driver, stream| {
+                    self.copying(|driver, stream| {
                         driver.cuMemcpyDtoHAsync_v2(there + offset, here + offset, size, stream)
                     })
                 }),
                 (Some(to), Some(from)) if to == from => {
-                    self.call(|driver, stream| driver.cuMemcpyDtoDAsync_v2(there, here, size, stream))
+                    self.copying(|driver, stream| driver.cuMemcpyDtoDAsync_v2(there, here, size, stream))
                 }
-                (Some(to), Some(from)) => {
-                    self.call(|driver, stream| driver.cuMemcpyPeerAsync(there, to, here, from, size, stream))
-                }
+                (Some(to), Some(from)) => self
+                    .copying(|driver, stream| driver.cuMemcpyPeerAsync(there, to, here, from, size, stream)),
                 (None, None) => {
                     let pitch = Pitch { row: 0, plane: 0 };
                     self.copy_on_host(

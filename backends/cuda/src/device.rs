@@ -56,8 +56,8 @@ impl hal::Device for CudaDevice {
         &self.description
     }
 
-    fn property(&self, name: ol_device_info_t) -> Option<Value> {
-        self.hardware.property(&self.limits, name)
+    fn property(&self, name: ol_device_info_t) -> Result<Option<Value>> {
+        self.hardware.property(&self.limits, name).map_err(|failure| failure.explain(self.hardware.driver))
     }
 
     fn native_context(&self) -> Result<usize> {

@@ -12,9 +12,6 @@ pub const INVALID_VALUE: u32 = CUDA_ERROR_INVALID_VALUE as u32;
 pub const STUB_LIBRARY: u32 = CUDA_ERROR_STUB_LIBRARY as u32;
 pub const NO_DEVICE: u32 = CUDA_ERROR_NO_DEVICE as u32;
 pub const INVALID_DEVICE: u32 = CUDA_ERROR_INVALID_DEVICE as u32;
-pub const INVALID_CONTEXT: u32 = CUDA_ERROR_INVALID_CONTEXT as u32;
-pub const CONTEXT_IS_DESTROYED: u32 = CUDA_ERROR_CONTEXT_IS_DESTROYED as u32;
-pub const INVALID_HANDLE: u32 = CUDA_ERROR_INVALID_HANDLE as u32;
 pub const NOT_FOUND: u32 = CUDA_ERROR_NOT_FOUND as u32;
 pub const NOT_READY: u32 = CUDA_ERROR_NOT_READY as u32;
 pub const PEER_ACCESS_ALREADY_ENABLED: u32 = CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED as u32;
@@ -68,6 +65,15 @@ pub struct Failure {
 impl Failure {
     pub fn is_fault(self) -> bool {
         self.is_among(&FAULTS)
+    }
+
+    /// Whether the call may go through with the right context current.
+    pub fn wants_context(self) -> bool {
+        self.is_among(&[
+            CUDA_ERROR_INVALID_CONTEXT,
+            CUDA_ERROR_CONTEXT_IS_DESTROYED,
+            CUDA_ERROR_INVALID_HANDLE,
+        ])
     }
 
     fn is_among(self, codes: &[CUresult]) -> bool {

@@ -73,37 +73,41 @@ impl CudaKernel {
         let arguments = if arguments.is_empty() { std::ptr::null() } else { arguments.as_ptr() };
         stream.note_kernel(&self.name);
         // SAFETY: as promised; there is an argument for each parameter, which the driver reads before it returns.
-        stream.call(|driver, stream| unsafe {
+        unsafe {
             let ol_dimensions_t { x, y, z } = groups;
             if launch.cooperative {
-                driver.cuLaunchCooperativeKernel(
-                    function,
-                    x,
-                    y,
-                    z,
-                    size.x,
-                    size.y,
-                    size.z,
-                    shared_memory,
-                    stream,
-                    arguments,
-                )
+                stream.call(|driver, stream| {
+                    driver.cuLaunchCooperativeKernel(
+                        function,
+                        x,
+                        y,
+                        z,
+                        size.x,
+                        size.y,
+                        size.z,
+                        shared_memory,
+                        stream,
+                        arguments,
+                    )
+                })
             } else {
-                driver.cuLaunchKernel(
-                    function,
-                    x,
-                    y,
-                    z,
-                    size.x,
-                    size.y,
-                    size.z,
-                    shared_memory,
-                    stream,
-                    arguments,
-                    std::ptr::null(),
-                )
+                stream.directly(|driver, stream| {
+                    driver.cuLaunchKernel(
+                        function,
+                        x,
+                        y,
+                        z,
+                        size.x,
+                        size.y,
+                        size.z,
+                        shared_memory,
+                        stream,
+                        arguments,
+                        std::ptr::null(),
+                    )
+                })
             }
-        })
+        }
     }
 
     #[inline]

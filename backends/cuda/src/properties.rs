@@ -83,21 +83,21 @@ impl Hardware {
         })
     }
 
-    fn name(self) -> Option<String> {
+    fn name(self) -> driver::Result<String> {
         let mut name = [0; 256];
         // SAFETY: the buffer has the length that is passed with it.
-        unsafe { self.driver.cuDeviceGetName(name.as_mut_ptr(), name.len() as i32, self.device) }.ok()?;
-        Some(CStr::from_bytes_until_nul(&name).ok()?.to_string_lossy().into_owned())
+        unsafe { self.driver.cuDeviceGetName(name.as_mut_ptr(), name.len() as i32, self.device) }?;
+        Ok(CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned())
     }
 
-    pub fn property(self, limits: &Limits, name: Info) -> Option<Value> {
+    pub fn property(self, limits: &Limits, name: Info) -> driver::Result<Option<Value>> {
         use Value::{Bool, Text, U32, U64, Word};
         const PCI_VENDOR: u32 = 0x10de;
-        let get = |name| self.attribute(name).ok();
+        let get = |name| self.attribute(name);
         let dimensions = |[x, y, z]: [u32; 3]| Value::Dimensions(ol_dimensions_t { x, y, z });
         let has_half = (limits.capability.major, limits.capability.minor) >= (5, 3);
         let ieee = Fp::ALL.0 & !Fp::SOFT_FLOAT.0;
-        Some(match name {
+        Ok(Some(match name {
             Info::NAME | Info::PRODUCT_NAME => Text(self.name()?),
             Info::VENDOR => Text("NVIDIA".into()),
             Info::VENDOR_ID => U32(PCI_VENDOR),
@@ -114,7 +114,7 @@ impl Hardware {
             Info::NUM_LANES => U32(get(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?),
             Info::HARDWARE_PARALLELISM => {
                 let threads = get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?;
-                let warps = threads.checked_div(get(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?)?;
+                let warps = threads / get(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?.max(1);
                 U64(u64::from(limits.multiprocessors) * u64::from(warps))
             }
             Info::MAX_WORK_GROUP_SIZE => U32(get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?),
@@ -146,7 +146,7 @@ impl Hardware {
             | Info::NATIVE_VECTOR_WIDTH_LONG
             | Info::NATIVE_VECTOR_WIDTH_FLOAT
             | Info::NATIVE_VECTOR_WIDTH_DOUBLE => U32(1),
-            _ => return None,
-        })
+            _ => return Ok(None),
+        }))
     }
 }

@@ -59,9 +59,21 @@ impl Context {
 }
 
 impl Stream<'_> {
-    #[inline]
+    /// Makes a call on the stream, with its context current.
     pub fn call(self, call: impl Fn(&Driver, RawStream) -> driver::Result<()>) -> Result<()> {
+        self.context.within(|driver| call(driver, self.pooled.raw))
+    }
+
+    /// See [`Context::directly`].
+    #[inline]
+    pub fn directly(self, call: impl Fn(&Driver, RawStream) -> driver::Result<()>) -> Result<()> {
         self.context.directly(|driver| call(driver, self.pooled.raw))
+    }
+
+    /// See [`Context::copying`].
+    #[inline]
+    pub fn copying(self, copy: impl Fn(&Driver, RawStream) -> driver::Result<()>) -> Result<()> {
+        self.context.copying(|driver| copy(driver, self.pooled.raw))
     }
 
     /// # Safety
@@ -78,7 +90,7 @@ impl Stream<'_> {
                 Command::Launch(launch) => CudaKernel::of(launch.kernel).launch(self, launch),
                 Command::Wait(event) => {
                     let event = CudaEvent::of(event);
-                    self.call(|driver, stream| driver.cuStreamWaitEvent(stream, event.raw, 0))?;
+                    self.directly(|driver, stream| driver.cuStreamWaitEvent(stream, event.raw, 0))?;
                     if event.follows_host_work {
                         self.pooled.host_work.add();
                     }
@@ -101,8 +113,10 @@ impl Stream<'_> {
     /// Call it before a copy from the host. The driver may read memory that is not pinned at once, ahead of the host
     /// functions that are to write it.
     #[inline]
-    pub fn await_host_writes(self, source: usize) -> Result<()> {
-        if self.pooled.host_work.is_pending() && self.context.look_up(source)?.is_none() {
+    pub fn await_host_writes(self, source: usize, span: usize) -> Result<()> {
+        if self.pooled.host_work.is_pending()
+            && self.context.look_up(source)?.is_none_or(|known| known.range.end < source + span)
+        {
             return self.synchronize();
         }
         Ok(())
@@ -113,7 +127,7 @@ impl Stream<'_> {
         let to = if to_host { HOST } else { self.context.device };
         // SAFETY: the driver checks the range, and changes no contents.
         let hint = |driver: &Driver| unsafe { driver.cuMemPrefetchAsync(address, size, to, self.pooled.raw) };
-        match self.context.try_directly(hint) {
+        match self.context.pushed(hint) {
             // The memory is not managed, or this device cannot move it on request.
             Ok(()) | Err(Failure { code: failure::INVALID_VALUE | failure::INVALID_DEVICE, .. }) => Ok(()),
             Err(failure) => Err(self.context.explain(failure)),
@@ -141,7 +155,7 @@ impl Stream<'_> {
     pub fn synchronize(self) -> Result<()> {
         let (host_work, launches) = (self.pooled.host_work.so_far(), self.launches());
         // SAFETY: the stream is alive.
-        self.call(|driver, stream| unsafe { driver.cuStreamSynchronize(stream) })?;
+        self.directly(|driver, stream| unsafe { driver.cuStreamSynchronize(stream) })?;
         self.pooled.host_work.finished(host_work);
         self.forget_kernels(launches);
         Ok(())
@@ -198,7 +212,7 @@ impl hal::Queue for CudaQueue {
     fn record(&self, timed: bool) -> Result<Box<dyn hal::Event>> {
         let event = CudaEvent::take(&self.context, timed, self.stream().pooled.host_work.is_pending())?;
         // SAFETY: both are alive, and of one context.
-        self.stream().call(|driver, stream| unsafe { driver.cuEventRecord(event.raw, stream) })?;
+        self.stream().directly(|driver, stream| unsafe { driver.cuEventRecord(event.raw, stream) })?;
         Ok(Box::new(event))
     }
 

@@ -89,6 +89,8 @@ pub struct Launch<'a> {
     /// Each argument is a machine word, whatever its parameter's width. A CPU kernel takes them as C parameters,
     /// rather than as one array of pointers.
     pub word_arguments: bool,
+    /// A bit for each of those parameters that is a floating-point number.
+    pub float_arguments: u64,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -74,7 +74,7 @@ pub trait Device: Any + Send + Sync {
     fn description(&self) -> &Description;
 
     /// Answers the queries that [`Description`] does not; `None` if the back end has no value.
-    fn property(&self, name: ol_device_info_t) -> Option<Value>;
+    fn property(&self, name: ol_device_info_t) -> Result<Option<Value>>;
 
     /// The vendor's handle for the context that this device's work runs in.
     fn native_context(&self) -> Result<usize> {

@@ -10,6 +10,9 @@ pub const ARCHITECTURE: Architecture = Architecture::X86_64;
 /// How many words [`call_with_words`] reads even when there are fewer arguments.
 pub const REGISTER_WORDS: usize = 6;
 
+/// How many floating-point arguments go in registers of their own. The rest join the words on the stack.
+pub const REGISTER_FLOATS: usize = 8;
+
 pub const HUGE_PAGE: usize = 2 << 20;
 
 /// The width in bytes of the widest vector registers.
@@ -21,6 +24,28 @@ pub fn vector_bytes() -> u32 {
     } else {
         16
     }
+}
+
+/// Like [`call_with_words`], with the bits of the first floating-point arguments beside them.
+///
+/// # Safety
+/// As for that.
+#[unsafe(naked)]
+pub unsafe extern "C" fn call_with_floats(
+    function: usize,
+    words: *const usize,
+    count: usize,
+    floats: &[usize; REGISTER_FLOATS],
+) {
+    std::arch::naked_asm!(
+        ".cfi_startproc",
+        ".irp n, 0, 1, 2, 3, 4, 5, 6, 7",
+        "movq xmm\\n, qword ptr [rcx + 8 * \\n]",
+        ".endr",
+        "jmp {}",
+        ".cfi_endproc",
+        sym call_with_words,
+    )
 }
 
 /// Calls a C function with `count` integer arguments. The frame is described, so debuggers see through it.

@@ -18,7 +18,7 @@ pub unsafe fn run(command: Command<'_>) -> Result<()> {
             Command::StridedCopy { to, from, shape } => copy_strided(to.address, from.address, shape),
             Command::Fill { address, pattern, size } => fill(address, pattern, size),
             Command::Prefetch { .. } => {}
-            Command::Launch(launch) => call(checked_kernel(launch)?, launch.arguments, launch.word_arguments),
+            Command::Launch(launch) => call(checked_kernel(launch)?, launch.arguments, Passing::of(launch)),
             Command::Wait(event) => event.synchronize()?,
             Command::HostCall(call) => (call.function)(pointer(call.data)),
         }
@@ -98,10 +98,28 @@ pub fn checked_kernel<'a>(launch: &Launch<'a>) -> Result<&'a CpuKernel> {
     Ok(CpuKernel::of(launch.kernel))
 }
 
+/// How a kernel takes its arguments.
+#[derive(Clone, Copy)]
+pub struct Passing {
+    as_words: bool,
+    floats: u64,
+}
+
+impl Passing {
+    #[inline]
+    pub fn of(launch: &Launch<'_>) -> Self {
+        Self { as_words: launch.word_arguments, floats: launch.float_arguments }
+    }
+}
+
 /// # Safety
 /// The arguments are the ones that the kernel expects, and passed [`checked_kernel`].
 #[inline(always)]
-pub unsafe fn call(kernel: &CpuKernel, arguments: Arguments<'_>, as_words: bool) {
+pub unsafe fn call(kernel: &CpuKernel, arguments: Arguments<'_>, Passing { as_words, floats }: Passing) {
+    if as_words && floats != 0 {
+        // SAFETY: as promised.
+        return unsafe { call_with_floats(kernel, arguments, floats) };
+    }
     let count = if as_words { arguments.pointers().len() } else { 1 };
     let mut words = SmallVec::<[usize; 24]>::from_elem(0, count.max(arch::REGISTER_WORDS));
     if as_words {
@@ -111,6 +129,26 @@ pub unsafe fn call(kernel: &CpuKernel, arguments: Arguments<'_>, as_words: bool)
     }
     // SAFETY: the core keeps the code loaded, and the caller vouches for the arguments.
     unsafe { arch::call_with_words(kernel.address, words.as_ptr(), words.len()) }
+}
+
+/// # Safety
+/// As for [`call`].
+#[cold]
+unsafe fn call_with_floats(kernel: &CpuKernel, arguments: Arguments<'_>, mask: u64) {
+    let (mut words, mut floats) = (vec![0; arch::REGISTER_WORDS], [0; arch::REGISTER_FLOATS]);
+    let (mut free_words, mut free_floats) = (0..arch::REGISTER_WORDS, 0..arch::REGISTER_FLOATS);
+    for (index, value) in (0..).zip(arguments.values().map(widen)) {
+        let register = match mask.unbounded_shr(index) & 1 {
+            0 => free_words.next().map(|register| &mut words[register]),
+            _ => free_floats.next().map(|register| &mut floats[register]),
+        };
+        match register {
+            Some(register) => *register = value,
+            None => words.push(value),
+        }
+    }
+    // SAFETY: the core keeps the code loaded, and the caller vouches for the arguments.
+    unsafe { arch::call_with_floats(kernel.address, words.as_ptr(), words.len(), &floats) }
 }
 
 #[inline]

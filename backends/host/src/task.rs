@@ -7,7 +7,7 @@ use std::time::Instant;
 use offload_hal::{Address, Arguments, Command, HostCall, Result, Shape};
 use smallvec::SmallVec;
 
-use crate::execute;
+use crate::execute::{self, Passing};
 use crate::memory::pointer;
 use crate::program::CpuKernel;
 use crate::queue::{CpuEvent, Position};
@@ -32,7 +32,7 @@ pub enum Task {
     Launch {
         kernel: CpuKernel,
         arguments: OwnedArguments,
-        as_words: bool,
+        passing: Passing,
     },
     /// The queue itself sits this one out, so that no thread is held.
     Wait(Position),
@@ -54,7 +54,7 @@ impl Task {
             Command::Launch(launch) => Self::Launch {
                 kernel: *execute::checked_kernel(launch)?,
                 arguments: OwnedArguments::new(launch.arguments),
-                as_words: launch.word_arguments,
+                passing: Passing::of(launch),
             },
             Command::Wait(event) => Self::Wait(CpuEvent::of(event).position.clone()),
             Command::HostCall(call) => Self::HostCall(call),
@@ -70,9 +70,9 @@ impl Task {
                 Self::Copy { to, from, size } => execute::copy(to, from, size),
                 Self::StridedCopy { to, from, shape } => execute::copy_strided(to, from, &shape),
                 Self::Fill { address, pattern, size } => execute::fill(address, &pattern, size),
-                Self::Launch { kernel, mut arguments, as_words } => {
+                Self::Launch { kernel, mut arguments, passing } => {
                     let pointers = arguments.pointers();
-                    execute::call(&kernel, Arguments::new(&pointers, &arguments.sizes), as_words);
+                    execute::call(&kernel, Arguments::new(&pointers, &arguments.sizes), passing);
                 }
                 Self::Wait(_) | Self::Nothing => {}
                 Self::HostCall(call) => (call.function)(pointer(call.data)),

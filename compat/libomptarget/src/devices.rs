@@ -86,7 +86,8 @@ pub fn for_construct(number: i64, default: i64) -> Result<Option<&'static Starte
 fn without_devices(number: i64) -> Result<()> {
     match SETTINGS.policy {
         Policy::Mandatory if number != 0 => return Err(Error::NoDevices(why_none().0).into()),
-        Policy::Default => {
+        // With no devices, 0 is the host. But whoever names it may not know that there are none.
+        Policy::Mandatory | Policy::Default => {
             static EXPLAINED: Once = Once::new();
             if !EXPLAINED.is_completed()
                 && let (why, is_surprising) = why_none()
@@ -98,7 +99,7 @@ fn without_devices(number: i64) -> Result<()> {
                 });
             }
         }
-        _ => {}
+        Policy::Disabled => {}
     }
     Ok(())
 }

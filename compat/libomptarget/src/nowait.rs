@@ -114,7 +114,7 @@ impl Pending {
             let call = std::ptr::from_mut(call).expose_provenance();
             runners::submit(Box::new(move |running| {
                 // Kernels that run together share the threads that the task would have had.
-                libomp::set_default_team_size((threads / running).max(1));
+                running.inspect(|running| libomp::set_default_team_size((threads / running).max(1)));
                 // SAFETY: as promised, and nothing else touches the launch until the outcome is set.
                 let ended = unsafe { (*std::ptr::with_exposed_provenance_mut::<CpuLaunch>(call)).run() };
                 *outcome.0.lock() = Some(ended);

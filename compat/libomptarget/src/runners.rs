@@ -17,20 +17,32 @@ use crate::libomp;
 const USUAL: usize = 4;
 const MOST: usize = 64;
 const STALL: Duration = Duration::from_millis(10);
+/// libomp takes far less than this to admit a thread, unless it is never going to.
+const ADMISSION: Duration = Duration::from_secs(2);
 
-/// It is told how many jobs are running, itself included.
-type Job = Box<dyn FnOnce(usize) + Send>;
+/// On a runner, it is told how many jobs are running, itself included.
+type Job = Box<dyn FnOnce(Option<usize>) + Send>;
 
 struct Pool {
     waiting: VecDeque<Job>,
     threads: usize,
     running: usize,
+    /// Those of the threads that libomp has yet to admit, and since when it has admitted none.
+    newcomers: usize,
+    newcomers_since: Option<Instant>,
     /// When a job or a thread last started.
     progress: Option<Instant>,
 }
 
 impl Pool {
-    const EMPTY: Self = Self { waiting: VecDeque::new(), threads: 0, running: 0, progress: None };
+    const EMPTY: Self = Self {
+        waiting: VecDeque::new(),
+        threads: 0,
+        running: 0,
+        newcomers: 0,
+        newcomers_since: None,
+        progress: None,
+    };
 
     fn is_short(&self) -> bool {
         self.running + self.waiting.len() > self.threads
@@ -40,6 +52,8 @@ impl Pool {
         let builder = std::thread::Builder::new().name("offload-nowait".into());
         builder.stack_size(libomp::stack_size().max(8 << 20)).spawn(serve)?;
         self.threads += 1;
+        self.newcomers += 1;
+        self.newcomers_since.get_or_insert_with(Instant::now);
         self.progress = Some(Instant::now());
         Ok(())
     }
@@ -78,6 +92,15 @@ pub fn submit(job: Job) -> Result<()> {
 /// Whoever waits for a job calls this now and then, since the running ones may be waiting for that job too.
 pub fn relieve_stall() {
     let mut pool = POOL.lock();
+    // A thread that ends with tasks left waits for them under the lock that libomp needs to admit another. Then the job
+    // can only run here, in the helpers' team, as every one does on LLVM.
+    if pool.newcomers_since.is_some_and(|time| time.elapsed() > ADMISSION)
+        && pool.threads == pool.running + pool.newcomers
+    {
+        let job = pool.waiting.pop_front();
+        drop(pool);
+        return job.into_iter().for_each(|job| job(None));
+    }
     if pool.is_short() && pool.threads < MOST && pool.progress.is_none_or(|time| time.elapsed() > STALL) {
         // On failure the work waits for a thread that is already there.
         let _ = pool.grow();
@@ -85,6 +108,12 @@ pub fn relieve_stall() {
 }
 
 fn serve() {
+    // A thread's first call is its admission.
+    libomp::default_team_size();
+    let mut pool = POOL.lock();
+    pool.newcomers -= 1;
+    pool.newcomers_since = (pool.newcomers > 0).then(Instant::now);
+    drop(pool);
     loop {
         linger(|| !POOL.lock().waiting.is_empty());
         let mut pool = unpoisoned(WORK.wait_while(POOL.lock(), |pool| pool.waiting.is_empty()));
@@ -93,7 +122,7 @@ fn serve() {
         pool.progress = Some(Instant::now());
         let running = pool.running;
         drop(pool);
-        job(running);
+        job(Some(running));
         POOL.lock().running -= 1;
     }
 }

@@ -28,8 +28,8 @@ impl Device {
         self.description.uid.clone()
     }
 
-    pub fn property(&self, name: ol_device_info_t) -> Option<Value> {
-        self.hal.property(name)
+    pub fn property(&self, name: ol_device_info_t) -> Result<Option<Value>> {
+        self.hal.property(name).map_err(self.cannot(format_args!("tell its {name:?}")))
     }
 
     pub fn native_context(&self) -> Result<usize> {

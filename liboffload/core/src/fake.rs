@@ -64,8 +64,8 @@ impl hal::Device for Fake {
         &self.description
     }
 
-    fn property(&self, _: ol_device_info_t) -> Option<Value> {
-        None
+    fn property(&self, _: ol_device_info_t) -> Result<Option<Value>> {
+        Ok(None)
     }
 
     fn reaches(&self, _: &dyn hal::Device) -> bool {

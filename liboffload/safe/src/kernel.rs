@@ -33,6 +33,8 @@ pub enum WordPassing {
     PointerArray,
     /// `void f(uintptr_t first, uintptr_t second, ...)`
     Parameters,
+    /// The same, but each parameter whose bit is set is a `float` or a `double`.
+    WithFloats(u64),
 }
 
 /// Valid while its program is loaded.
@@ -78,7 +80,7 @@ impl Kernel {
         let (mut pointers, sizes): (Pointers, SmallVec<[usize; INLINE]>) =
             arguments.iter().map(|bytes| (bytes.as_ptr().cast_mut().cast(), bytes.len())).unzip();
         // SAFETY: as promised.
-        unsafe { self.launch_raw(queue, grid, &mut pointers, sizes.as_ptr(), false) }
+        unsafe { self.launch_raw(queue, grid, &mut pointers, sizes.as_ptr(), WordPassing::PointerArray) }
     }
 
     /// The same, with one word per argument.
@@ -100,7 +102,7 @@ impl Kernel {
         let mut pointers = Pointers::new();
         pointers.extend(words.iter().map(|word| std::ptr::from_ref(word).cast_mut().cast()));
         // SAFETY: as promised.
-        unsafe { self.launch_raw(queue, grid, &mut pointers, sizes, passing == WordPassing::Parameters) }
+        unsafe { self.launch_raw(queue, grid, &mut pointers, sizes, passing) }
     }
 
     /// # Safety
@@ -112,7 +114,7 @@ impl Kernel {
         mut grid: Grid,
         pointers: &mut [*mut c_void],
         sizes: *const usize,
-        mut as_words: bool,
+        passing: WordPassing,
     ) -> Result<()> {
         let dimensions = |[x, y, z]: [u32; 3]| ol_dimensions_t { x, y, z };
         let size = ol_kernel_launch_size_args_t {
@@ -121,16 +123,20 @@ impl Kernel {
             group_size: dimensions(grid.group_size),
             dyn_shared_memory: grid.shared_memory,
         };
-        let skipped = usize::from(!grid.is_cooperative);
+        let mut as_words = passing != WordPassing::PointerArray;
+        let mut floats = if let WordPassing::WithFloats(mask) = passing { mask } else { 0 };
         let properties = [
             ol_kernel_launch_prop_t {
                 r#type: Property::IS_COOPERATIVE,
                 data: (&raw mut grid.is_cooperative).cast(),
             },
+            ol_kernel_launch_prop_t { r#type: Property::FLOAT_ARGUMENTS, data: (&raw mut floats).cast() },
             ol_kernel_launch_prop_t { r#type: Property::WORD_ARGUMENTS, data: (&raw mut as_words).cast() },
             OL_KERNEL_LAUNCH_PROP_END,
         ];
-        let (queue, properties) = (Queue::handle(queue), properties[skipped..].as_ptr());
+        // The usual launch has the library read only the last.
+        let first = if grid.is_cooperative || floats != 0 { 0 } else { 2 };
+        let (queue, properties) = (Queue::handle(queue), properties[first..].as_ptr());
         // SAFETY: as promised, and the list is terminated.
         unsafe {
             check(olLaunchKernel(

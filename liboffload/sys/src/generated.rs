@@ -556,6 +556,9 @@ enumeration! {
         /// with one integer or pointer parameter, of at most 8 bytes, for each argument. On other
         /// devices it lets an argument be wider than its parameter.
         WORD_ARGUMENTS = 0x1000,
+        /// (Extension) `data` is a `uint64_t *`: with `WORD_ARGUMENTS`, bit `i` says that a CPU
+        /// kernel's parameter `i` is a `float` or a `double`. Other devices ignore it.
+        FLOAT_ARGUMENTS = 0x1001,
     }
 }
 

@@ -5,6 +5,8 @@
 
 use std::ffi::c_void;
 
+use offload::WordPassing;
+
 use crate::cpu_launch::Words;
 
 /// Up to clang 22 this is a size in bytes and the packed values; from 23, a count and a pointer to each.
@@ -38,27 +40,42 @@ impl CudaArguments {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Parameter {
     size: usize,
-    signed: bool,
+    kind: Kind,
 }
 
-/// One word for each argument of the kernel named `symbol`, or what stands in the way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    Signed,
+    Unsigned,
+    Float,
+}
+
+/// One word for each argument of the kernel named `symbol` and how to pass them, or what stands in the way.
 ///
 /// # Safety
 /// The arguments are the compiler's, for that kernel.
-pub unsafe fn words(raw: &CudaArguments, symbol: &str, is_packed: bool) -> Result<Words, String> {
+pub unsafe fn words(
+    raw: &CudaArguments,
+    symbol: &str,
+    is_packed: bool,
+) -> Result<(Words, WordPassing), String> {
     if raw.count == 0 {
-        return Ok(Words::new());
+        return Ok((Words::new(), WordPassing::Parameters));
     }
     let mut end = 0_usize;
-    let word = |(index, Parameter { size, signed })| {
+    let word = |(index, Parameter { size, kind })| {
         let offset = end.next_multiple_of(size);
         end = offset + size;
         // SAFETY: as promised.
         let bytes = unsafe { raw.value(index, offload::Parameter { offset, size }, is_packed) };
-        let sign = if signed && bytes[size - 1] >= 0x80 { usize::MAX } else { 0 };
+        let sign = if kind == Kind::Signed && bytes[size - 1] >= 0x80 { usize::MAX } else { 0 };
         bytes.iter().rev().fold(sign, |word, &byte| word << 8 | usize::from(byte))
     };
-    Ok(parameters(symbol)?.into_iter().enumerate().map(word).collect())
+    let parameters = parameters(symbol)?;
+    let mut floats = (0..).zip(&parameters).filter(|(_, parameter)| parameter.kind == Kind::Float);
+    let mask = floats.try_fold(0, |mask, (index, _)| Some(mask | 1_u64.checked_shl(index)?));
+    let mask = mask.ok_or("a CPU device passes floating-point numbers only among the first 64 arguments")?;
+    Ok((parameters.into_iter().enumerate().map(word).collect(), WordPassing::WithFloats(mask)))
 }
 
 fn parameters(symbol: &str) -> Result<Vec<Parameter>, String> {
@@ -91,10 +108,16 @@ fn parameter(name: &str) -> Result<Parameter, String> {
         "short" => 2,
         "int" => 4,
         "long" | "long long" => 8,
+        "float" => return Ok(Parameter { size: 4, kind: Kind::Float }),
+        "double" => return Ok(Parameter { size: 8, kind: Kind::Float }),
         _ if name.ends_with(['*', '&']) => 8,
-        _ => return Err(format!("a CPU device passes only integers and pointers, and it takes {name:?}")),
+        _ => {
+            return Err(format!(
+                "its name does not give the layout of {name:?}, so a CPU device takes only a pointer to one"
+            ));
+        }
     };
-    Ok(Parameter { size, signed: !name.starts_with("unsigned") })
+    Ok(Parameter { size, kind: if name.starts_with("unsigned") { Kind::Unsigned } else { Kind::Signed } })
 }
 
 #[cfg(test)]
@@ -109,7 +132,8 @@ mod tests {
     fn parameters_are_read_from_the_name() {
         assert_eq!(sizes("_Z1kPisjPKSt4pairIifEb"), Ok(vec![8, 2, 4, 8, 1]));
         assert_eq!(sizes("_ZN12_GLOBAL__N_15scaleIiEEvPT_S1_"), Ok(vec![8, 4]));
-        assert!(sizes("_Z1kPif").unwrap_err().contains("\"float\""));
+        assert_eq!(sizes("_Z1kPifd"), Ok(vec![8, 4, 8]));
+        assert!(sizes("_Z1k5Point").unwrap_err().contains("\"Point\""));
         assert!(sizes("plain").unwrap_err().contains("extern"));
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ffi::{c_uint, c_void};
 
-use offload::{Grid, WordPassing};
+use offload::Grid;
 
 use crate::abi::{CudaArguments, cuda_source};
 use crate::error::{Error, Result};
@@ -101,11 +101,12 @@ pub unsafe extern "C" fn llvmLaunchKernel(
         }
         // SAFETY: the compiler's arguments.
         let words = unsafe { cuda_source::words(arguments, &name, is_packed) };
-        let words = words.map_err(|why| Error::routine(format_args!("cannot run {name:?}: {why}")))?;
+        let (words, passing) =
+            words.map_err(|why| Error::routine(format_args!("cannot run {name:?}: {why}")))?;
         // A CPU kernel is a function for one thread, and cannot ask which.
         for _ in 0..grid.count().saturating_mul(block.count()) {
             // SAFETY: as above.
-            unsafe { kernel.handle.launch_words(None, Grid::SINGLE, &words, WordPassing::Parameters) }?;
+            unsafe { kernel.handle.launch_words(None, Grid::SINGLE, &words, passing) }?;
         }
         Ok(())
     };

@@ -5,6 +5,7 @@ mod attached;
 mod failures;
 mod model;
 mod random;
+mod regions;
 mod rig;
 mod steps;
 mod threads;

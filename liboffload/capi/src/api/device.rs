@@ -63,7 +63,7 @@ pub fn device_info(handle: ol_device_handle_t, name: Name) -> Result<Info> {
     if name.name().is_none() {
         return Err(Error::unknown_enumerator("ol_device_info_t", name.0));
     }
-    if let Some(value) = object.device.property(name) {
+    if let Some(value) = object.device.property(name)? {
         return Ok(value.into());
     }
     Ok(match name {

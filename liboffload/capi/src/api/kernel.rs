@@ -49,23 +49,29 @@ pub unsafe fn launch_kernel(
 unsafe fn apply(mut properties: *const ol_kernel_launch_prop_t, launch: &mut Launch<'_>) -> Result<()> {
     // SAFETY: as promised; the walk stops at the terminator.
     while let Some(property) = unsafe { properties.as_ref() } {
-        let flag = match property.r#type {
-            Property::NONE => break,
-            Property::IS_COOPERATIVE => &mut launch.cooperative,
-            Property::WORD_ARGUMENTS => &mut launch.word_arguments,
-            unknown => return Err(Error::unknown_enumerator("ol_kernel_launch_prop_type_t", unknown.0)),
-        };
-        // SAFETY: the data of both properties is a C `bool`.
-        let Some(&value) = (unsafe { property.data.cast::<u8>().as_ref() }) else {
-            return Err(Error::validation(
-                ol_errc_t::INVALID_NULL_POINTER,
-                "a launch property's data == NULL",
-            ));
-        };
-        *flag = value != 0;
+        // SAFETY: each property's data has the type that it is read as.
+        unsafe {
+            match property.r#type {
+                Property::NONE => break,
+                Property::IS_COOPERATIVE => launch.cooperative = data_of::<u8>(property)? != 0,
+                Property::WORD_ARGUMENTS => launch.word_arguments = data_of::<u8>(property)? != 0,
+                Property::FLOAT_ARGUMENTS => launch.float_arguments = data_of(property)?,
+                unknown => return Err(Error::unknown_enumerator("ol_kernel_launch_prop_type_t", unknown.0)),
+            }
+        }
         properties = properties.wrapping_add(1);
     }
     Ok(())
+}
+
+/// # Safety
+/// The data is null or a `T`.
+#[inline]
+unsafe fn data_of<T: Copy>(property: &ol_kernel_launch_prop_t) -> Result<T> {
+    // SAFETY: as promised.
+    let value = unsafe { property.data.cast::<T>().as_ref() }.copied();
+    value
+        .ok_or_else(|| Error::validation(ol_errc_t::INVALID_NULL_POINTER, "a launch property's data == NULL"))
 }
 
 pub fn calculate_optimal_occupancy(
