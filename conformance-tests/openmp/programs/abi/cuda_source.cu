@@ -55,9 +55,23 @@ CASE(a_launch_may_lie_in_the_arguments_of_another) {
   CHECK_EQ(totals[0], 15);
 }
 
-__global__ void round_down(long *out, float value) { *out = value; }
+__global__ void quadruple(float a, long *out, char b, double c, float d) {
+  out[0] = 4 * a, out[1] = 4 * b, out[2] = 4 * c, out[3] = 4 * d;
+}
+
+CASE(floating_point_values_arrive) {
+  long *out = shared_longs(4), expected[] = {6, 28, -9, 1};
+  quadruple<<<1, 1>>>(1.5f, out, 7, -2.25, 0.25f);
+  CHECK_EACH(out, 4, expected[i]);
+}
+
+struct Point {
+  int x, y;
+};
+
+__global__ void take_x(long *out, Point point) { *out = point.x; }
 
 //! status = 1
-//! error = ["float", "integers and pointers"]
+//! error = ["Point", "pointer"]
 //! cpu-only = "a GPU's image gives the layout of its parameters"
-CASE(a_float_is_refused) { round_down<<<1, 1>>>(shared_longs(1), 2.5f); }
+CASE(a_structure_is_refused) { take_x<<<1, 1>>>(shared_longs(1), Point{1, 2}); }

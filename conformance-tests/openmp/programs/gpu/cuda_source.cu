@@ -12,16 +12,6 @@ template <typename T> static T *shared_zeros(int count) {
   return (T *)memset(values, 0, count * sizeof(T));
 }
 
-__global__ void echo(float a, double *out, char b, double c, float d) {
-  out[0] = a, out[1] = b, out[2] = c, out[3] = d;
-}
-
-CASE(floating_point_values_arrive) {
-  double *out = shared_zeros<double>(4);
-  echo<<<1, 1>>>(1.5f, out, 7, -2.25, 1e10f);
-  CHECK(out[0] == 1.5 && out[1] == 7 && out[2] == -2.25 && out[3] == 1e10f);
-}
-
 struct Odd {
   char bytes[3];
 };
