@@ -3,6 +3,12 @@
 use std::fmt::Display;
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use crate::{libomp, registry};
+
+/// If the process is still there after this long, it may be waiting for the thread that failed.
+const REST_OF_EXIT: Duration = Duration::from_secs(5);
 
 static EXITING: AtomicBool = AtomicBool::new(false);
 
@@ -33,6 +39,10 @@ pub fn fatal(message: impl Display) -> ! {
         fn fcloseall() -> libc::c_int;
     }
 
+    // A GPU's driver shuts down under the threads that `exit` has yet to end. That is no reason to change its status.
+    if libomp::is_another_thread_exiting() && registry::is_empty() {
+        std::thread::sleep(REST_OF_EXIT);
+    }
     error(message);
     // SAFETY: these calls take no pointers, and the process ends here.
     unsafe {

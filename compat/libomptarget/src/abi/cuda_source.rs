@@ -17,6 +17,12 @@ pub struct CudaArguments {
 }
 
 impl CudaArguments {
+    /// Whether the count is one of bytes. `None` if that is also the number of parameters.
+    pub fn is_packed(&self, parameters: &[offload::Parameter]) -> Option<bool> {
+        let is_count = self.count as usize == parameters.len();
+        (!is_count || parameters.is_empty() || parameters.iter().any(|it| it.size > 1)).then_some(!is_count)
+    }
+
     /// # Safety
     /// The arguments are the compiler's, for a kernel whose parameter number `index` has that place.
     pub unsafe fn value(

@@ -81,9 +81,8 @@ pub unsafe extern "C" fn llvmLaunchKernel(
             .ok_or_else(|| Error::routine("there is no device to run it"))?;
         let (kernel, name) =
             (device.programs.kernel(key)?, device.programs.kernel_name(key).unwrap_or_default());
-        let is_packed = registry::library_at(key)
-            .and_then(|library| library.clang_version())
-            .is_none_or(|major| major < 23);
+        let version_packs = || Some(registry::library_at(key)?.clang_version()? < 23);
+        let refuse = |why: &str| Error::routine(format_args!("cannot run {name:?}: {why}"));
         if !device.is_cpu() {
             let grid = Grid {
                 groups: grid.extents(),
@@ -91,7 +90,12 @@ pub unsafe extern "C" fn llvmLaunchKernel(
                 shared_memory,
                 is_cooperative: false,
             };
-            let parameters = kernel.handle.parameters()?.into_iter().enumerate();
+            let parameters = kernel.handle.parameters()?;
+            // A cubin does not name its compiler.
+            let is_packed = arguments.is_packed(&parameters).or_else(version_packs).ok_or_else(|| {
+                refuse("with only one-byte parameters, nothing tells how they are passed; make one of them an int")
+            })?;
+            let parameters = parameters.into_iter().enumerate();
             // SAFETY: the compiler's arguments.
             return Ok(unsafe {
                 let values: Vec<_> =
@@ -100,9 +104,8 @@ pub unsafe extern "C" fn llvmLaunchKernel(
             }?);
         }
         // SAFETY: the compiler's arguments.
-        let words = unsafe { cuda_source::words(arguments, &name, is_packed) };
-        let (words, passing) =
-            words.map_err(|why| Error::routine(format_args!("cannot run {name:?}: {why}")))?;
+        let words = unsafe { cuda_source::words(arguments, &name, version_packs().unwrap_or(true)) };
+        let (words, passing) = words.map_err(|why| refuse(&why))?;
         // A CPU kernel is a function for one thread, and cannot ask which.
         for _ in 0..grid.count().saturating_mul(block.count()) {
             // SAFETY: as above.

@@ -35,9 +35,14 @@ pub fn prepare_for_exit() {
 /// do with what they last heard.
 #[inline]
 fn unless_exiting() -> Option<&'static Libomp> {
+    get().filter(|_| !is_another_thread_exiting() || !LAST_HEARD.get().1)
+}
+
+#[inline]
+pub fn is_another_thread_exiting() -> bool {
     let exiting = EXITING.load(Ordering::Relaxed);
     // SAFETY: it takes no arguments.
-    get().filter(|_| exiting == 0 || exiting == unsafe { libc::pthread_self() } || !LAST_HEARD.get().1)
+    exiting != 0 && exiting != unsafe { libc::pthread_self() }
 }
 
 /// The default device, and whether this thread is outside any team.
