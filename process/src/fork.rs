@@ -6,6 +6,7 @@
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::sync::Once;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::sync::{Mutex, MutexGuard};
 
@@ -59,4 +60,31 @@ pub fn hold_across_fork(hold: fn() -> Release) {
         unsafe { libc::pthread_atfork(Some(prepare), Some(in_parent), Some(in_child)) };
     });
     HOLDERS.lock().push(hold);
+}
+
+/// Tells whether this process was forked from the one that [armed](Self::arm) it.
+pub struct ForkSensor(AtomicU32);
+
+/// 1 in the first process, and one more in each child.
+static GENERATION: AtomicU32 = AtomicU32::new(1);
+
+impl ForkSensor {
+    pub const fn unarmed() -> Self {
+        Self(AtomicU32::new(u32::MAX))
+    }
+
+    pub fn arm(&self) {
+        static COUNTING: Once = Once::new();
+        COUNTING.call_once(|| {
+            hold_across_fork(|| {
+                Box::new(|side| _ = GENERATION.fetch_add((side == Side::Child).into(), Ordering::Relaxed))
+            });
+        });
+        self.0.fetch_min(GENERATION.load(Ordering::Relaxed), Ordering::Relaxed);
+    }
+
+    #[inline]
+    pub fn is_tripped(&self) -> bool {
+        self.0.load(Ordering::Relaxed) < GENERATION.load(Ordering::Relaxed)
+    }
 }

@@ -7,6 +7,7 @@ mod demo;
 mod double;
 mod generate;
 mod gpu;
+mod hsa_bindings;
 mod inputs;
 mod install;
 mod layers;
@@ -57,6 +58,12 @@ enum Job {
         #[arg(long)]
         check: bool,
     },
+    /// Rewrite the AMD back end's bindings from ROCr's headers
+    HsaBindings {
+        /// Write nothing, and fail if they are out of date
+        #[arg(long)]
+        check: bool,
+    },
     /// Pack the suites and the benchmarks into one archive for a GPU machine
     GpuBundle {
         /// The GPU's architecture
@@ -86,6 +93,7 @@ impl Job {
             Self::Lint => lint::run(&workspace),
             Self::Generate { check: true } => generate::check(&workspace),
             Self::Generate { check: false } => generate::write(&workspace),
+            Self::HsaBindings { check } => hsa_bindings::run(&workspace, check),
             Self::GpuBundle { arch, output } => bundle::run(&workspace, &arch, output.as_deref()),
             Self::Bench { part, at_least } => bench::run(&workspace, part, at_least),
         }

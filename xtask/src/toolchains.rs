@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `clang-23/` | A conda-forge environment |
 //! | `cuda/` | Another, with NVIDIA's assembler, linker and headers; `cuda/toolkit` is what clang takes as `--cuda-path` |
+//! | `rocr/` | Another, for the headers of a newer HSA runtime than Debian's |
 //! | `llvm-19/` | Debian's OpenMP packages for LLVM 19, unpacked, because they conflict with LLVM 22's |
 
 use std::env;
@@ -84,6 +85,16 @@ impl Toolchains {
         }
         create_environment(&environment, &["clang-23=23.1", "llvm-openmp=23.1"])
             .context("cannot install clang 23")
+    }
+
+    /// Gives the folder that holds `hsa/`.
+    pub fn install_rocr_headers(&self) -> Result<PathBuf> {
+        let environment = self.root.join("rocr");
+        if !environment.join("include/hsa/hsa_ext_amd.h").exists() {
+            create_environment(&environment, &["--no-deps", "rocr-runtime=6.3.3"])
+                .context("cannot install ROCr's headers")?;
+        }
+        Ok(environment.join("include"))
     }
 
     fn install_cuda(&self) -> Result<()> {

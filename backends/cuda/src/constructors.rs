@@ -3,8 +3,7 @@
 //! NVIDIA's linker has no init arrays. So LLVM leaves a variable for each function, with the priority in its name, and a
 //! kernel that calls whatever lies between two pointers; the loader has to build the array.
 
-use offload_hal::{Address, Arguments, Error, Geometry, Launch, MemoryKind, Program, Result};
-use offload_sys::ol_dimensions_t;
+use offload_hal::{Address, Error, Launch, MemoryKind, Program, Result};
 
 use crate::program::CudaProgram;
 
@@ -39,7 +38,6 @@ pub fn run(program: &CudaProgram, phase: Phase) -> Result<()> {
     let context = &program.context;
     let array = context.allocate(MemoryKind::Device, holders.len() * WORD)?;
     let values = [array, array + holders.len() * WORD];
-    let one = ol_dimensions_t { x: 1, y: 1, z: 1 };
     // SAFETY: each copy is of one word between places that have one, and all of them outlive the wait in `run`.
     unsafe {
         let outcome = context.run(|stream| {
@@ -50,19 +48,7 @@ pub fn run(program: &CudaProgram, phase: Phase) -> Result<()> {
                 let value = std::ptr::from_ref(value).expose_provenance();
                 stream.call(|driver, stream| driver.cuMemcpyHtoDAsync_v2(bound, value, WORD, stream))?;
             }
-            let geometry = Geometry { groups: one, group_size: one, shared_memory: 0 };
-            let arguments = Arguments::new(&[], &[]);
-            kernel.launch(
-                stream,
-                &Launch {
-                    kernel: &kernel,
-                    geometry,
-                    arguments,
-                    cooperative: false,
-                    word_arguments: false,
-                    float_arguments: 0,
-                },
-            )
+            kernel.launch(stream, &Launch::single(&kernel))
         });
         context.free(MemoryKind::Device, array);
         outcome

@@ -30,7 +30,7 @@ pub struct Context {
     peers: Mutex<Vec<CUdevice>>,
     /// One for each stream, and for each that was destroyed with kernels left.
     unfinished: Mutex<Vec<Arc<Unfinished>>>,
-    fault: OnceLock<String>,
+    fault: OnceLock<Error>,
 }
 
 /// The kernels launched on a stream since it was last seen idle. A fault is the work of one of them.
@@ -128,24 +128,9 @@ impl Context {
         if !failure.is_fault() {
             return failure.explain(self.driver);
         }
-        Error::Fault(
-            self.fault
-                .get_or_init(|| format!("{} faulted: {}", self.suspects(), failure.text(self.driver)))
-                .clone(),
-        )
-    }
-
-    fn suspects(&self) -> String {
-        let streams = self.unfinished.lock().clone();
-        let mut names: Vec<_> = streams.iter().flat_map(|kernels| kernels.lock().clone()).collect();
-        names.sort_unstable();
-        names.dedup();
-        let quoted: Vec<_> = names.iter().map(|name| format!("{name:?}")).collect();
-        match quoted.as_slice() {
-            [] => "a kernel that was not launched through this library".into(),
-            [name] => format!("the kernel {name}"),
-            _ => format!("one of the kernels {}", quoted.join(", ")),
-        }
+        let suspects =
+            || self.unfinished.lock().iter().flat_map(|kernels| kernels.lock().clone()).collect::<Vec<_>>();
+        self.fault.get_or_init(|| Error::fault(suspects(), &failure.text(self.driver))).clone()
     }
 
     /// An idle stream, which does not wait for the program's default stream.

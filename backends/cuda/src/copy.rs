@@ -76,7 +76,7 @@ impl Stream<'_> {
             if to.context.is_none() && from.context.is_none() {
                 return self.copy_on_host(to.address, from.address, *shape);
             }
-            self.copy_box(to, from, flattened(*shape))
+            self.copy_box(to, from, shape.flattened())
         }
     }
 
@@ -119,14 +119,7 @@ impl Stream<'_> {
                 }
                 (Some(to), Some(from)) => self
                     .copying(|driver, stream| driver.cuMemcpyPeerAsync(there, to, here, from, size, stream)),
-                (None, None) => {
-                    let pitch = Pitch { row: 0, plane: 0 };
-                    self.copy_on_host(
-                        there,
-                        here,
-                        Shape { width: size, rows: 1, planes: 1, to: pitch, from: pitch },
-                    )
-                }
+                (None, None) => self.copy_on_host(there, here, Shape::range(size)),
             }
         }
     }
@@ -151,7 +144,7 @@ impl Stream<'_> {
                 _ if !has_rows => return row_by_row(),
                 _ if planes > 1 && !has_planes => (0..planes).try_for_each(|plane| {
                     let (to, from) = (to.at(plane * shape.to.plane), from.at(plane * shape.from.plane));
-                    self.copy_box(to, from, flattened(Shape { planes: 1, ..shape }))
+                    self.copy_box(to, from, Shape { planes: 1, ..shape }.flattened())
                 }),
                 Some((there, here)) => {
                     let copy = descriptor!(with planes CUDA_MEMCPY3D_PEER, to, from, shape, dstContext: raw(there), srcContext: raw(here));
@@ -182,10 +175,7 @@ impl Stream<'_> {
             // SAFETY: the box made below, which is run once, and whose ranges the submitter vouched for.
             unsafe {
                 let (to, from, shape) = *Box::from_raw(job.cast::<Job>());
-                for (there, here) in shape.row_offsets() {
-                    with_exposed_provenance_mut::<u8>(to + there)
-                        .copy_from(with_exposed_provenance_mut(from + here), shape.width);
-                }
+                shape.copy_on_host(to, from);
             }
         }
         let job = Box::<Job>::into_raw(Box::new((to, from, shape)));
@@ -194,17 +184,5 @@ impl Stream<'_> {
             self.call_host(HostCall { function: run, data: job.expose_provenance() })
                 .inspect_err(|_| drop(Box::from_raw(job)))
         }
-    }
-}
-
-/// The same box, in which planes of one row have become rows, and a single plane has a pitch that the driver takes.
-fn flattened(shape: Shape) -> Shape {
-    let pitch = |row: usize, rows: usize| Pitch { row, plane: row.saturating_mul(rows) };
-    let plane =
-        |rows, to, from| Shape { rows, planes: 1, to: pitch(to, rows), from: pitch(from, rows), ..shape };
-    match shape {
-        Shape { rows: 1, planes, to, from, .. } => plane(planes, to.plane, from.plane),
-        Shape { planes: 1, rows, to, from, .. } => plane(rows, to.row, from.row),
-        _ => shape,
     }
 }

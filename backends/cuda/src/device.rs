@@ -9,10 +9,10 @@ use offload_sys::ol_device_info_t;
 use crate::context::Context;
 use crate::driver::{self, Driver};
 use crate::memory::Allocator;
+use crate::pinning;
 use crate::program::{self, CudaProgram};
 use crate::properties::{Hardware, Limits};
 use crate::stream::CudaQueue;
-use crate::{failure, pinning};
 
 pub struct CudaDevice {
     hardware: Hardware,
@@ -40,7 +40,7 @@ impl CudaDevice {
     #[inline]
     pub fn context(&self) -> Result<&Arc<Context>> {
         if driver::is_forked() {
-            return Err(failure::forked());
+            return Err(Error::forked("CUDA"));
         }
         if let Some(context) = self.context.get() {
             return Ok(context);

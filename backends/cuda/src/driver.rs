@@ -6,8 +6,7 @@
 #![expect(non_snake_case, reason = "the names are NVIDIA's")]
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Once, OnceLock};
+use std::sync::OnceLock;
 
 use cudarc::driver::sys::{
     CUDA_MEMCPY2D, CUDA_MEMCPY3D, CUDA_MEMCPY3D_PEER, CUdevice, CUdevice_attribute, CUfunction_attribute,
@@ -15,7 +14,7 @@ use cudarc::driver::sys::{
 };
 use libloading::Library;
 use offload_hal::Address;
-use offload_process::fork::{Side, hold_across_fork};
+use offload_process::fork::ForkSensor;
 
 use crate::failure::{self, Failure};
 
@@ -159,7 +158,7 @@ impl Driver {
             return Ok(driver);
         }
         let driver = Self::load()?;
-        watch_for_fork();
+        FORK.arm();
         Ok(DRIVER.get_or_init(|| driver))
     }
 
@@ -218,18 +217,11 @@ impl std::fmt::Display for Version {
     }
 }
 
-static FORKED: AtomicBool = AtomicBool::new(false);
+static FORK: ForkSensor = ForkSensor::unarmed();
 
 /// A child of `fork` inherits neither the driver's threads nor its mappings. It must not call the driver, nor take this
 /// back end's locks, which a thread that it lacks may hold.
 #[inline]
 pub fn is_forked() -> bool {
-    FORKED.load(Ordering::Relaxed)
-}
-
-fn watch_for_fork() {
-    static WATCHING: Once = Once::new();
-    WATCHING.call_once(|| {
-        hold_across_fork(|| Box::new(|side| _ = FORKED.fetch_or(side == Side::Child, Ordering::Relaxed)));
-    });
+    FORK.is_tripped()
 }

@@ -86,7 +86,7 @@ impl Failure {
             return Error::OutOfMemory;
         }
         if self.code == FORKED {
-            return forked();
+            return Error::forked("CUDA");
         }
         let kind = KINDS.iter().find(|(_, codes)| self.is_among(codes));
         let kind = kind.map_or(ol_errc_t::BACKEND_FAILURE, |&(kind, _)| kind);
@@ -107,10 +107,4 @@ impl Failure {
             _ => format!("CUDA error {}", self.code),
         }
     }
-}
-
-pub fn forked() -> Error {
-    Error::Unavailable(
-        "CUDA was started before a fork, and the child cannot use it; call exec, or fork earlier".into(),
-    )
 }

@@ -61,6 +61,36 @@ pub struct Pitch {
 }
 
 impl Shape {
+    /// One row.
+    pub fn range(size: usize) -> Self {
+        let pitch = Pitch { row: size, plane: size };
+        Self { width: size, rows: 1, planes: 1, to: pitch, from: pitch }
+    }
+
+    /// The same box, in which planes of one row have become rows, and a single plane is as long as its rows.
+    pub fn flattened(self) -> Self {
+        let pitch = |row: usize, rows: usize| Pitch { row, plane: row.saturating_mul(rows) };
+        let plane =
+            |rows, to, from| Self { rows, planes: 1, to: pitch(to, rows), from: pitch(from, rows), ..self };
+        match self {
+            Self { rows: 1, planes, to, from, .. } => plane(planes, to.plane, from.plane),
+            Self { planes: 1, rows, to, from, .. } => plane(rows, to.row, from.row),
+            _ => self,
+        }
+    }
+
+    /// Copies the box on this thread. The two sides may overlap.
+    ///
+    /// # Safety
+    /// Every row is valid on both sides, in the host's address space.
+    pub unsafe fn copy_on_host(&self, to: usize, from: usize) {
+        let pointer = std::ptr::with_exposed_provenance_mut::<u8>;
+        // SAFETY: as promised.
+        self.row_offsets().for_each(|(there, here)| unsafe {
+            pointer(to + there).copy_from(pointer(from + here), self.width)
+        });
+    }
+
     pub fn is_empty(&self) -> bool {
         self.width == 0 || self.rows == 0 || self.planes == 0
     }
@@ -93,6 +123,19 @@ pub struct Launch<'a> {
     pub float_arguments: u64,
 }
 
+impl<'a> Launch<'a> {
+    /// One thread and no arguments, as for constructors.
+    pub fn single(kernel: &'a dyn Kernel) -> Self {
+        let one = ol_dimensions_t { x: 1, y: 1, z: 1 };
+        Self::new(kernel, Geometry { groups: one, group_size: one, shared_memory: 0 }, Arguments::NONE)
+    }
+
+    #[inline]
+    pub fn new(kernel: &'a dyn Kernel, geometry: Geometry, arguments: Arguments<'a>) -> Self {
+        Self { kernel, geometry, arguments, cooperative: false, word_arguments: false, float_arguments: 0 }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Geometry {
     pub groups: ol_dimensions_t,
@@ -108,6 +151,8 @@ pub struct Arguments<'a> {
 }
 
 impl<'a> Arguments<'a> {
+    pub const NONE: Self = Self { pointers: &[], sizes: &[] };
+
     /// # Safety
     /// Each pointer is non-null and readable for the matching size, throughout `'a`.
     pub unsafe fn new(pointers: &'a [*mut c_void], sizes: &'a [usize]) -> Self {

@@ -36,6 +36,30 @@ impl Error {
         Self::System { action, errno: cause.into().raw_os_error().unwrap_or_default() }
     }
 
+    #[cold]
+    pub fn launch(why: std::fmt::Arguments<'_>) -> Self {
+        Self::InvalidLaunch(why.to_string())
+    }
+
+    /// `suspects` are the kernels that may have been running.
+    #[cold]
+    pub fn fault(suspects: impl IntoIterator<Item = impl AsRef<str>>, cause: &str) -> Self {
+        let mut names: Vec<_> = suspects.into_iter().map(|name| format!("{:?}", name.as_ref())).collect();
+        names.sort_unstable();
+        names.dedup();
+        Self::Fault(match names.as_slice() {
+            [] => format!("a kernel that was not launched through this library faulted: {cause}"),
+            [name] => format!("the kernel {name} faulted: {cause}"),
+            _ => format!("one of the kernels {} faulted: {cause}", names.join(", ")),
+        })
+    }
+
+    pub fn forked(runtime: &str) -> Self {
+        Self::Unavailable(format!(
+            "{runtime} was started before a fork, and the child cannot use it; call exec, or fork earlier"
+        ))
+    }
+
     pub fn code(&self) -> ol_errc_t {
         match self {
             Self::Unavailable(_) | Self::LostInFork | Self::Fault(_) => ol_errc_t::BACKEND_FAILURE,

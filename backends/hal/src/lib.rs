@@ -6,6 +6,7 @@
 
 mod command;
 mod error;
+mod limits;
 
 use std::alloc::Layout;
 use std::any::Any;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 pub use command::{Arguments, Command, Geometry, HostCall, Launch, Location, Pitch, Shape};
 pub use error::{Error, Result};
+pub use limits::KernelLimits;
 use offload_sys::{ol_device_info_t, ol_dimensions_t, ol_kernel_parameter_t, ol_platform_backend_t};
 
 /// An address on a device. Only that device's back end dereferences it.

@@ -1,5 +1,3 @@
-use crate::nvidia::Capability;
-
 /// Why some bytes are not a usable image, or a variable in one cannot be read or written.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -20,7 +18,7 @@ pub enum Error {
     #[error("the image's PTX cannot be read: line {line} lacks {expected}")]
     Ptx { line: usize, expected: &'static str },
     #[error("the image is for {image}, but the device is {device}; rebuild with --offload-arch={device}")]
-    WrongArchitecture { image: String, device: Capability },
+    WrongArchitecture { image: String, device: String },
     #[error(
         "the image is LLVM bitcode, which this runtime does not compile; \
          rebuild without -fopenmp-target-jit or -emit-llvm, and link it"
@@ -30,6 +28,12 @@ pub enum Error {
     SpirV,
     #[error("the image is a relocatable cubin; link it with nvlink, or rebuild without -c and -rdc")]
     Unlinked,
+    #[error("the image is an object file; link it with ld.lld -shared, or rebuild without -c")]
+    UnlinkedCodeObject,
+    #[error(
+        "the image has code object version {0}, and only 5 and 6 are known; rebuild with -mcode-object-version=5"
+    )]
+    CodeObjectVersion(u32),
     #[error(
         "the image defines {0}, so it needs the GPU C library's RPC server, which this runtime lacks; \
          rebuild with -nogpulibc, and without -lc or -lcgpu for the device"

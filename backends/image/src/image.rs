@@ -31,9 +31,6 @@ pub(crate) enum Content<'a> {
     SpirV,
 }
 
-/// The variables through which LLVM's GPU C library reaches its server, in old and new releases.
-const RPC_CLIENTS: [&str; 2] = ["__llvm_libc_rpc_client", "__llvm_rpc_client"];
-
 impl Format {
     pub(crate) fn of(bytes: &[u8]) -> Option<Self> {
         match bytes {
@@ -117,7 +114,7 @@ impl<'a> Image<'a> {
 
     /// For an NVIDIA device: the symbols of the code that its driver would pick, or why it cannot run the image.
     pub fn symbols_for(&self, device: Capability) -> Result<Symbols, Error> {
-        let wrong = || Error::WrongArchitecture { image: self.architecture(), device };
+        let wrong = || Error::WrongArchitecture { image: self.architecture(), device: device.to_string() };
         match &self.0 {
             Content::Elf(elf) if elf.vendor() != Vendor::Nvidia => return Err(wrong()),
             Content::Elf(elf) if !cubin::target(elf).runs_on(device) => return Err(wrong()),
@@ -131,11 +128,7 @@ impl<'a> Image<'a> {
             }
             _ => {}
         }
-        let symbols = self.symbols()?;
-        match RPC_CLIENTS.into_iter().find(|name| symbols.global(name.as_bytes()).is_some()) {
-            Some(name) => Err(Error::NeedsRpc(name)),
-            None => Ok(symbols),
-        }
+        self.symbols()?.without_rpc()
     }
 
     /// A mistake in PTX passes, since the driver's compiler will describe it better.
@@ -160,7 +153,7 @@ impl Elf<'_> {
         match self.vendor() {
             Vendor::Cpu => self.cpu_symbols(),
             Vendor::Nvidia => cubin::symbols(self),
-            Vendor::Amd => self.cpu_symbols().map(amd::symbols),
+            Vendor::Amd => amd::symbols(self),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Reads device images without loading them.
 
-mod amd;
+pub mod amd;
 mod architecture;
 mod container;
 mod elf;

@@ -1,5 +1,10 @@
 //! What an image offers, whatever its format.
 
+use crate::Error;
+
+/// The variables through which LLVM's GPU C library reaches its server, in old and new releases.
+const RPC_CLIENTS: [&str; 2] = ["__llvm_libc_rpc_client", "__llvm_rpc_client"];
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Symbols {
     pub kernels: Vec<Kernel>,
@@ -33,6 +38,13 @@ pub struct Global {
 }
 
 impl Symbols {
+    pub(crate) fn without_rpc(self) -> Result<Self, Error> {
+        match RPC_CLIENTS.into_iter().find(|name| self.global(name.as_bytes()).is_some()) {
+            Some(name) => Err(Error::NeedsRpc(name)),
+            None => Ok(self),
+        }
+    }
+
     pub fn global(&self, name: &[u8]) -> Option<&Global> {
         self.globals.iter().find(|global| *global.name == *name)
     }

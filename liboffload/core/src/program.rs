@@ -154,14 +154,7 @@ impl Kernel {
     /// A plain launch, for the caller to adjust and pass to [`launch`](Self::launch).
     #[inline]
     pub fn prepare<'a>(&'a self, geometry: Geometry, arguments: Arguments<'a>) -> Launch<'a> {
-        Launch {
-            kernel: &*self.hal,
-            geometry,
-            arguments,
-            cooperative: false,
-            word_arguments: false,
-            float_arguments: 0,
-        }
+        Launch::new(&*self.hal, geometry, arguments)
     }
 
     /// With no queue, returns when the kernel has.

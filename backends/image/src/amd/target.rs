@@ -1,9 +1,9 @@
-//! AMD code objects.
+//! Target ids, which say what processor and which of its modes some code is for.
 
 use object::LittleEndian as LE;
 use object::read::elf::FileHeader;
 
-use crate::{Elf, Kernel, Symbols};
+use crate::Elf;
 
 /// The processors, by the low byte of `e_flags`, from `FIRST_PROCESSOR` on. Gaps are unassigned.
 #[rustfmt::skip]
@@ -40,14 +40,22 @@ pub fn target_id(elf: &Elf) -> String {
     id
 }
 
-/// A kernel is known by its descriptor, which is exported as a variable.
-pub fn symbols(exports: Symbols) -> Symbols {
-    let mut symbols = Symbols::default();
-    for global in exports.globals {
-        match global.name.strip_suffix(b".kd") {
-            Some(name) => symbols.kernels.push(Kernel { name: name.into(), parameters: None }),
-            None => symbols.globals.push(global),
-        }
+/// Code runs on its own processor, if each feature that it insists on is set that way. A device lists the generic
+/// processors that it can stand for among its own ids.
+pub fn runs_on(code: &str, device: &str) -> bool {
+    let (mut wanted, mut offered) = (code.split(':'), device.split(':'));
+    wanted.next() == offered.next() && wanted.all(|feature| offered.clone().any(|offer| offer == feature))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::runs_on;
+
+    #[test]
+    fn a_feature_that_the_code_names_must_match() {
+        let device = "gfx90a:sramecc+:xnack-";
+        assert!(runs_on("gfx90a", device) && runs_on("gfx90a:xnack-", device) && runs_on(device, device));
+        assert!(!runs_on("gfx90a:xnack+", device) && !runs_on("gfx90a:sramecc-:xnack-", device));
+        assert!(!runs_on("gfx908", device) && !runs_on("gfx1100:xnack-", "gfx1100"));
     }
-    symbols
 }

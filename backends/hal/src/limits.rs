@@ -1,0 +1,81 @@
+//! What every GPU back end checks before a launch, since a vendor's runtime has one error for all of it, or none.
+
+use offload_sys::{ol_dimensions_t, ol_kernel_parameter_t};
+
+use crate::{Error, Launch, Result};
+
+/// The limits of one kernel on one device.
+#[derive(Clone, Copy)]
+pub struct KernelLimits {
+    /// The most groups along each axis.
+    pub grid: [u32; 3],
+    /// The most threads along each axis of a group, and in all of it.
+    pub group: [u32; 3],
+    pub group_size: u32,
+    /// What the kernel declares, and what a group can have in all.
+    pub static_shared_memory: u32,
+    pub shared_memory: usize,
+}
+
+impl KernelLimits {
+    /// `parameters` is `None` if the image does not tell.
+    #[inline]
+    pub fn check(&self, launch: &Launch<'_>, parameters: Option<&[ol_kernel_parameter_t]>) -> Result<()> {
+        parameters.map_or(Ok(()), |parameters| check_arguments(launch, parameters))?;
+        check_axes("grid", "groups", launch.geometry.groups, self.grid)?;
+        self.check_group(launch.geometry.group_size, launch.geometry.shared_memory).map(drop)
+    }
+
+    /// Gives the number of threads.
+    #[inline]
+    pub fn check_group(&self, size: ol_dimensions_t, dynamic: usize) -> Result<u32> {
+        check_axes("group", "threads", size, self.group)?;
+        let (threads, most) = (size.x.saturating_mul(size.y).saturating_mul(size.z), self.group_size);
+        if threads > most {
+            return Err(Error::launch(format_args!(
+                "a group has {threads} threads, and the kernel allows {most}"
+            )));
+        }
+        let (declared, most) = (self.static_shared_memory as usize, self.shared_memory);
+        if dynamic.saturating_add(declared) > most {
+            return Err(Error::launch(format_args!(
+                "it asks for {dynamic} bytes of shared memory beside the {declared} that it declares, and a group can have {most}"
+            )));
+        }
+        Ok(threads)
+    }
+}
+
+#[inline]
+fn check_arguments(launch: &Launch<'_>, parameters: &[ol_kernel_parameter_t]) -> Result<()> {
+    let (wanted, given) = (parameters.len(), launch.arguments.pointers().len());
+    if wanted != given {
+        return Err(Error::launch(format_args!("it takes {wanted} arguments, not {given}")));
+    }
+    for (index, (parameter, value)) in parameters.iter().zip(launch.arguments.values()).enumerate() {
+        let (wanted, given) = (parameter.size, value.len());
+        if given < wanted || given > wanted && !launch.word_arguments {
+            return Err(Error::launch(format_args!(
+                "argument {index} has {given} bytes, but its parameter has {wanted}"
+            )));
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn check_axes(
+    whole: &str,
+    parts: &str,
+    ol_dimensions_t { x, y, z }: ol_dimensions_t,
+    limits: [u32; 3],
+) -> Result<()> {
+    for ((axis, count), most) in [('x', x), ('y', y), ('z', z)].into_iter().zip(limits) {
+        if count == 0 || count > most {
+            return Err(Error::launch(format_args!(
+                "its {whole} has {count} {parts} along {axis}, and may have 1 to {most}"
+            )));
+        }
+    }
+    Ok(())
+}
