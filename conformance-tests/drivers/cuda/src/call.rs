@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex};
 use std::time::Instant;
 
-use serde_json::json;
+use common::log::Arguments;
+use serde_json::Value;
 
 use crate::settings::SETTINGS;
 use crate::status::{Code, Result, require};
@@ -13,9 +14,6 @@ use crate::{context, lock, log, process};
 
 static CALLS: AtomicU64 = AtomicU64::new(0);
 static NANOSECONDS: AtomicU64 = AtomicU64::new(0);
-/// For each injection, the calls that it has counted.
-static MATCHES: LazyLock<Vec<AtomicU64>> =
-    LazyLock::new(|| SETTINGS.injections.iter().map(|_| AtomicU64::new(0)).collect());
 
 /// A timed call reads the clock twice, and the cost of one reading falls outside what it measures.
 static CLOCK_COST: LazyLock<u64> = LazyLock::new(|| {
@@ -57,13 +55,13 @@ pub fn as_host_function(function: impl FnOnce()) {
 
 pub fn enter(
     name: &'static str,
-    arguments: impl FnOnce() -> Vec<(&'static str, Option<i128>)>,
+    arguments: impl FnOnce() -> Arguments,
     body: impl FnOnce() -> Result,
 ) -> Code {
     let start = SETTINGS.timed.then(Instant::now);
     let n = CALLS.fetch_add(1, Relaxed) + 1;
     NUMBER.set(n);
-    let injected = injected_code(name);
+    let injected = SETTINGS.injections.count(name);
     let result = admit(name).and_then(|()| match injected {
         None => body(),
         // A wait fails on hardware only once the work is over, and callers may rely on that.
@@ -73,11 +71,9 @@ pub fn enter(
     // Teardown empties the tables under any call that another thread has begun.
     let result = result.or_else(|failure| process::check_not_torn_down().and(Err(failure)));
     let code = result.as_ref().map_or_else(|failure| failure.code, |()| 0);
-    if log::is_on() {
-        record(n, name, code, injected.is_some(), arguments());
-    }
+    log::write(|| record(n, name, code, injected.is_some(), arguments()));
     if let Some(rule) = result.err().and_then(|failure| failure.breach) {
-        process::report_breach(name, &rule);
+        SETTINGS.policy.breach(name, &rule);
     }
     if let Some(start) = start {
         NANOSECONDS.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
@@ -90,29 +86,9 @@ fn admit(name: &str) -> Result {
     process::check_stage(name)
 }
 
-fn injected_code(name: &str) -> Option<Code> {
-    let mut code = None;
-    for (index, injection) in SETTINGS.injections.iter().enumerate() {
-        if injection.function.as_ref().is_none_or(|function| function == name) {
-            let nth = MATCHES[index].fetch_add(1, Relaxed) + 1;
-            if nth == injection.nth || (injection.and_later && nth > injection.nth) {
-                code = Some(injection.code);
-            }
-        }
-    }
-    code
-}
-
-fn record(n: u64, name: &str, result: Code, injected: bool, arguments: Vec<(&'static str, Option<i128>)>) {
-    arguments.into_iter().for_each(|(name, word)| log::note(name, || word));
-    // SAFETY: `gettid` has no preconditions.
-    let thread = unsafe { libc::gettid() };
+fn record(n: u64, name: &str, result: Code, injected: bool, arguments: Arguments) -> Value {
+    let mut record = log::call(Some(n), name, result, injected, arguments);
     // In a child of fork, the table's lock may be held by a thread that is gone.
-    let device = if process::is_forked() { None } else { context::current_device() };
-    log::write(|| {
-        json!({
-            "event": "call", "n": n, "name": name, "result": result, "thread": thread, "device": device,
-            "injected": injected, "args": log::take_notes(),
-        })
-    });
+    record["device"] = if process::is_forked() { None } else { context::current_device() }.into();
+    record
 }

@@ -73,7 +73,7 @@ pub unsafe fn launch(
         fault_if_asked(&function);
         return Ok(());
     }
-    let words = arguments.iter().flat_map(|argument| snapshot::words(argument));
+    let words = arguments.iter().flat_map(|argument| crate::abi::words(argument));
     let in_use = (function.symbols.launches.clone(), words.filter_map(memory::find).collect::<Vec<Arc<_>>>());
     let (call, handle) = (call::number(), stream.handle);
     stream.submit(move || {

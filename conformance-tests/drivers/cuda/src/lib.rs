@@ -10,7 +10,6 @@ mod context;
 mod hardware;
 mod image;
 mod launch;
-mod log;
 mod memory;
 mod module;
 mod objects;
@@ -22,9 +21,4 @@ mod storage;
 mod stream;
 mod transfer;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// A panic aborts at the C boundary, so nothing is gained by poisoning.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use common::{lock, log};

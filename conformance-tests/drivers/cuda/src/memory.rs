@@ -121,7 +121,7 @@ pub fn free_bytes(device: usize) -> usize {
 
 pub fn allocate(context: Arc<Context>, kind: Kind, size: usize) -> Result<Arc<Block>> {
     ensure!(size <= if kind.is_device() { SETTINGS.memory } else { HOST_LIMIT }, OUT_OF_MEMORY);
-    let storage = Storage::new(size)?;
+    let storage = storage::allocate(size)?;
     let mut address = storage.start as Address;
     if kind.is_device() {
         address = storage::new_device_address(size)?;

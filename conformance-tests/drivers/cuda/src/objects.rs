@@ -1,32 +1,15 @@
-//! What handles stand for. A handle is never used twice, so a stale one is always caught.
+//! What handles stand for.
 
-use std::fmt;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+pub use common::abi::new_handle;
+pub use common::report::Leak;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::abi::Handle;
 use crate::context::Context;
 use crate::lock;
 use crate::status::{Result, breach};
-
-pub fn new_handle() -> Handle {
-    static NEXT: AtomicU64 = AtomicU64::new(0xd0b1_0001_0000);
-    NEXT.fetch_add(16, Relaxed)
-}
-
-#[derive(Clone)]
-pub struct Leak {
-    pub kind: &'static str,
-    pub what: String,
-}
-
-impl fmt::Display for Leak {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{} ({})", self.kind, self.what)
-    }
-}
 
 /// Something that belongs to a context and dies with it.
 pub trait Owned {

@@ -1,15 +1,10 @@
-//! The driver's life in a process: `cuInit`, `fork`, teardown and the end that a breach brings.
+//! The driver's life in a process: loading, `cuInit`, `fork` and teardown.
 
-use std::io::Write;
 use std::sync::atomic::{AtomicU8, Ordering::SeqCst};
-
-use serde_json::json;
 
 use crate::settings::SETTINGS;
 use crate::status::{DEINITIALIZED, Result, breach, ensure};
-use crate::{call, context, log, objects};
-
-const BREACH_STATUS: i32 = 86;
+use crate::{call, context};
 
 const LOADED: u8 = 0;
 const RUNNING: u8 = 1;
@@ -19,8 +14,16 @@ const TORN_DOWN: u8 = 3;
 static STAGE: AtomicU8 = AtomicU8::new(LOADED);
 
 #[used]
+#[unsafe(link_section = ".init_array")]
+static CONSTRUCTOR: extern "C" fn() = load;
+
+#[used]
 #[unsafe(link_section = ".fini_array")]
 static DESTRUCTOR: extern "C" fn() = tear_down;
+
+extern "C" fn load() {
+    _ = common::NAME.set("cuda");
+}
 
 pub fn initialize() -> Result {
     ensure!(SETTINGS.devices > 0, NO_DEVICE);
@@ -63,29 +66,5 @@ extern "C" fn tear_down() {
     if STAGE.fetch_update(SeqCst, SeqCst, |stage| (stage <= RUNNING).then_some(TORN_DOWN)).is_err() {
         return;
     }
-    let leaks = if log::is_on() || SETTINGS.leaks_are_breaches { context::leaks() } else { Vec::new() };
-    log::write(|| {
-        let leaks: Vec<_> = leaks.iter().map(|leak| json!({"kind": leak.kind, "what": leak.what})).collect();
-        json!({"event": "exit", "calls": call::cuda_double_calls(), "leaks": leaks})
-    });
-    if SETTINGS.leaks_are_breaches && !leaks.is_empty() {
-        let leaks: Vec<_> = leaks.iter().map(objects::Leak::to_string).collect();
-        report_breach("exit", &format!("never released: {}", leaks.join(", ")));
-    }
-}
-
-pub fn report_breach(function: &str, rule: &str) {
-    log::write(|| json!({"event": "breach", "name": function, "message": rule}));
-    let message = format!("{function}: {rule}");
-    if SETTINGS.breaches_end { end(&message) } else { print(&message) }
-}
-
-pub fn end(message: &str) -> ! {
-    print(message);
-    // SAFETY: `_exit` has no preconditions. Unlike `exit`, it runs no handler that would call back in.
-    unsafe { libc::_exit(BREACH_STATUS) }
-}
-
-fn print(message: &str) {
-    _ = std::io::stderr().write_all(format!("cuda double: {message}\n").as_bytes());
+    SETTINGS.policy.exit(call::cuda_double_calls(), context::leaks);
 }

@@ -5,15 +5,11 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
-use crate::abi::Address;
+use crate::abi::words;
 use crate::log::hex;
 use crate::memory::{self, Kind};
 use crate::module::Symbols;
 use crate::settings::SETTINGS;
-
-pub fn words(bytes: &[u8]) -> impl Iterator<Item = Address> {
-    bytes.as_chunks().0.iter().copied().map(Address::from_le_bytes)
-}
 
 pub fn add(record: &mut Value, symbols: &Symbols, arguments: &[Vec<u8>]) {
     let mut pending: VecDeque<_> = arguments.iter().flat_map(|argument| words(argument)).collect();

@@ -1,48 +1,9 @@
-//! Result codes, and the difference between an error and a breach.
+//! Result codes.
 
 use std::ffi::CStr;
 
-pub type Code = u32;
-pub type Result<T = ()> = std::result::Result<T, Failure>;
-
-#[derive(Debug)]
-pub struct Failure {
-    pub code: Code,
-    /// The rule that the caller broke. An error that a correct caller can meet has none.
-    pub breach: Option<String>,
-}
-
-impl From<Code> for Failure {
-    fn from(code: Code) -> Self {
-        Self { code, breach: None }
-    }
-}
-
-macro_rules! breach {
-    ($code:ident, $($message:tt)+) => {
-        $crate::status::Failure { code: $crate::status::$code, breach: Some(format!($($message)+)) }
-    };
-}
-
-/// Returns a breach unless the condition holds.
-macro_rules! require {
-    ($condition:expr, $code:ident, $($message:tt)+) => {
-        if !$condition {
-            return Err($crate::status::breach!($code, $($message)+));
-        }
-    };
-}
-
-/// Returns a plain error unless the condition holds.
-macro_rules! ensure {
-    ($condition:expr, $code:ident) => {
-        if !$condition {
-            return Err($crate::status::$code.into());
-        }
-    };
-}
-
-pub(crate) use {breach, ensure, require};
+pub use common::status::{Code, Failure, Result};
+pub use common::{breach, ensure, require};
 
 macro_rules! codes {
     ($($name:ident = $value:literal, $text:literal;)*) => {

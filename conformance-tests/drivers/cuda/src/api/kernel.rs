@@ -1,7 +1,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
-use crate::abi::{Handle, OptionalOut, Out};
+use crate::abi::{Handle, Optional, OptionalOut, Out};
 use crate::hardware::{self, MULTIPROCESSORS, SHARED_OPT_IN, WARP};
 use crate::launch::{Geometry, launch};
 use crate::log;
@@ -12,9 +12,7 @@ use crate::status::{INVALID_VALUE, Result, breach, ensure, require};
 const MAX_DYNAMIC_SHARED_SIZE_BYTES: u32 = 8;
 const PREFERRED_SHARED_MEMORY_CARVEOUT: u32 = 9;
 
-type SharedForBlock = Option<extern "C" fn(i32) -> usize>;
-
-impl crate::abi::Argument for SharedForBlock {}
+type SharedForBlock = Optional<extern "C" fn(i32) -> usize>;
 
 fn current_function(handle: Handle) -> Result<Arc<Function>> {
     let function = FUNCTIONS.get(handle)?;
@@ -130,7 +128,7 @@ entry_points! {
         let limit = if blockSizeLimit == 0 { u32::MAX } else { blockSizeLimit as u32 };
         let limit = limit.min(hardware::max_threads(&function.kernel));
         let candidates = (1..=limit.div_ceil(WARP)).map(|warps| (warps * WARP).min(limit)).map(|threads| {
-            let shared = blockSizeToDynamicSMemSize.map_or(dynamicSMemSize, |size| size(threads as i32));
+            let shared = blockSizeToDynamicSMemSize.0.map_or(dynamicSMemSize, |size| size(threads as i32));
             (resident_blocks(&function, threads, shared), threads)
         });
         let fitting = candidates.filter(|(blocks, _)| *blocks > 0);

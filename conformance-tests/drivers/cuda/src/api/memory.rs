@@ -5,7 +5,7 @@ use crate::memory::{self, Block, Kind};
 use crate::settings::SETTINGS;
 use crate::status::{INVALID_VALUE, Result, breach, ensure, require};
 use crate::stream::Stream;
-use crate::{context, hardware, process, storage};
+use crate::{context, hardware, storage};
 
 const CPU: i32 = -1;
 
@@ -91,7 +91,7 @@ entry_points! {
         memory::owner(dptr, &[Kind::Device])?;
         Stream::get(hStream)?.submit(move || {
             if let Some(rule) = memory::release(dptr).err().and_then(|failure| failure.breach) {
-                process::report_breach("cuMemFreeAsync", &rule);
+                SETTINGS.policy.breach("cuMemFreeAsync", &rule);
             }
         });
         Ok(())

@@ -5,7 +5,7 @@ use crate::module::{JitLog, LINKS, Link, MODULES, Module};
 use crate::objects::new_handle;
 use crate::settings::SETTINGS;
 use crate::status::{NOT_FOUND, Result, ensure, require};
-use crate::storage::Storage;
+use crate::storage;
 use crate::{context, image, lock, log};
 
 const INPUT_PTX: u32 = 1;
@@ -114,7 +114,7 @@ entry_points! {
             .map_err(|rejection| link.log.report(rejection))?;
         let packed = image::pack(&sources);
         // The storage is overwritten when the link state goes, so a late use of it fails.
-        let output = Storage::new(packed.len())?;
+        let output = storage::allocate(packed.len())?;
         // SAFETY: the storage has just that size.
         unsafe { (output.start as *mut u8).copy_from_nonoverlapping(packed.as_ptr(), packed.len()) };
         cubinOut.set(lock(&link.output).insert(output).start)?;

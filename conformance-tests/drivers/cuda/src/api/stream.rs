@@ -1,7 +1,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use crate::abi::{Address, Argument, Handle, Out};
+use crate::abi::{Address, Handle, Out};
 use crate::objects::new_handle;
 use crate::status::{Code, INVALID_HANDLE, NOT_READY, Result, ensure, require};
 use crate::stream::{EVENTS, Event, Kind, Record, STREAMS, Stream};
@@ -11,18 +11,6 @@ const DISABLE_TIMING: u32 = 2;
 
 type HostFunction = Option<extern "C" fn(Address)>;
 type Callback = Option<extern "C" fn(Handle, Code, Address)>;
-
-impl Argument for HostFunction {
-    fn is_missing(self) -> bool {
-        self.is_none()
-    }
-}
-
-impl Argument for Callback {
-    fn is_missing(self) -> bool {
-        self.is_none()
-    }
-}
 
 fn last_record(event: &Event) -> Option<Record> {
     lock(&event.record).clone()

@@ -4,18 +4,14 @@ use std::cell::RefCell;
 use std::fs::File;
 use std::io::Write;
 use std::mem::ManuallyDrop;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use crate::process;
-use crate::settings::SETTINGS;
+use crate::status::Code;
+use crate::{report, variables};
 
-static FILE: LazyLock<Option<File>> = LazyLock::new(|| {
-    let path = SETTINGS.log.as_ref()?.replace("%p", &std::process::id().to_string());
-    let file = File::options().create(true).append(true).open(&path);
-    Some(file.unwrap_or_else(|error| process::end(&format!("cannot open {path}: {error}"))))
-});
+static FILE: OnceLock<File> = OnceLock::new();
 
 thread_local! {
     // Never dropped, because calls still arrive after a thread's destructors have run.
@@ -23,16 +19,24 @@ thread_local! {
         const { ManuallyDrop::new(RefCell::new(Vec::new())) };
 }
 
+/// Starts the log, if `LOG` asks for one.
+pub fn open() {
+    let Some(path) = variables::text("LOG") else { return };
+    let path = path.replace("%p", &std::process::id().to_string());
+    let file = File::options().create(true).append(true).open(&path);
+    _ = FILE.set(file.unwrap_or_else(|error| report::end(&format!("cannot open {path}: {error}"))));
+}
+
 pub fn is_on() -> bool {
-    SETTINGS.log.is_some()
+    FILE.get().is_some()
 }
 
 pub fn write(record: impl FnOnce() -> Value) {
     // One write to a file in append mode keeps the lines of several threads and processes whole.
-    if let Some(mut file) = FILE.as_ref()
+    if let Some(mut file) = FILE.get()
         && let Err(error) = file.write_all(format!("{}\n", record()).as_bytes())
     {
-        process::end(&format!("cannot write the log: {error}"));
+        report::end(&format!("cannot write the log: {error}"));
     }
 }
 
@@ -45,8 +49,22 @@ pub fn note<T: Into<Noted>>(name: &'static str, value: impl FnOnce() -> Option<T
     }
 }
 
-pub fn take_notes() -> Map<String, Value> {
+fn take_notes() -> Map<String, Value> {
     NOTES.with(|notes| notes.take()).into_iter().rev().map(|(name, value)| (name.into(), value)).collect()
+}
+
+/// A call's parameters by name, with the values that can be shown.
+pub type Arguments = Vec<(&'static str, Option<i128>)>;
+
+/// The record of the call that is ending on this thread.
+pub fn call(n: Option<u64>, name: &str, result: Code, injected: bool, arguments: Arguments) -> Value {
+    arguments.into_iter().for_each(|(name, word)| note(name, || word));
+    // SAFETY: `gettid` has no preconditions.
+    let thread = unsafe { libc::gettid() };
+    json!({
+        "event": "call", "n": n, "name": name, "result": result, "thread": thread, "injected": injected,
+        "args": take_notes(),
+    })
 }
 
 pub struct Noted(Value);

@@ -1,0 +1,23 @@
+//! What the driver doubles share: their variables, injected failures, the log, breaches and the address space.
+
+pub mod abi;
+pub mod injection;
+pub mod log;
+pub mod report;
+pub mod status;
+pub mod storage;
+pub mod variables;
+
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+/// `cuda` or `hsa`: the start of the double's messages and variables. Its constructor sets this.
+pub static NAME: OnceLock<&str> = OnceLock::new();
+
+fn name() -> &'static str {
+    NAME.get().expect("the library's constructor has run")
+}
+
+/// A panic aborts at the C boundary, so nothing is gained by poisoning.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
