@@ -1,57 +1,23 @@
-//! Each program and image is built once in a run of the suite, by the first test that asks for it.
+//! The programs and images of this suite.
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
-use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
-use crate::{double, folder, prefix, source};
+use crate::{SUITE, flag, once, source, toolchains};
 
-/// A C program that may call both liboffload and the driver.
 pub fn client(name: &str) -> PathBuf {
-    once(&name.replace(['/', '.'], "-"), |output| {
-        let mut cc = Command::new("cc");
-        cc.args(["-std=gnu17", "-Wall", "-Werror", "-pthread", "-o"]).arg(output).arg(source(name));
-        cc.args([
-            flag("-I", source("")),
-            flag("-I", prefix().join("include")),
-            flag("-I", toolkit().join("include")),
-        ]);
-        cc.args([flag("-L", prefix().join("lib")), flag("-L", double())]);
-        cc.args(["-Wl,--as-needed", "-loffload", "-lcuda"]);
-        cc
-    })
+    SUITE.client(name, &[flag("-I", toolkit().join("include")), "-lcuda".into()])
 }
 
-/// An OpenMP program for an architecture such as `sm_90`, or for `cpu`.
+/// An OpenMP program for an architecture such as `sm_90`.
 pub fn openmp(name: &str, architecture: &str) -> PathBuf {
-    once(&format!("{}-{architecture}", name.replace(['/', '.'], "-")), |output| {
-        let llvm = folder("OFFLOAD_TOOLCHAINS").join("llvm-19/usr/lib/llvm-19/lib");
-        let mut clang = Command::new("clang-19");
-        clang
-            .args(["-O2", "-gline-tables-only", "-Wall", "-Werror", "-fopenmp", "-o"])
-            .arg(output)
-            .arg(source(name));
-        clang.args([
-            flag("-I", source("")),
-            flag("-idirafter", llvm.join("clang/19/include")),
-            flag("-L", llvm),
-        ]);
-        // Otherwise ld reads all of libLLVM behind LLVM's libomptarget.
-        clang.arg("-Wl,--allow-shlib-undefined");
-        if architecture == "cpu" {
-            clang.args(["-fopenmp-targets=x86_64-pc-linux-gnu", "-nogpulib"]);
-        } else {
-            clang.args([
-                &format!("--offload-arch={architecture}"),
-                "-foffload-lto",
-                "-Wno-unknown-cuda-version",
-            ]);
-            clang.arg(flag("--cuda-path=", toolkit()));
-        }
-        clang
-    })
+    let flags = [
+        flag("--offload-arch=", architecture),
+        flag("--cuda-path=", toolkit()),
+        "-foffload-lto".into(),
+        "-Wno-unknown-cuda-version".into(),
+    ];
+    SUITE.openmp(name, architecture, &flags)
 }
 
 /// Assembles PTX from `programs/images`.
@@ -96,27 +62,5 @@ pub fn device_code(name: &str, flags: &[&str]) -> PathBuf {
 }
 
 fn toolkit() -> PathBuf {
-    folder("OFFLOAD_TOOLCHAINS").join("cuda/toolkit")
-}
-
-fn flag(name: &str, path: impl AsRef<Path>) -> OsString {
-    OsString::from_iter([name.as_ref(), path.as_ref().as_os_str()])
-}
-
-fn once(name: &str, command: impl FnOnce(&Path) -> Command) -> PathBuf {
-    static BUILT: Mutex<BTreeMap<String, Arc<OnceLock<PathBuf>>>> = Mutex::new(BTreeMap::new());
-    static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
-        let folder = std::env::current_exe().expect("the test has a path").with_extension("programs");
-        std::fs::create_dir_all(&folder).expect("the target folder is writable");
-        folder
-    });
-    let slot = BUILT.lock().unwrap().entry(name.into()).or_default().clone();
-    let build = || {
-        let output = FOLDER.join(name);
-        let mut command = command(&output);
-        let result = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
-        assert!(result.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&result.stderr));
-        output
-    };
-    slot.get_or_init(build).clone()
+    toolchains().join("cuda/toolkit")
 }

@@ -1,5 +1,5 @@
 // liboffload beside a program's own CUDA calls, and on two devices.
-#include "client.h"
+#include "api/client.h"
 #include <cuda.h>
 #include <pthread.h>
 #include <sys/wait.h>

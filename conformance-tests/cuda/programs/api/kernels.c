@@ -1,5 +1,5 @@
 // Images, launches, limits and faults.
-#include "client.h"
+#include "api/client.h"
 
 static ol_result_t build(size_t count) {
   ol_module_t modules[3];

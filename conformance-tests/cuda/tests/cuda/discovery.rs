@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use offload_cuda_tests::{Outcome, Run, double, prefix};
+use offload_cuda_tests::{Outcome, Run, SUITE, prefix};
 
 fn devices() -> Run {
-    Run::new(prefix().join("bin/offload")).arg("devices")
+    SUITE.run(prefix().join("bin/offload")).arg("devices")
 }
 
 fn devices_with_library(contents: &[u8]) -> Outcome {
@@ -29,7 +29,7 @@ fn no_driver() {
 
 #[test]
 fn a_driver_that_lacks_a_function() {
-    let mut library = fs::read(double().join("libcuda.so.1")).unwrap();
+    let mut library = fs::read(SUITE.double().join("libcuda.so.1")).unwrap();
     let name = b"cuLaunchHostFunc\0";
     // The dynamic string table comes first in the file.
     let start = library.windows(name.len()).position(|window| window == name).unwrap();

@@ -1,10 +1,8 @@
 //! The double itself, called through NVIDIA's header: a check that cannot fire proves nothing.
 
-use offload_cuda_tests::{Run, build, source};
+use offload_cuda_tests::{BREACH, Run, build, source};
 
 use crate::{UNTIL_WAITED_FOR, case, kernels};
-
-const BREACH: i32 = 86;
 
 fn behaviour(name: &str) -> Run {
     case("double/behaviour.c", name).with("DELAY", UNTIL_WAITED_FOR)

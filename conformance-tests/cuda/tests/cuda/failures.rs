@@ -2,12 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use offload_cuda_tests::{Call, Outcome, Run, build, source};
+use offload_cuda_tests::{Call, Outcome, RECOVERED, Run, build, source};
 
 use crate::{case, kernels, openmp};
 
-/// The status of a client that met an error, and then passed after `olShutDown` and `olInit`.
-const RECOVERED: i32 = 3;
 const OUT_OF_MEMORY: u32 = 2;
 const UNKNOWN: u32 = 999;
 

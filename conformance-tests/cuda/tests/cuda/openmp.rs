@@ -1,11 +1,11 @@
 //! What libomptarget asks of the driver.
 
-use offload_cuda_tests::{Outcome, Run, build};
+use offload_cuda_tests::{Outcome, Run, SUITE, build};
 
 use crate::{UNTIL_WAITED_FOR, names};
 
 pub fn regions(name: &str) -> Run {
-    Run::new(build::openmp("openmp/regions.c", "sm_90")).arg(name).env("OMP_TARGET_OFFLOAD", "mandatory")
+    SUITE.run(build::openmp("openmp/regions.c", "sm_90")).arg(name).env("OMP_TARGET_OFFLOAD", "mandatory")
 }
 
 /// libomptarget leaves its memory to the end of the process, so leaks are not checked.
@@ -17,7 +17,8 @@ fn succeed(run: Run) -> Outcome {
 
 #[test]
 fn a_program_for_the_cpu_never_loads_the_driver() {
-    let on_cpu = Run::new(build::openmp("openmp/regions.c", "cpu"))
+    let on_cpu = SUITE
+        .run(SUITE.openmp_for_cpu("openmp/regions.c"))
         .arg("scale")
         .env("OMP_TARGET_OFFLOAD", "mandatory");
     for (run, loads) in [(on_cpu, false), (regions("scale"), true)] {

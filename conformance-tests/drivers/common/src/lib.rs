@@ -1,6 +1,8 @@
 //! What the driver doubles share: their variables, injected failures, the log, breaches and the address space.
 
 pub mod abi;
+#[cfg(feature = "harness")]
+pub mod harness;
 pub mod injection;
 pub mod log;
 pub mod report;

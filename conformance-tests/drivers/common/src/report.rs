@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::{log, variables};
 
-const BREACH_STATUS: i32 = 86;
+pub const BREACH_STATUS: i32 = 86;
 
 #[derive(Clone)]
 pub struct Leak {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fmt, fs};
 
-use crate::{Call, Log, double, prefix};
+use super::{Call, Log, Suite, prefix};
 
 /// Far beyond any honest run, so that only a hang reaches it.
 const TIME_LIMIT_SECONDS: &str = "30";
@@ -16,12 +16,13 @@ const TIME_LIMIT_SECONDS: &str = "30";
 pub struct Run {
     command_line: Vec<OsString>,
     env: BTreeMap<String, String>,
+    suite: Suite,
     driver: PathBuf,
 }
 
 impl Run {
-    pub fn new(program: impl Into<OsString>) -> Self {
-        Self { command_line: vec![program.into()], env: BTreeMap::new(), driver: double() }
+    pub fn new(suite: Suite, program: impl Into<OsString>) -> Self {
+        Self { command_line: vec![program.into()], env: BTreeMap::new(), suite, driver: suite.double() }
     }
 
     pub fn arg(mut self, argument: impl AsRef<OsStr>) -> Self {
@@ -36,7 +37,8 @@ impl Run {
 
     /// Sets one of the double's variables.
     pub fn with(self, name: &str, value: impl ToString) -> Self {
-        self.env(&format!("CUDA_DOUBLE_{name}"), value)
+        let name = self.suite.variable(name);
+        self.env(&name, value)
     }
 
     pub fn driver_from(self, folder: &Path) -> Self {
@@ -49,8 +51,10 @@ impl Run {
             env::join_paths([&prefix().join("lib"), &self.driver]).expect("folders without a colon");
         let mut command = Command::new("timeout");
         command.args(["--signal=KILL", TIME_LIMIT_SECONDS]).args(&self.command_line);
-        command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path))).envs(&self.env);
-        let output = command.env("LD_LIBRARY_PATH", libraries).env("CUDA_DOUBLE_LOG", log.path()).output();
+        command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path)));
+        command.env("OFFLOAD_BACKENDS", format!("host,{}", self.suite.backend)).envs(&self.env);
+        command.env(self.suite.variable("LOG"), log.path()).env("DOUBLE_LOG", log.path());
+        let output = command.env("LD_LIBRARY_PATH", libraries).output();
         let output = output.expect("timeout runs");
         Outcome {
             run: format!("{:?} with {:?}", self.command_line, self.env),
@@ -90,27 +94,23 @@ impl Outcome {
     }
 
     pub fn breached(&self) -> bool {
-        self.stderr.contains("cuda double:")
+        self.log.breaches > 0
     }
 
-    /// The calls made after one of the program's `mark`s.
+    /// The calls that returned after one of the program's `mark`s.
     #[track_caller]
     pub fn calls_after(&self, mark: &str) -> Vec<&Call> {
-        let earlier = self.calls_before(mark);
-        self.log.calls.iter().filter(|call| call.n > earlier).collect()
+        self.log.calls[self.calls_before(mark)..].iter().collect()
     }
 
     #[track_caller]
     pub fn calls_between(&self, first: &str, second: &str) -> Vec<&Call> {
-        let last = self.calls_before(second);
-        self.calls_after(first).into_iter().filter(|call| call.n <= last).collect()
+        self.log.calls[self.calls_before(first)..self.calls_before(second)].iter().collect()
     }
 
     #[track_caller]
-    fn calls_before(&self, mark: &str) -> u64 {
-        let prefix = format!("mark {mark} ");
-        let count = self.stdout.lines().find_map(|line| line.strip_prefix(&prefix)?.parse().ok());
-        count.unwrap_or_else(|| panic!("there is no mark {mark}: {self}"))
+    fn calls_before(&self, mark: &str) -> usize {
+        *self.log.marks.get(mark).unwrap_or_else(|| panic!("there is no mark {mark}: {self}"))
     }
 }
 

@@ -57,6 +57,8 @@ static inline file_t read_file(int index) {
 
 // Names this point in the double's log.
 static inline void mark(const char *name) {
-  uint64_t (*calls)(void) = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuda_double_calls");
-  printf("mark %s %lu\n", name, calls());
+  FILE *log = fopen(getenv("DOUBLE_LOG"), "a");
+  CHECK(log);
+  fprintf(log, "{\"event\": \"mark\", \"name\": \"%s\"}\n", name);
+  fclose(log);
 }

@@ -1,4 +1,6 @@
-//! The double's log, which its README describes.
+//! A double's log, which its README describes. A field that only the other double writes has its default.
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -7,12 +9,19 @@ use serde_json::Value;
 pub struct Log {
     pub calls: Vec<Call>,
     pub launches: Vec<Launch>,
+    pub barriers: Vec<Packet>,
+    pub copies: Vec<Transfer>,
+    pub breaches: usize,
+    /// How many calls came before each of the program's marks.
+    pub marks: BTreeMap<String, usize>,
     /// `None` if the process did not reach its exit handlers.
     pub leaks: Option<Vec<Leak>>,
 }
 
 #[derive(Debug, Deserialize)]
 pub struct Call {
+    /// 0 for an operation that returns no status.
+    #[serde(deserialize_with = "null_as_zero")]
     pub n: u64,
     pub name: String,
     pub result: u32,
@@ -21,7 +30,8 @@ pub struct Call {
     pub args: Value,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
 pub struct Launch {
     pub call: u64,
     pub device: usize,
@@ -31,12 +41,41 @@ pub struct Launch {
     pub shared: u32,
     pub cooperative: bool,
     pub arguments: Vec<String>,
-    #[serde(default)]
     pub globals: Vec<Region>,
-    #[serde(default)]
     pub functions: Vec<Region>,
-    #[serde(default)]
     pub memory: Vec<Region>,
+    #[serde(flatten)]
+    pub packet: Packet,
+    pub dimensions: u32,
+    pub group_segment_size: u32,
+    pub private_segment_size: u32,
+    pub hidden: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Packet {
+    pub queue: u64,
+    pub index: u64,
+    pub barrier: bool,
+    pub acquire: u32,
+    pub release: u32,
+    pub dependencies: Vec<u64>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Transfer {
+    pub call: u64,
+    pub size: usize,
+    pub from: Place,
+    pub to: Place,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Place {
+    pub kind: String,
+    pub address: u64,
+    pub device: Option<usize>,
 }
 
 /// A variable, a function or an allocation.
@@ -45,6 +84,8 @@ pub struct Region {
     #[serde(default)]
     pub name: String,
     pub address: u64,
+    #[serde(default)]
+    pub size: usize,
     #[serde(default, deserialize_with = "from_hex")]
     pub bytes: Vec<u8>,
 }
@@ -59,7 +100,10 @@ pub struct Leak {
 #[serde(tag = "event", rename_all = "lowercase")]
 enum Record {
     Call(Call),
-    Launch(Launch),
+    Launch(Box<Launch>),
+    Barrier(Packet),
+    Copy(Transfer),
+    Mark { name: String },
     Breach {},
     Exit { leaks: Vec<Leak> },
 }
@@ -70,8 +114,11 @@ impl Log {
         for line in text.lines() {
             match serde_json::from_str(line).unwrap_or_else(|error| panic!("{error}: {line}")) {
                 Record::Call(call) => log.calls.push(call),
-                Record::Launch(launch) => log.launches.push(launch),
-                Record::Breach {} => {}
+                Record::Launch(launch) => log.launches.push(*launch),
+                Record::Barrier(packet) => log.barriers.push(packet),
+                Record::Copy(copy) => log.copies.push(copy),
+                Record::Mark { name } => _ = log.marks.entry(name).or_insert(log.calls.len()),
+                Record::Breach {} => log.breaches += 1,
                 Record::Exit { leaks } => log.leaks = Some(leaks),
             }
         }
@@ -97,6 +144,10 @@ impl Launch {
         let region = self.memory.iter().find(holds).expect("the kernel can reach the range");
         &region.bytes[(start - region.address) as usize..(end - region.address) as usize]
     }
+}
+
+fn null_as_zero<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }
 
 fn from_hex<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
