@@ -1,0 +1,3 @@
+//! The installed tree on the HSA double. Each test starts processes of its own.
+
+mod double;
