@@ -310,9 +310,10 @@ typedef enum ol_device_type_t {
 
 /// (Extension) Memory that a GPU sets aside for its kernels.
 typedef enum ol_device_limit_t {
-  /// The stack of each thread.
+  /// The stack of each thread. On an AMD GPU, only of kernels whose need the compiler cannot tell.
   OL_DEVICE_LIMIT_STACK_SIZE = 0,
-  /// The heap behind `malloc` in kernels. Set it before the first kernel that calls `malloc`.
+  /// The heap behind `malloc` in kernels. Set it before the first kernel that calls `malloc`. An
+  /// AMD GPU has none.
   OL_DEVICE_LIMIT_HEAP_SIZE = 1,
   OL_DEVICE_LIMIT_LAST = 2,
   OL_DEVICE_LIMIT_FORCE_UINT32 = 0x7fffffff

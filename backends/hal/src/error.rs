@@ -17,6 +17,8 @@ pub enum Error {
     Link(String),
     #[error("{0}")]
     InvalidLaunch(String),
+    #[error("{0}")]
+    InvalidValue(String),
     /// A kernel did something illegal. Whichever call learns of it is not to blame.
     #[error("{0}")]
     Fault(String),
@@ -67,6 +69,7 @@ impl Error {
             Self::InvalidImage(_) => ol_errc_t::INVALID_BINARY,
             Self::Compile(_) => ol_errc_t::COMPILE_FAILURE,
             Self::Link(_) => ol_errc_t::LINK_FAILURE,
+            Self::InvalidValue(_) => ol_errc_t::INVALID_VALUE,
             Self::Vendor { kind, .. } => *kind,
             Self::InvalidLaunch(_) => ol_errc_t::INVALID_ARGUMENT,
             Self::Unsupported(_) => ol_errc_t::UNSUPPORTED,

@@ -1,6 +1,6 @@
 //! Launches on a GPU.
 
-use offload::{Grid, LaunchLimits, Limit, MemoryKind, WordPassing};
+use offload::{Code, Grid, LaunchLimits, Limit, MemoryKind, WordPassing};
 use offload_support::launch::{Request, State};
 
 use crate::abi::{Launch, LaunchSlot};
@@ -13,18 +13,24 @@ use crate::settings::{GPU_SETTINGS, GpuSettings};
 
 pub struct Gpu {
     limits: LaunchLimits,
-    pub settings: &'static GpuSettings,
+    /// Its driver serves the `malloc` of kernels.
+    pub has_heap: bool,
+    settings: &'static GpuSettings,
 }
 
 impl Gpu {
     pub fn start(device: offload::Device) -> Result<Self> {
         let settings = &*GPU_SETTINGS;
-        for (limit, bytes) in
-            [(Limit::STACK_SIZE, settings.stack_size), (Limit::HEAP_SIZE, settings.heap_size)]
-        {
-            bytes.map_or(Ok(()), |bytes| device.set_limit(limit, bytes))?;
-        }
-        Ok(Self { limits: device.launch_limits()?, settings })
+        settings.stack_size.map_or(Ok(()), |bytes| device.set_limit(Limit::STACK_SIZE, bytes))?;
+        let heap = settings.heap_size.map_or_else(
+            || device.limit(Limit::HEAP_SIZE).map(drop),
+            |bytes| device.set_limit(Limit::HEAP_SIZE, bytes),
+        );
+        let has_heap = match heap {
+            Err(error) if error.code() == Code::UNSUPPORTED => false,
+            heap => heap.map(|()| true)?,
+        };
+        Ok(Self { limits: device.launch_limits()?, has_heap, settings })
     }
 }
 
@@ -40,7 +46,7 @@ pub unsafe fn launch(
     must_not_wait: bool,
 ) -> Result<()> {
     let device = region.construct.device;
-    let (Gpu { limits, settings }, traits) =
+    let (Gpu { limits, settings, .. }, traits) =
         device.gpu.as_ref().zip(kernel.gpu.as_ref()).expect("both are a GPU's");
     let request = launch.request();
     let request = Request { group_memory: request.group_memory.max(settings.group_memory), ..request };

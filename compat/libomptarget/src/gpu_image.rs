@@ -3,31 +3,64 @@
 use std::ffi::{CStr, CString};
 
 use offload::{Address, InitialValue, MemoryKind, Place, Program};
-use offload_support::launch::{self, DeviceEnvironment, KernelEnvironment};
+use offload_support::launch::{self, DeviceEnvironment, KernelEnvironment, MemoryPool};
 use rustc_hash::FxHashMap;
 
 use crate::device::Started;
 use crate::devices;
 use crate::error::{Error, Result};
+use crate::gpu::Gpu;
 use crate::image::Indirect;
 use crate::library::Library;
 use crate::settings::GPU_SETTINGS;
 
-/// An image on its way to a device.
+/// For each row of a [`launch::call_table`].
+const ROW: usize = size_of::<[Address; 2]>();
+
+/// The part of a GPU image's state that lies outside the image.
 pub struct GpuImage {
     globals: FxHashMap<CString, offload::image::Global>,
-    pub call_table: Option<CallTable>,
+    call_table: Option<Buffer>,
+    heap: Option<Buffer>,
 }
 
 impl GpuImage {
-    pub fn prepare(device: &'static Started, library: &Library, bytes: &[u8]) -> Result<Self> {
+    pub fn prepare(device: &'static Started, gpu: &Gpu, library: &Library, bytes: &[u8]) -> Result<Self> {
         let symbols = offload::image::Image(bytes).symbols(KernelEnvironment::LARGEST)?;
         let globals: FxHashMap<_, _> = symbols.globals.into_iter().map(|it| (it.name.clone(), it)).collect();
+        let buffer = |reader, size, purpose| {
+            (size > 0 && globals.contains_key(reader))
+                .then(|| Buffer::allocate(device, size, purpose))
+                .transpose()
+        };
         // The table's place goes into the image, before the addresses that it is to hold are known.
         let targets = library.indirect.iter().filter(|entry| globals.contains_key(&entry.name));
         let rows = launch::call_table(targets.map(|entry| (entry.host.clone(), 0))).len();
-        let is_read = rows > 0 && globals.contains_key(DeviceEnvironment::NAME);
-        Ok(Self { call_table: is_read.then(|| CallTable::allocate(device, rows)).transpose()?, globals })
+        let call_table = buffer(DeviceEnvironment::NAME, rows * ROW, "the table of indirect functions")?;
+        let heap_size =
+            if gpu.has_heap { 0 } else { GPU_SETTINGS.heap_size.unwrap_or(MemoryPool::USUAL_SIZE) };
+        let heap = buffer(
+            MemoryPool::NAME,
+            heap_size,
+            "the heap of its kernels, which LIBOMPTARGET_HEAP_SIZE sets",
+        )?;
+        Ok(Self { globals, call_table, heap })
+    }
+
+    pub fn fill_call_table(&self, targets: &[Indirect]) -> offload::Result<()> {
+        let Some(&Buffer { device, address, size }) = self.call_table.as_ref() else { return Ok(()) };
+        let mut table = launch::call_table(targets.iter().cloned());
+        // The driver's compiler may have dropped a target that the image lists.
+        table.resize(size / ROW, [Address::MAX; 2]);
+        // SAFETY: the source has that size, and the library checks the device's side.
+        unsafe {
+            offload::copy(
+                None,
+                Place::on(device.handle, address),
+                Place::host(table.as_ptr().expose_provenance()),
+                size,
+            )
+        }
     }
 
     pub fn load(&self, device: &Started, bytes: &[u8]) -> offload::Result<Program> {
@@ -37,13 +70,16 @@ impl GpuImage {
             device_number: device.number as u32,
             group_memory: GPU_SETTINGS.group_memory,
             clock_frequency: device.handle.timestamp_frequency()?,
-            call_table: self.call_table.as_ref().map_or((0, 0), |table| (table.address, table.rows)),
+            call_table: self.call_table.as_ref().map_or((0, 0), |table| (table.address, table.size / ROW)),
             hardware_parallelism: device.handle.hardware_parallelism()?,
         };
-        let value =
-            InitialValue { name: DeviceEnvironment::NAME, bytes: &environment.encode(), is_optional: true };
-        // SAFETY: the image is the program's own, and the value has the layout that its runtime reads.
-        unsafe { Program::build(device.environment.context(), device.handle, &[bytes], &[value]) }
+        let pool =
+            self.heap.iter().flat_map(|heap| MemoryPool { address: heap.address, size: heap.size }.encode());
+        let encoded: Vec<_> = pool.chain([(DeviceEnvironment::NAME, environment.encode())]).collect();
+        let values: Vec<_> =
+            encoded.iter().map(|(name, bytes)| InitialValue { name, bytes, is_optional: true }).collect();
+        // SAFETY: the image is the program's own, and each value has the layout that its runtime reads.
+        unsafe { Program::build(device.environment.context(), device.handle, &[bytes], &values) }
     }
 
     pub fn describe(
@@ -76,34 +112,27 @@ fn initial_value(program: &Program, global: &offload::image::Global) -> offload:
     Ok(value)
 }
 
-/// The device memory that holds an image's [`launch::call_table`].
-pub struct CallTable {
+/// Device memory that lasts as long as an image is loaded.
+struct Buffer {
     device: &'static Started,
     address: Address,
-    rows: usize,
+    size: usize,
 }
 
-impl CallTable {
-    fn allocate(device: &'static Started, rows: usize) -> offload::Result<Self> {
-        let size = rows * size_of::<[Address; 2]>();
-        let address = device.environment.context().allocate(device.handle, MemoryKind::Device, size, 1)?;
-        Ok(Self { device, address, rows })
-    }
-
-    pub fn fill(&self, targets: &[Indirect]) -> offload::Result<()> {
-        let mut table = launch::call_table(targets.iter().cloned());
-        // The driver's compiler may have dropped a target that the image lists.
-        table.resize(self.rows, [Address::MAX; 2]);
-        let (to, from) =
-            (Place::on(self.device.handle, self.address), Place::host(table.as_ptr().expose_provenance()));
-        // SAFETY: the source has that size, and the library checks the device's side.
-        unsafe { offload::copy(None, to, from, size_of_val(table.as_slice())) }
+impl Buffer {
+    fn allocate(device: &'static Started, size: usize, purpose: &str) -> Result<Self> {
+        let address = device.environment.context().allocate(device.handle, MemoryKind::Device, size, 1);
+        Ok(Self {
+            device,
+            address: address.map_err(|error| Error::routine(format_args!("{purpose}: {error}")))?,
+            size,
+        })
     }
 }
 
-impl Drop for CallTable {
+impl Drop for Buffer {
     fn drop(&mut self) {
-        // A failure could only leak the table.
+        // A failure could only leak it.
         let _ = self.device.environment.context().free(self.address);
     }
 }

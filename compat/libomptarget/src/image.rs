@@ -12,7 +12,7 @@ use offload_support::{Label, Section, launch};
 
 use crate::device::Started;
 use crate::error::{Error, Result};
-use crate::gpu_image::{CallTable, GpuImage};
+use crate::gpu_image::GpuImage;
 use crate::library::{GlobalEntry, Library};
 use crate::{arch, fortran};
 
@@ -35,7 +35,7 @@ pub struct Image {
     pub index: usize,
     pub program: Arc<Program>,
     /// It outlives the program, whose destructors may use it.
-    _call_table: Option<CallTable>,
+    _gpu: Option<GpuImage>,
     pub kernels: Vec<(usize, Kernel)>,
     pub globals: Vec<(Section, Address)>,
     pub indirect: Vec<Indirect>,
@@ -57,7 +57,8 @@ impl Image {
         static MODULES: AtomicU64 = AtomicU64::new(1);
 
         let (context, bytes) = (device.environment.context(), &library.images[index]);
-        let gpu_image = (!device.is_cpu()).then(|| GpuImage::prepare(device, library, bytes)).transpose()?;
+        let gpu_image =
+            device.gpu.as_ref().map(|gpu| GpuImage::prepare(device, gpu, library, bytes)).transpose()?;
         let program = match &gpu_image {
             Some(image) => image.load(device, bytes)?,
             // SAFETY: the image is the program's own, and each import has the signature that OpenMP gives its name.
@@ -88,13 +89,12 @@ impl Image {
                 indirect.push((entry.host.clone(), Address::from_ne_bytes(address)));
             }
         }
-        let call_table = gpu_image.and_then(|image| image.call_table);
-        call_table.as_ref().map_or(Ok(()), |table| table.fill(&indirect))?;
+        gpu_image.as_ref().map_or(Ok(()), |image| image.fill_call_table(&indirect))?;
         Ok(Self {
             module: MODULES.fetch_add(1, Ordering::Relaxed),
             index,
             program: Arc::new(program),
-            _call_table: call_table,
+            _gpu: gpu_image,
             kernels,
             globals,
             indirect,

@@ -40,6 +40,15 @@ const CUDA_DRIVER: ForeignRuntime = ForeignRuntime {
     is_native: true,
 };
 
+const HSA: ForeignRuntime = ForeignRuntime {
+    id: 7,
+    name: c"hsa",
+    vendor: 1,
+    vendor_name: c"amd",
+    types: [c"N/A", c"hsa_agent_t", c"N/A", c"N/A"],
+    is_native: true,
+};
+
 pub type Completion = unsafe extern "C" fn(*const Interop, *mut c_void);
 
 pub struct Interop {
@@ -83,8 +92,11 @@ impl Interop {
     pub fn new(device: &'static Started, with_queue: bool) -> Result<Self> {
         let queue =
             with_queue.then(|| Queue::new(device.environment.context(), device.handle)).transpose()?;
-        let runtime =
-            if device.handle.platform()?.backend()? == Backend::CUDA { &CUDA_DRIVER } else { &LIBOFFLOAD };
+        let runtime = match device.handle.platform()?.backend()? {
+            Backend::CUDA => &CUDA_DRIVER,
+            Backend::AMDGPU => &HSA,
+            _ => &LIBOFFLOAD,
+        };
         Ok(Self { device, runtime, queue, completions: Mutex::default() })
     }
 

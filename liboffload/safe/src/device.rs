@@ -118,6 +118,11 @@ impl Device {
         })
     }
 
+    pub fn limit(self, limit: Limit) -> Result<usize> {
+        // SAFETY: the only pointer is the output.
+        unsafe { output(|bytes| olGetDeviceLimit(self.0, limit, bytes)) }
+    }
+
     pub fn set_limit(self, limit: Limit, bytes: usize) -> Result<()> {
         // SAFETY: it takes no pointers.
         unsafe { check(olSetDeviceLimit(self.0, limit, bytes)) }

@@ -197,9 +197,11 @@ enumeration! {
 enumeration! {
     /// (Extension) Memory that a GPU sets aside for its kernels.
     ol_device_limit_t, "OL_DEVICE_LIMIT_" {
-        /// The stack of each thread.
+        /// The stack of each thread. On an AMD GPU, only of kernels whose need the compiler cannot
+        /// tell.
         STACK_SIZE = 0,
         /// The heap behind `malloc` in kernels. Set it before the first kernel that calls `malloc`.
+        /// An AMD GPU has none.
         HEAP_SIZE = 1,
     }
 }

@@ -37,6 +37,27 @@ impl DeviceEnvironment {
     }
 }
 
+/// The memory from which clang 19's kernels `malloc`, on a device whose driver has no heap. They never give any back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MemoryPool {
+    pub address: Address,
+    pub size: usize,
+}
+
+impl MemoryPool {
+    pub const NAME: &CStr = c"__omp_rtl_device_memory_pool";
+    pub const USUAL_SIZE: usize = 512 << 20;
+
+    /// The pool's variable, and that of its statistics: the count, total, least and most of what was asked for.
+    pub fn encode(self) -> [(&'static CStr, Vec<u8>); 2] {
+        let bytes = |words: &[usize]| words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        [
+            (Self::NAME, bytes(&[self.address, self.size])),
+            (c"__omp_rtl_device_memory_pool_tracker", bytes(&[0, 0, usize::MAX, 0])),
+        ]
+    }
+}
+
 /// The rows by which a kernel turns the host's address of a function, or of any word of a virtual table, into its own.
 /// Each target is a range on the host and its start on the device.
 pub fn call_table(targets: impl IntoIterator<Item = (Range<usize>, Address)>) -> Vec<[usize; 2]> {

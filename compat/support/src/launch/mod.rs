@@ -7,7 +7,7 @@ mod geometry;
 mod kernel;
 mod state;
 
-pub use device_environment::{DeviceEnvironment, call_table};
+pub use device_environment::{DeviceEnvironment, MemoryPool, call_table};
 pub use geometry::{Request, Tuning};
 pub use kernel::{Kernel, KernelEnvironment, Mode};
 pub use state::{Fallback, Layout, State};

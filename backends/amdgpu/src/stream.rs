@@ -1,0 +1,192 @@
+//! In-order queues and their events.
+//!
+//! A step normally goes straight to the hardware, on the caller's thread. One that needs the host to wait, such as a host
+//! function, goes to a backlog with all that follows it, and a thread works that off and ends.
+
+use std::any::Any;
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock};
+use std::thread::JoinHandle;
+
+use offload_hal::{self as hal, Command, Error, Result};
+use offload_process::sync::Mutex;
+
+use crate::api;
+use crate::device::Gpu;
+use crate::flight::Flight;
+use crate::signal::Signal;
+use crate::step::Step;
+
+/// Set once the steps before an event have gone to the hardware: to the signal that they end with, if they had not ended.
+pub type Mark = OnceLock<Result<Option<Arc<Signal>>>>;
+
+pub struct AmdQueue {
+    stream: Arc<Stream>,
+    /// Held by the thread that submits. It keeps the last worker, which may have ended.
+    turn: Mutex<Option<JoinHandle<()>>>,
+}
+
+struct Stream {
+    flight: Flight,
+    backlog: Mutex<Backlog>,
+}
+
+#[derive(Default)]
+struct Backlog {
+    steps: VecDeque<Step>,
+    has_worker: bool,
+    /// A step failed with its submitter gone. No later one is taken.
+    failure: Option<Error>,
+}
+
+impl AmdQueue {
+    pub fn new(gpu: &Arc<Gpu>) -> Self {
+        Self {
+            stream: Arc::new(Stream { flight: Flight::new(gpu), backlog: Mutex::default() }),
+            turn: Mutex::default(),
+        }
+    }
+
+    /// # Safety
+    /// As for [`hal::Queue::submit`].
+    unsafe fn add(&self, step: impl FnOnce(&Flight) -> Result<Step>) -> Result<()> {
+        let Stream { flight, backlog } = &*self.stream;
+        flight.gpu.health.check()?;
+        let step = step(flight)?;
+        let (mut worker, mut backlog) = (self.turn.lock(), backlog.lock());
+        backlog.failure.clone().map_or(Ok(()), Err)?;
+        if !backlog.has_worker {
+            if !step.needs_a_thread(flight) {
+                drop(backlog);
+                let mark = step.mark();
+                // SAFETY: as promised.
+                let signal = unsafe { step.take(flight) }?;
+                mark.inspect(|mark| drop(mark.set(Ok(signal))));
+                return Ok(());
+            }
+            let stream = self.stream.clone();
+            let started =
+                std::thread::Builder::new().name("offload-queue".into()).spawn(move || stream.work());
+            let earlier = worker
+                .replace(started.map_err(|cause| Error::system("start a thread for the queue", cause))?);
+            drop(earlier.map(JoinHandle::join));
+            backlog.has_worker = true;
+        }
+        backlog.steps.push_back(step);
+        Ok(())
+    }
+}
+
+impl Stream {
+    fn work(&self) {
+        let mut backlog = self.backlog.lock();
+        while let Some(step) = backlog.steps.pop_front() {
+            let failure = backlog.failure.clone();
+            drop(backlog);
+            let mark = step.mark();
+            // SAFETY: whoever submitted the step promised that it stays valid until it has run.
+            let outcome = failure.map_or_else(|| unsafe { step.take(&self.flight) }, Err);
+            if outcome.is_err() {
+                // The memory of a queue that has failed is let go, so the hardware must be done with it.
+                let _ = self.flight.finish();
+            }
+            // Under the lock, so that whoever wakes for the last mark finds the queue idle.
+            backlog = self.backlog.lock();
+            backlog.failure = outcome.as_ref().err().cloned();
+            mark.inspect(|mark| drop(mark.set(outcome)));
+        }
+        backlog.has_worker = false;
+    }
+}
+
+impl hal::Queue for AmdQueue {
+    unsafe fn submit(&self, command: Command<'_>) -> Result<()> {
+        // SAFETY: the same contract.
+        unsafe { self.add(|flight| Step::new(flight, command)) }
+    }
+
+    fn record(&self, timed: bool) -> Result<Box<dyn hal::Event>> {
+        let mark = Arc::<Mark>::default();
+        // SAFETY: a mark names no memory.
+        unsafe { self.add(|_| Ok(Step::Mark { mark: mark.clone(), timed })) }?;
+        Ok(Box::new(AmdEvent { mark, stream: self.stream.clone() }))
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        self.record(false)?.synchronize()
+    }
+
+    fn is_idle(&self) -> Result<bool> {
+        api::refuse_if_forked()?;
+        let backlog = self.stream.backlog.lock();
+        backlog.failure.clone().map_or(Ok(()), Err)?;
+        Ok(self.stream.flight.last()?.is_none() && !backlog.has_worker)
+    }
+}
+
+impl Drop for AmdQueue {
+    /// A worker that is about to end is waited for, so that it is not the one to shut the runtime down.
+    fn drop(&mut self) {
+        if api::is_forked() {
+            return std::mem::forget(std::mem::take(&mut self.turn));
+        }
+        if !self.stream.backlog.lock().has_worker {
+            drop(self.turn.lock().take().map(JoinHandle::join));
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct AmdEvent {
+    mark: Arc<Mark>,
+    stream: Arc<Stream>,
+}
+
+impl AmdEvent {
+    pub fn of(event: &dyn hal::Event) -> &Self {
+        (event as &dyn Any).downcast_ref().expect("the core passes only events of the same platform")
+    }
+
+    /// Only then may a packet wait for it. Another GPU could stop, and would take this one's ring with it.
+    pub fn is_in_flight_on(&self, gpu: &Arc<Gpu>) -> bool {
+        matches!(self.mark.get(), Some(Ok(_))) && Arc::ptr_eq(&self.stream.flight.gpu, gpu)
+    }
+
+    /// Keeps the later pieces of `flight` from starting before the event.
+    pub fn hold_back(&self, flight: &Flight) -> Result<()> {
+        match self.signal()? {
+            Some(signal) if self.is_in_flight_on(&flight.gpu) && signal.is_pending() => {
+                flight.join(Some(signal.clone())).map(drop)
+            }
+            _ => hal::Event::synchronize(self),
+        }
+    }
+
+    /// Waits for the mark.
+    fn signal(&self) -> Result<Option<&Arc<Signal>>> {
+        api::refuse_if_forked()?;
+        self.mark.wait().as_ref().map(Option::as_ref).map_err(Clone::clone)
+    }
+}
+
+impl hal::Event for AmdEvent {
+    fn synchronize(&self) -> Result<()> {
+        self.signal()?.map_or(Ok(()), |signal| self.stream.flight.wait_for(signal))
+    }
+
+    fn is_complete(&self) -> Result<bool> {
+        if self.mark.get().is_none() {
+            return self.stream.flight.gpu.health.check().map(|()| false);
+        }
+        self.signal()?.map_or(Ok(true), |signal| self.stream.flight.has_reached(signal))
+    }
+
+    fn milliseconds_since(&self, start: &dyn hal::Event) -> Result<f64> {
+        let gpu = &self.stream.flight.gpu;
+        let ticks = |event: &Self| {
+            event.signal()?.expect("a timed event has a packet").end_time(gpu.hardware().agent.raw)
+        };
+        let elapsed = ticks(self)?.wrapping_sub(ticks(Self::of(start))?).cast_signed();
+        Ok(elapsed as f64 * 1e3 / gpu.runtime.ticks_per_second as f64)
+    }
+}
