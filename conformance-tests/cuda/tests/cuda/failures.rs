@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use offload_cuda_tests::{Call, Outcome, RECOVERED, Run, build, source};
+use offload_cuda_tests::{Call, Outcome, Run, build, source};
 
 use crate::{case, kernels, openmp};
 
@@ -53,22 +53,11 @@ fn release_at(calls: &[Call]) -> Option<&'static [&'static str]> {
 
 /// What is wrong with a run in which the first of `calls` failed.
 fn judge(outcome: &Outcome, calls: &[Call], must_report: bool) -> Option<String> {
-    let leaks = outcome.log.leaks.as_deref().unwrap_or_default();
-    let release = release_at(calls);
-    let problem = match (outcome.status, leaks) {
-        _ if !outcome.log.calls.iter().any(|call| call.injected && call.name == calls[0].name) => {
-            "it was not reached"
-        }
-        (RECOVERED, _) if !outcome.stderr.contains("error: ") => "there is no message",
-        (0, _) if must_report && release.is_none() => "the error was lost",
-        (0 | RECOVERED, []) => return None,
-        (0 | RECOVERED, [leak]) if release.is_some_and(|kinds| kinds.contains(&leak.kind.as_str())) => {
-            return None;
-        }
-        (0 | RECOVERED, _) => "something leaked",
-        _ => "it did not recover",
+    let problem = match outcome.log.calls.iter().any(|call| call.injected && call.name == calls[0].name) {
+        true => outcome.problem_after_failure(release_at(calls), must_report)?,
+        false => format!("it was not reached: {outcome}"),
     };
-    Some(format!("{}: {problem}: {leaks:?} {outcome}", calls[0].name))
+    Some(format!("{}: {problem}", calls[0].name))
 }
 
 #[test]

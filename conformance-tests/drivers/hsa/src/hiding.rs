@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 use common::{report, variables};
 
 const OPTIONAL: &str = "hsa_amd_memory_async_copy_on_engine,hsa_amd_memory_copy_engine_status,\
-                        hsa_amd_svm_prefetch_async,hsa_amd_svm_attributes_set";
+                        hsa_amd_memory_async_copy_rect,hsa_amd_svm_prefetch_async,hsa_amd_svm_attributes_set";
 const RTLD_DL_SYMENT: i32 = 1;
 
 pub fn apply() {

@@ -33,6 +33,8 @@ pub struct Machine {
     pub handlers: Handlers,
     /// The agents that have had a memory fault, and run nothing more.
     pub faulted: u64,
+    /// Whether any queue has stopped. Work on others may then wait for ever, and can only be abandoned.
+    pub has_stopped_queue: bool,
 }
 
 pub fn lock() -> Guard {

@@ -199,6 +199,7 @@ pub fn settle(machine: &mut Machine, address: Address, result: Result) {
     call::settle("packet", result);
     if let (Some(code), Some(queue)) = (code, machine.queues.get_mut(&address)) {
         queue.stop(&mut machine.signals);
+        machine.has_stopped_queue = true;
         machine.handlers.troubles.push_back(Trouble::Queue(address, code));
         machine::wake();
     }

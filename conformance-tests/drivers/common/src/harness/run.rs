@@ -1,13 +1,13 @@
 //! One process on the double.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fmt, fs};
 
-use super::{Call, Log, Suite, prefix};
+use super::{Call, Leak, Log, RECOVERED, Suite, prefix};
 
 /// Far beyond any honest run, so that only a hang reaches it.
 const TIME_LIMIT_SECONDS: &str = "30";
@@ -97,6 +97,21 @@ impl Outcome {
         self.log.breaches > 0
     }
 
+    /// What is wrong with a client's run in which one call failed. If that call was a release, it may go unreported
+    /// and leak one object of each kind in `released`.
+    pub fn problem_after_failure(&self, released: Option<&[&str]>, must_report: bool) -> Option<String> {
+        let leaks = self.log.leaks.as_deref().unwrap_or_default();
+        let problem = match (self.status, leaks) {
+            (RECOVERED, _) if !self.stderr.contains("error: ") => "there is no message",
+            (0, _) if must_report && released.is_none() => "the error was lost",
+            (0 | RECOVERED, []) => return None,
+            (0 | RECOVERED, _) if released.is_some_and(|kinds| is_one_release(leaks, kinds)) => return None,
+            (0 | RECOVERED, _) => "something leaked",
+            _ => "it did not recover",
+        };
+        Some(format!("{problem}: {leaks:?} {self}"))
+    }
+
     /// The calls that returned after one of the program's `mark`s.
     #[track_caller]
     pub fn calls_after(&self, mark: &str) -> Vec<&Call> {
@@ -112,6 +127,11 @@ impl Outcome {
     fn calls_before(&self, mark: &str) -> usize {
         *self.log.marks.get(mark).unwrap_or_else(|| panic!("there is no mark {mark}: {self}"))
     }
+}
+
+fn is_one_release(leaks: &[Leak], kinds: &[&str]) -> bool {
+    let leaked: BTreeSet<_> = leaks.iter().map(|leak| leak.kind.as_str()).collect();
+    leaked.len() == leaks.len() && leaked.iter().all(|kind| kinds.contains(kind))
 }
 
 impl fmt::Display for Outcome {

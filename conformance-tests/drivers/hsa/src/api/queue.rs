@@ -41,8 +41,14 @@ entry_points! {
         }
         let doomed = guard.queue(queue)?;
         let unfinished = doomed.queued.len() + doomed.active.len();
-        require!(unfinished == 0, INVALID_QUEUE, "the queue has {unfinished} packets that are not complete");
-        guard.queues.remove(&queue);
+        require!(
+            unfinished == 0 || guard.has_stopped_queue,
+            INVALID_QUEUE,
+            "the queue has {unfinished} packets that are not complete"
+        );
+        if let Some(mut doomed) = guard.queues.remove(&queue) {
+            doomed.stop(&mut guard.signals);
+        }
         guard.doorbells.retain(|_, owner| *owner != queue);
         machine::wake();
         Ok(())

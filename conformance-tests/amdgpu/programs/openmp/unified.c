@@ -1,0 +1,3 @@
+#pragma omp requires unified_shared_memory
+
+#include "resources.c"
