@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const CLANG: &str = "clang-22";
+const LINKER: &str = "ld.lld-22";
 const PACKAGER: &str = "llvm-offload-binary-22";
 const COMPILE: &str = "-Wall -Werror -Ikernels $SOURCE -o $IMAGE";
 
@@ -26,6 +27,7 @@ pub fn all() -> Vec<Recipe> {
     let command = with(&Ok(vec!["cc".into()]), &format!("-shared -fPIC {COMPILE}"));
     let mut recipes = vec![Recipe { backend: "HOST", format: "Native", sources: &[".", "cpu"], command }];
     recipes.extend(cuda());
+    recipes.extend(amdgpu());
     recipes
 }
 
@@ -67,6 +69,32 @@ fn cuda() -> Vec<Recipe> {
         recipe("Fat", &["basic.c"], pack(&format!("--compress=false {foreign} {own} {ptx}"))),
         recipe("CompressedFat", &["basic.c"], pack(&format!("--compress-all {foreign} {own}"))),
         recipe("FatText", &["basic.c"], pack(&format!("--compress-all {foreign} {ptx}"))),
+    ]
+}
+
+fn amdgpu() -> Vec<Recipe> {
+    let architecture = variable("OFFLOAD_AMDGPU_ARCH").unwrap_or_else(|| "gfx90a".into());
+    let other = if architecture.starts_with("gfx908") { "gfx906" } else { "gfx908" };
+    println!("cargo::rustc-env=AMDGPU_ARCHITECTURE={architecture}");
+    println!("cargo::rustc-env=OTHER_AMDGPU_ARCHITECTURE={other}");
+
+    // For this target clang hides variables unless told otherwise, and no loader finds a hidden one.
+    let target = "--target=amdgcn-amd-amdhsa -O2 -ffreestanding -nogpulib -fvisibility=protected";
+    let clang = with(&program(CLANG.as_ref()), &format!("{target} {COMPILE}"));
+    let linker = with(&clang.clone().and(program(LINKER.as_ref())).and(clang.clone()), "-nostdlib");
+    let link = |processor: &str, version: u32| {
+        with(&linker, &format!("-mcpu={processor} -mcode-object-version={version}"))
+    };
+
+    let recipe = |format, sources, command| Recipe { backend: "AMDGPU", format, sources, command };
+    vec![
+        // Version 5 suits older runtimes than clang's default does.
+        recipe("Native", &[".", "gpu", "amdgpu"], link(&architecture, 5)),
+        recipe("OlderVersion", &["basic.c"], link(&architecture, 4)),
+        recipe("NewerVersion", &["basic.c"], link(&architecture, 6)),
+        recipe("OtherArchitecture", &["basic.c"], link(other, 5)),
+        recipe("Unlinked", &["basic.c"], with(&clang, &format!("-mcpu={architecture} -c"))),
+        recipe("Bitcode", &["basic.c"], with(&clang, &format!("-mcpu={architecture} -c -emit-llvm"))),
     ]
 }
 

@@ -62,6 +62,10 @@ impl Fixture {
         self.platform.backend() == Ok(OL_PLATFORM_BACKEND_HOST)
     }
 
+    pub fn is_amd(&self) -> bool {
+        self.platform.backend() == Ok(OL_PLATFORM_BACKEND_AMDGPU)
+    }
+
     pub fn new_queue(&self) -> Result<Queue> {
         self.context.queue(self.device)
     }

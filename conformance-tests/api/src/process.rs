@@ -24,6 +24,13 @@ pub fn remove_variable(name: &str) {
     unsafe { env::remove_var(name) };
 }
 
+/// Sets a variable that both drivers' doubles have, such as `LEAKS`. The rule of [`set_variable`] holds.
+pub fn tell_doubles(setting: &str, value: &str) {
+    for double in ["CUDA", "HSA"] {
+        set_variable(&format!("{double}_DOUBLE_{setting}"), value);
+    }
+}
+
 pub fn stderr_of(work: impl FnOnce() -> Outcome) -> Outcome<String> {
     let original = rustix::io::dup(io::stderr())?;
     let mut capture = File::from(memfd_create("stderr", MemfdFlags::CLOEXEC)?);

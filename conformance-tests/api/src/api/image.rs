@@ -17,6 +17,12 @@ pub enum Format {
     Container,
     /// An ELF file for another generation of the vendor's devices.
     OtherArchitecture,
+    /// An AMD code object of version 4, where `Native` has 5.
+    OlderVersion,
+    /// An AMD code object of version 6.
+    NewerVersion,
+    /// An object file of the device's own code.
+    Unlinked,
     /// A container of `OtherArchitecture`, `Native` and `Text`.
     Fat,
     /// A compressed container of `OtherArchitecture` and `Native`.
@@ -34,7 +40,10 @@ const IMAGES: &[(ol_platform_backend_t, Format, &str, Built)] =
 impl Platform {
     /// The file `name` of `kernels/`, compiled for this platform's devices as far as the tools allowed.
     pub fn image(self, name: &str) -> Image {
-        self.built(name, Format::Native).unwrap_or_else(|_| self.image_as(name, Format::Text))
+        match self.built(name, Format::Native) {
+            Err(_) if self.backend() == Ok(OL_PLATFORM_BACKEND_CUDA) => self.image_as(name, Format::Text),
+            _ => self.image_as(name, Format::Native),
+        }
     }
 
     /// Skips the case if the suite was built without the tools for `format`.

@@ -1,5 +1,7 @@
 //! Kernel launches, and the questions asked before one.
 
+use bytemuck::NoUninit;
+
 use super::*;
 
 /// A launch being put together. It starts as one thread with no arguments.
@@ -8,7 +10,7 @@ pub struct Launch {
     pub device: Device,
     pub kernel: Symbol,
     pub geometry: ol_kernel_launch_size_args_t,
-    properties: Vec<(ol_kernel_launch_prop_type_t, bool)>,
+    properties: Vec<(ol_kernel_launch_prop_type_t, u64)>,
     arguments: Vec<Vec<u8>>,
 }
 
@@ -53,8 +55,10 @@ impl Launch {
         self.value(memory.address)
     }
 
-    pub fn property(mut self, property: ol_kernel_launch_prop_type_t, value: bool) -> Self {
-        self.properties.push((property, value));
+    pub fn property<T: NoUninit>(mut self, property: ol_kernel_launch_prop_type_t, value: T) -> Self {
+        let mut room = [UNTOUCHED; 8];
+        room[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&value));
+        self.properties.push((property, u64::from_ne_bytes(room)));
         self
     }
 
@@ -86,6 +90,7 @@ impl Launch {
         };
         arguments.iter_mut().for_each(|bytes| overwrite(bytes, UNTOUCHED));
         overwrite(&mut values, ptr::null_mut());
+        overwrite(&mut properties, (0, 0));
         result
     }
 

@@ -31,6 +31,14 @@ macro_rules! cuda_case {
     };
 }
 
+/// Like [`gpu_case`], for AMD's GPUs alone.
+#[macro_export]
+macro_rules! amdgpu_case {
+    ($($function:tt)*) => {
+        $crate::case_in!(Only($crate::OL_PLATFORM_BACKEND_AMDGPU); $($function)*);
+    };
+}
+
 #[macro_export]
 macro_rules! case_in {
     ($scope:expr; $(#[$doc:meta])* fn $name:ident() $($rest:tt)*) => {

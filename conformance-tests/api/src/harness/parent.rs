@@ -112,7 +112,7 @@ fn child(task: &str) -> Result<Command, Failed> {
     let mut command = Command::new(env::current_exe()?);
     command.env(TASK_VARIABLE, task);
     // On a double, a case also shows that shutting down released everything.
-    command.env("CUDA_DOUBLE_LEAKS", "breach");
+    command.env("CUDA_DOUBLE_LEAKS", "breach").env("HSA_DOUBLE_LEAKS", "breach");
     for variable in RESERVED_VARIABLES {
         command.env_remove(variable);
     }

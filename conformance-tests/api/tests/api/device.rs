@@ -10,7 +10,7 @@ fn iteration_is_repeatable_and_stops_when_told() -> Outcome {
     for limit in 1..=all.len() {
         assert_eq!(visited(limit, |visit| Device::each(visit))?, all[..limit]);
     }
-    Ok(())
+    Ok(shut_down()?)
 }
 
 #[apply(case)]
@@ -19,7 +19,7 @@ fn every_device_has_its_own_uid() -> Outcome {
     let all = Device::all()?;
     let uids = all.iter().map(|device| device.text(OL_DEVICE_INFO_UID)).collect::<Result<BTreeSet<_>>>()?;
     assert_eq!(uids.len(), all.len());
-    Ok(())
+    Ok(shut_down()?)
 }
 
 #[apply(case)]
@@ -109,9 +109,9 @@ fn a_default_launch_is_within_the_limits(on: &Fixture) -> Outcome {
 }
 
 #[apply(case)]
-fn only_a_gpu_has_stack_and_heap_limits(on: &Fixture) -> Outcome {
+fn only_a_gpu_has_limits_and_amds_has_no_heap(on: &Fixture) -> Outcome {
     for (limit, name) in enumerators("ol_device_limit_t") {
-        if on.is_cpu() {
+        if on.is_cpu() || on.is_amd() && limit == OL_DEVICE_LIMIT_HEAP_SIZE {
             on.device.limit(limit).refused(OL_ERRC_UNSUPPORTED);
             on.device.set_limit(limit, 4096).refused(OL_ERRC_UNSUPPORTED);
         } else {

@@ -4,6 +4,7 @@ use offload_api_tests::*;
 
 const CPU: ol_platform_backend_t = OL_PLATFORM_BACKEND_HOST;
 const CUDA: ol_platform_backend_t = OL_PLATFORM_BACKEND_CUDA;
+const AMD: ol_platform_backend_t = OL_PLATFORM_BACKEND_AMDGPU;
 const PRIMES: [u32; 4] = [2, 3, 5, 7];
 
 /// Runs `check` on `kernels/basic.c` in each of `formats`, and asserts that this starts no platform.
@@ -24,9 +25,10 @@ fn on_images(
 }
 
 /// Those that need the fewest tools come first, since the first that is missing ends the case.
-const READABLE: [(ol_platform_backend_t, Format); 6] = [
+const READABLE: [(ol_platform_backend_t, Format); 7] = [
     (CPU, Format::Native),
     (CUDA, Format::Text),
+    (AMD, Format::Native),
     (CUDA, Format::Native),
     (CUDA, Format::Fat),
     (CUDA, Format::CompressedFat),
@@ -49,7 +51,11 @@ fn an_image_tells_its_format_architecture_and_back_end() -> Outcome {
         assert_eq!(image.info::<ol_platform_backend_t>(OL_IMAGE_INFO_BACKEND)?, backend);
         let names = image.text(OL_IMAGE_INFO_ARCHITECTURE)?;
         assert_eq!(names.split(", ").count(), architectures, "{names}");
-        let own = if backend == CPU { std::env::consts::ARCH } else { env!("CUDA_ARCHITECTURE") };
+        let own = match backend {
+            CUDA => env!("CUDA_ARCHITECTURE"),
+            AMD => env!("AMDGPU_ARCHITECTURE"),
+            _ => std::env::consts::ARCH,
+        };
         assert!(names.split(", ").any(|name| name == own), "{names}");
         Ok(())
     })
@@ -145,7 +151,7 @@ fn a_value_that_holds_an_address_cannot_be_written() -> Outcome {
 
 #[apply(case)]
 fn bitcode_is_recognised_but_not_read() -> Outcome {
-    on_images(&[(CUDA, Format::Bitcode)], |image, _, _| {
+    on_images(&[(CUDA, Format::Bitcode), (AMD, Format::Bitcode)], |image, _, _| {
         assert_eq!(image.info::<ol_image_format_t>(OL_IMAGE_INFO_FORMAT)?, OL_IMAGE_FORMAT_BITCODE);
         image.each_symbol(&mut |_| unreachable!()).refused(OL_ERRC_UNSUPPORTED);
         image.read_global::<u32>("counter").refused(OL_ERRC_UNSUPPORTED);
@@ -177,7 +183,8 @@ fn a_container_holds_its_images_in_order() -> Outcome {
 
 #[apply(case)]
 fn junk_and_half_an_image_are_refused_by_every_call() -> Outcome {
-    on_images(&[(CPU, Format::Native), (CUDA, Format::Native), (CUDA, Format::Fat)], |image, _, _| {
+    let formats = [(CPU, Format::Native), (AMD, Format::Native), (CUDA, Format::Native), (CUDA, Format::Fat)];
+    on_images(&formats, |image, _, _| {
         for bytes in [&[], &sample(4096)[..], &image.0[..20], &image.0[..image.0.len() / 2]] {
             let bad = Unloaded(bytes);
             bad.each_image(&mut |_| unreachable!()).refused(OL_ERRC_INVALID_BINARY);

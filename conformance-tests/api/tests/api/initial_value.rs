@@ -63,7 +63,7 @@ fn there_must_be_one_good_module_or_several_that_can_be_linked(on: &Fixture) -> 
     for junk in [vec![], sample(4096)] {
         on.build(&[&junk], &[InitialValue::new("primes", PRIMES)]).refused(OL_ERRC_INVALID_BINARY);
     }
-    if on.is_cpu() {
+    if on.is_cpu() || on.is_amd() {
         on.build(&[on.image("basic"), on.image("arguments")], &[]).refused(OL_ERRC_UNSUPPORTED);
     }
     Ok(())

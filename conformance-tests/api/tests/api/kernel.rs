@@ -101,6 +101,43 @@ fn a_word_argument_may_be_narrower_than_a_word_but_on_a_cpu_not_wider(on: &Fixtu
 }
 
 #[apply(case)]
+fn floats_and_doubles_among_words_arrive_in_registers_and_on_the_stack() -> Outcome {
+    let on = Fixture::start()?;
+    let program = on.load("floats")?;
+    for (name, triples) in [("one_of_each", 1u8), ("ten_of_each", 10)] {
+        for queue in [on.queue, BLOCKING] {
+            let out = on.upload(&vec![[0f64; 3]; triples.into()])?;
+            let (mut launch, mut reals, mut expected) =
+                (on.launch(program, name)?.pointer(out), 0u64, Vec::new());
+            for index in 0..triples {
+                let (narrow, whole, wide) =
+                    (f32::from(index) + 0.1, -1 - i32::from(index), 1e300 / f64::from(index + 1));
+                launch = launch.value(narrow).value(i64::from(whole)).value(wide);
+                reals |= 0b101 << (1 + 3 * index);
+                expected.extend([narrow.into(), whole.into(), wide]);
+            }
+            let gate = on.queue.gate()?;
+            let launch = launch.property(OL_KERNEL_LAUNCH_PROP_TYPE_FLOAT_ARGUMENTS, reals);
+            launch.property(OL_KERNEL_LAUNCH_PROP_TYPE_WORD_ARGUMENTS, true).on(queue)?;
+            gate.open();
+            on.queue.sync()?;
+            on.assert_computed(out, &expected);
+        }
+    }
+    Ok(())
+}
+
+#[apply(case)]
+fn float_arguments_change_nothing_on_a_gpu_or_without_word_arguments(on: &Fixture) -> Outcome {
+    let out = on.upload(&[0u32])?;
+    let store = on.kernel("store")?.pointer(out).value(7u32);
+    let store = store.property(OL_KERNEL_LAUNCH_PROP_TYPE_WORD_ARGUMENTS, !on.is_cpu());
+    store.property(OL_KERNEL_LAUNCH_PROP_TYPE_FLOAT_ARGUMENTS, u64::MAX).on(BLOCKING)?;
+    on.assert_computed(out, &[7u32]);
+    Ok(())
+}
+
+#[apply(case)]
 fn properties_set_to_false_change_nothing(on: &Fixture) -> Outcome {
     let out = on.upload(&[0u32])?;
     let store = on.kernel("store")?.pointer(out).value(7u32);

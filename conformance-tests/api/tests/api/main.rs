@@ -2,6 +2,7 @@
 
 mod abi;
 mod allocation;
+mod amdgpu;
 mod binary;
 mod context;
 mod copy;

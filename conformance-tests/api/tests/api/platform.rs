@@ -31,7 +31,7 @@ fn a_started_platform_is_active_or_says_why_not() -> Outcome {
         assert_eq!(active, reason.is_empty(), "{reason:?}");
         assert_eq!(active, !platform.devices()?.is_empty());
     }
-    Ok(())
+    Ok(shut_down()?)
 }
 
 #[apply(case)]

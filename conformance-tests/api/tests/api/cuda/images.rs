@@ -1,23 +1,7 @@
 use offload_api_tests::*;
 
-use crate::binary::assert_rejected;
+use crate::binary::{assert_rejected, assert_works};
 use crate::program::assert_priorities_are_kept;
-
-/// Loads an image of `kernels/basic.c`, and uses its kernels and its variables.
-fn assert_works(on: &Fixture, image: &[u8]) -> Outcome {
-    on.device.check_binary(image)?;
-    let (program, out) = (on.context.load(on.device, image)?, on.alloc(16)?);
-    let primes = program.global(on.device, "primes")?;
-    assert_eq!(primes.read::<u32>()?, [2, 3, 5, 7]);
-    primes.word(3).write(&[11u32])?;
-    let read = on.launch(program, "read_primes")?;
-    read.on(BLOCKING).refused(OL_ERRC_INVALID_ARGUMENT);
-    read.pointer(out).on(BLOCKING)?;
-    on.assert_computed(out, &[2u32, 3, 5, 11]);
-    assert_eq!(visited(usize::MAX, |visit| program.each_symbol(OL_SYMBOL_KIND_KERNEL, visit))?.len(), 5);
-    program.kernel("primes").refused(OL_ERRC_NOT_FOUND);
-    Ok(program.destroy()?)
-}
 
 fn ptx(on: &Fixture, file: &str) -> Outcome<&'static str> {
     Ok(str::from_utf8(on.image_as(file, Format::Text))?)

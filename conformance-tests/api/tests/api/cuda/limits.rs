@@ -22,7 +22,7 @@ fn raise(on: &Fixture, limit: ol_device_limit_t, in_driver: u32, value: usize) -
 #[apply(cuda_case)]
 fn a_larger_stack_holds_a_deep_recursion(on: &Fixture) -> Outcome {
     raise(on, OL_DEVICE_LIMIT_STACK_SIZE, DRIVERS_STACK, 8192)?;
-    let (recurse, out) = (on.launch(on.load_as("limits", Format::Text)?, "recurse")?, on.alloc(4 * 64)?);
+    let (recurse, out) = (on.launch(on.load_as("stack", Format::Text)?, "recurse")?, on.alloc(4 * 64)?);
     recurse.threads(1, 64).pointer(out).value(20u32).on(BLOCKING)?;
     on.assert_computed(out, &[210u32; 64]);
     Ok(())
@@ -31,7 +31,7 @@ fn a_larger_stack_holds_a_deep_recursion(on: &Fixture) -> Outcome {
 #[apply(cuda_case)]
 fn a_larger_heap_holds_what_fits_it_and_no_more(on: &Fixture) -> Outcome {
     raise(on, OL_DEVICE_LIMIT_HEAP_SIZE, DRIVERS_HEAP, 128 * MIB)?;
-    let (allocate, out) = (on.launch(on.load_as("limits", Format::Text)?, "allocate")?, on.alloc(8)?);
+    let (allocate, out) = (on.launch(on.load_as("heap", Format::Text)?, "allocate")?, on.alloc(8)?);
     allocate.clone().pointer(out.word(0)).value(32 * MIB).on(BLOCKING)?;
     allocate.pointer(out.word(1)).value(512 * MIB).on(BLOCKING)?;
     on.assert_computed(out, &[1u32, 0]);

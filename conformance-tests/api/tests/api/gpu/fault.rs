@@ -1,13 +1,15 @@
 //! A fault ruins the device for the process, so these cases start and stop the library themselves.
 
-use offload_api_tests::process::set_variable;
+use offload_api_tests::process::{set_variable, tell_doubles};
 use offload_api_tests::*;
 
 const KERNEL: &str = "wild_store";
 
 /// A launch that faults on a GPU, and that a double is told to treat as if it had.
 fn start() -> Outcome<(Fixture, Launch)> {
-    set_variable("CUDA_DOUBLE_FAULT", KERNEL);
+    tell_doubles("FAULT", KERNEL);
+    // HSA cannot cancel the work that is stuck behind a fault, so what that names is never released.
+    set_variable("HSA_DOUBLE_LEAKS", "log");
     let on = Fixture::start()?;
     Ok((on, on.launch(on.load("fault")?, KERNEL)?.value(8usize)))
 }
@@ -75,5 +77,17 @@ fn a_fault_names_its_kernel_after_its_queue_is_destroyed() -> Outcome {
     on.queue.destroy()?;
     gate.open();
     assert_names_the_kernel(event.sync());
+    stop()
+}
+
+/// HSA reports a trap to the queue, and a bad access to the process.
+#[apply(amdgpu_case)]
+fn a_trap_is_a_fault_too() -> Outcome {
+    set_variable("HSA_DOUBLE_QUEUE_ERROR", "give_up");
+    let (on, _) = start()?;
+    let trap = on.launch(on.load("fault")?, "give_up")?;
+    for result in [trap.on(on.queue).and_then(|()| on.queue.sync()), on.load("basic").map(drop)] {
+        result.refused(OL_ERRC_BACKEND_FAILURE).mentions(&["give_up"]);
+    }
     stop()
 }

@@ -67,6 +67,9 @@ fn an_empty_or_oversized_geometry_is_refused_and_does_no_harm(on: &Fixture) -> O
 
 #[apply(gpu_case)]
 fn the_optimal_group_is_whole_warps_and_can_be_launched(on: &Fixture) -> Outcome {
+    if on.is_amd() {
+        skip("the back end has no occupancy query");
+    }
     let count = on.launch(on.load("grid")?, "count_threads")?;
     let lanes = on.device.info::<u32>(OL_DEVICE_INFO_NUM_LANES)?;
     let most = count.kernel.info::<u32>(OL_SYMBOL_INFO_KERNEL_MAX_THREADS)?;

@@ -6,3 +6,4 @@ mod grid;
 mod memory;
 mod process;
 mod shared_memory;
+mod two_vendors;

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc;
 
-use offload_api_tests::process::{at_exit, in_fork, set_variable};
+use offload_api_tests::process::{at_exit, in_fork, tell_doubles};
 use offload_api_tests::*;
 
 fn store_and_check(on: &Fixture, value: u32) -> Result {
@@ -31,7 +31,7 @@ fn shutting_down_waits_for_queued_work_and_a_restart_works() -> Outcome {
 /// The driver's own exit handler may have run by then, and nothing can be released after that.
 #[apply(gpu_case)]
 fn a_library_kept_alive_works_or_fails_cleanly_during_exit() -> Outcome {
-    set_variable("CUDA_DOUBLE_LEAKS", "log");
+    tell_doubles("LEAKS", "log");
     let (send, receive) = mpsc::channel::<Fixture>();
     at_exit(move || {
         for result in [store_and_check(&receive.try_recv()?, 8), shut_down()] {

@@ -1,8 +1,5 @@
-// Kernels that need more stack or heap than a device starts with.
+// A kernel that needs more stack than a device starts with.
 #include "kernel.h"
-
-void *malloc(size_t size);
-void free(void *block);
 
 // Recursion hides the need from the driver, which would otherwise grow the stack by itself.
 __attribute__((noinline)) static uint32_t descend(uint32_t depth) {
@@ -15,14 +12,3 @@ __attribute__((noinline)) static uint32_t descend(uint32_t depth) {
 
 // Each thread sums the numbers up to `depth`, with a little over 256 bytes of stack for each.
 KERNEL(recurse, (uint32_t *, out), (uint32_t, depth)) { out[__gpu_thread_id(0)] = descend(depth); }
-
-// Writes whether the heap had room.
-KERNEL(allocate, (uint32_t *, out), (uint64_t, size)) {
-  volatile uint8_t *block = malloc(size);
-  *out = 0;
-  if (block) {
-    block[0] = block[size - 1] = 1;
-    *out = block[0] & block[size - 1];
-    free((void *)block);
-  }
-}
