@@ -39,6 +39,11 @@ impl Flight {
     /// See above.
     pub unsafe fn copy(&self, to: Place, from: Place, shape: Shape) -> Result<()> {
         let shape = shape.flattened();
+        for place in [to, from] {
+            if let Place::Device { gpu, .. } = place {
+                self.depend_on(gpu)?;
+            }
+        }
         // SAFETY: as promised; each plane lies within the box.
         unsafe {
             if let Some((to, from)) = to.on_host().zip(from.on_host()) {

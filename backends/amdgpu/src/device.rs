@@ -48,7 +48,6 @@ impl Gpu {
             return Ok(ring.clone());
         }
         let quietest = quietest.cloned();
-        self.health.watch();
         match Ring::new(&self.runtime, self.hardware(), &self.health) {
             Ok(ring) => Ok(rings.push_mut(Arc::new(ring)).clone()),
             Err(error) => quietest.ok_or(error),
@@ -75,10 +74,10 @@ pub struct AmdDevice {
 
 impl AmdDevice {
     pub fn new(runtime: &Arc<Runtime>, index: usize) -> Self {
-        let Hardware { agent, uid, pool, .. } = &runtime.gpus[index];
+        let Hardware { uid, pool, .. } = &runtime.gpus[index];
         let gpu = Gpu {
             index,
-            health: Health::new(runtime.api, agent.raw),
+            health: runtime.healths[index].clone(),
             stack_size: AtomicU32::new(USUAL_STACK),
             rings: Mutex::default(),
             runtime: runtime.clone(),
@@ -144,8 +143,7 @@ impl hal::Device for AmdDevice {
     }
 
     unsafe fn release(&self, _kind: MemoryKind, address: Address, _layout: Layout) {
-        // Work that is stuck behind a fault still names the memory.
-        if self.gpu.health.check().is_ok() {
+        if !self.gpu.runtime.has_stuck_work() {
             // SAFETY: the same contract.
             unsafe { self.gpu.runtime.release(address) }
         }

@@ -38,6 +38,8 @@ pub struct Flight {
 struct Pieces {
     list: VecDeque<Piece>,
     bytes: usize,
+    /// The other GPUs whose copy engines it has used.
+    peers: Vec<usize>,
 }
 
 struct Piece {
@@ -95,11 +97,16 @@ impl Flight {
                     pieces.bytes -=
                         pieces.list.pop_front().and_then(|it| it.block).map_or(0, |block| block.size)
                 }
-                ..0 => {
-                    self.gpu.health.copy_failed();
-                    return self.gpu.health.check().map(|()| None);
-                }
+                ..0 => return Err(self.gpu.health.copy_failed("failed")),
             }
+        }
+        if pieces.list.is_empty() {
+            return Ok(None);
+        }
+        if let Some(fault) =
+            pieces.peers.iter().find_map(|&peer| self.gpu.runtime.healths[peer].check().err())
+        {
+            return Err(self.gpu.health.copy_failed(format_args!("needs another GPU, on which {fault}")));
         }
         Ok(pieces.list.back().map(|piece| piece.done.clone()))
     }
@@ -117,11 +124,23 @@ impl Flight {
         }
         let after = After::new(self.last()?, also_after);
         let done = Signal::take(&self.gpu.runtime)?;
+        self.gpu.health.watch();
         start(&after, &done)?;
         let mut pieces = self.pieces.lock();
         pieces.bytes += block.as_ref().map_or(0, |block| block.size);
         pieces.list.push_back(Piece { done: done.clone(), _after: after, block });
         Ok(done)
+    }
+
+    /// Call it before a copy that names memory of `gpu`, which would never end if that has stopped.
+    pub fn depend_on(&self, gpu: usize) -> Result<()> {
+        let (health, mut pieces) = (&self.gpu.runtime.healths[gpu], self.pieces.lock());
+        health.check()?;
+        if gpu != self.gpu.index && !pieces.peers.contains(&gpu) {
+            health.watch();
+            pieces.peers.push(gpu);
+        }
+        Ok(())
     }
 
     fn oldest_if_full(&self) -> Option<Arc<Signal>> {

@@ -3,7 +3,8 @@
 //! The runtime reports a fault on a thread of its own, and the signals behind it never complete. So every wait looks here.
 
 use std::ffi::c_void;
-use std::sync::{Arc, OnceLock, Weak};
+use std::fmt::Display;
+use std::sync::{Arc, Once, OnceLock, Weak};
 
 use offload_hal::{Error, Result};
 use offload_process::sync::Mutex;
@@ -18,6 +19,7 @@ static WATCHED: Mutex<Vec<Weak<Health>>> = Mutex::new(Vec::new());
 pub struct Health {
     api: &'static Api,
     agent: hsa_agent_t,
+    watching: Once,
     fault: OnceLock<Error>,
     dispatches: Mutex<Vec<Dispatch>>,
 }
@@ -30,7 +32,13 @@ struct Dispatch {
 
 impl Health {
     pub fn new(api: &'static Api, agent: hsa_agent_t) -> Arc<Self> {
-        Arc::new(Self { api, agent, fault: OnceLock::new(), dispatches: Mutex::default() })
+        Arc::new(Self {
+            api,
+            agent,
+            watching: Once::new(),
+            fault: OnceLock::new(),
+            dispatches: Mutex::default(),
+        })
     }
 
     #[inline]
@@ -41,9 +49,11 @@ impl Health {
 
     /// From now on a memory fault on this GPU becomes an error, where the runtime would end the process.
     pub fn watch(self: &Arc<Self>) {
-        let mut watched = WATCHED.lock();
-        watched.retain(|health| health.strong_count() > 0 && !std::ptr::eq(health.as_ptr(), &**self));
-        watched.push(Arc::downgrade(self));
+        self.watching.call_once(|| {
+            let mut watched = WATCHED.lock();
+            watched.retain(|health| health.strong_count() > 0);
+            watched.push(Arc::downgrade(self));
+        });
     }
 
     pub fn note_dispatch(&self, kernel: &Arc<str>, after: Option<&Arc<Signal>>, done: &Arc<Signal>) {
@@ -66,8 +76,9 @@ impl Health {
         });
     }
 
-    pub fn copy_failed(&self) {
-        self.fault.get_or_init(|| Error::Fault("a copy failed, and the work behind it cannot run".into()));
+    /// Gives the fault, unless there was an earlier one.
+    pub fn copy_failed(&self, why: impl Display) -> Error {
+        self.fault.get_or_init(|| Error::Fault(format!("work is stuck behind a copy that {why}"))).clone()
     }
 
     /// A hardware queue's callback.

@@ -283,7 +283,7 @@ impl Runtime {
             *uses -= 1;
             return Ok(());
         }
-        if *is_ours {
+        if *is_ours && !self.has_stuck_work() {
             // SAFETY: it was locked by `pin`.
             unsafe { hsa!(self.api, hsa_amd_memory_unlock(pointer(start))) }?;
         }

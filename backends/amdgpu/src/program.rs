@@ -62,7 +62,7 @@ impl AmdProgram {
             })?;
             program.reader = Some(reader);
             let (profile, rounding) =
-                (hsa_profile_t(agent.info(HSA_AGENT_INFO_PROFILE)?), HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT);
+                (hsa_profile_t(agent.info(HSA_AGENT_INFO_PROFILE)?), HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR);
             let executable = api::output(|executable| {
                 hsa!(api, hsa_executable_create_alt(profile, rounding, null(), executable))
             })?;
@@ -142,15 +142,18 @@ impl Drop for AmdProgram {
     /// Nobody is left to hear of a failure.
     fn drop(&mut self) {
         let _ = hal::Program::destruct(self);
-        if self.gpu.health.check().is_err() {
-            // Work that is stuck behind a fault still names the code.
-            return std::mem::forget(std::mem::take(&mut self.image));
-        }
         let api = &self.gpu.runtime.api.required;
-        // SAFETY: the core drops a program only when none of its code can be running.
-        unsafe {
-            self.executable.map(|executable| api.hsa_executable_destroy(executable));
-            self.reader.map(|reader| api.hsa_code_object_reader_destroy(reader));
+        // SAFETY: the core drops a program only when none of its code can be running, unless that is stuck behind a fault.
+        let is_gone = self.gpu.health.check().is_ok()
+            && unsafe {
+                self.executable
+                    .is_none_or(|executable| api.hsa_executable_destroy(executable) == HSA_STATUS_SUCCESS)
+                    && self
+                        .reader
+                        .is_none_or(|reader| api.hsa_code_object_reader_destroy(reader) == HSA_STATUS_SUCCESS)
+            };
+        if !is_gone {
+            std::mem::forget(std::mem::take(&mut self.image));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What the runtime says about a GPU.
 
-use offload_hal::{Error, Result, Value};
+use offload_hal::{Result, Value};
 use offload_sys::{ol_device_fp_capability_flags_t as Fp, ol_device_info_t as Info, ol_dimensions_t};
 
 use crate::agent::{Agent, Pool};
@@ -25,9 +25,13 @@ pub struct Hardware {
 }
 
 impl Hardware {
-    pub fn describe(agent: Agent) -> Result<Self> {
+    /// `None` for a GPU that has no memory to allocate from.
+    pub fn describe(agent: Agent) -> Result<Option<Self>> {
         let (pools, target_ids) = (agent.pools()?, agent.target_ids()?);
-        let pool = pools.iter().find(|pool| pool.has(HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED));
+        let Some(&pool) = pools.iter().find(|pool| pool.has(HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED))
+        else {
+            return Ok(None);
+        };
         // SAFETY: each attribute is read as its own type.
         unsafe {
             // A GPU with no serial number gives this.
@@ -35,8 +39,7 @@ impl Hardware {
                 uuid if uuid == "GPU-XX" => format!("GPU-node{}", agent.info::<u32>(HSA_AGENT_INFO_NODE)?),
                 uuid => uuid,
             };
-            Ok(Self {
-                pool: *pool.ok_or_else(|| Error::Unavailable(format!("{uid} has no memory of its own")))?,
+            Ok(Some(Self {
                 shared_memory: pools.iter().find(|pool| pool.is_group_segment()).map_or(0, |pool| pool.size),
                 group: agent.info::<[u16; 3]>(HSA_AGENT_INFO_WORKGROUP_MAX_DIM)?.map(u32::from),
                 group_size: agent.info(HSA_AGENT_INFO_WORKGROUP_MAX_SIZE)?,
@@ -47,7 +50,8 @@ impl Hardware {
                 agent,
                 uid,
                 target_ids,
-            })
+                pool,
+            }))
         }
     }
 

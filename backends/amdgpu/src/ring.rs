@@ -70,8 +70,9 @@ impl Ring {
         after: Option<hsa_signal_t>,
         mut packet: hsa_kernel_dispatch_packet_t,
     ) -> Result<()> {
-        packet.header = header(HSA_PACKET_TYPE_KERNEL_DISPATCH);
-        let barrier = after.map(|after| barrier(&[after], hsa_signal_t::default()));
+        packet.header = header(HSA_PACKET_TYPE_KERNEL_DISPATCH, HSA_FENCE_SCOPE_SYSTEM);
+        // The dispatch's own fence follows the wait.
+        let barrier = after.map(|after| barrier(&[after], hsa_signal_t::default(), HSA_FENCE_SCOPE_NONE));
         // SAFETY: as promised, and the packet has no padding.
         unsafe {
             let packet = std::mem::transmute::<hsa_kernel_dispatch_packet_t, Packet>(packet);
@@ -88,7 +89,7 @@ impl Ring {
     /// The signals stay valid until then.
     pub unsafe fn join(&self, after: &[hsa_signal_t], done: hsa_signal_t) -> Result<()> {
         // SAFETY: as promised.
-        unsafe { self.push(&[barrier(after, done)]) }
+        unsafe { self.push(&[barrier(after, done, HSA_FENCE_SCOPE_SYSTEM)]) }
     }
 
     /// Waits for room if the ring is full. Either all the packets go in, or none.
@@ -124,17 +125,16 @@ impl Drop for Ring {
     }
 }
 
-/// Both fences are system-wide: the host, a copy engine or another GPU may come before or after any packet.
-fn header(kind: hsa_packet_type_t) -> u16 {
-    let scope = HSA_FENCE_SCOPE_SYSTEM.0;
+/// A fence that matters is system-wide: the host, a copy engine or another GPU may come before or after any packet.
+fn header(kind: hsa_packet_type_t, hsa_fence_scope_t(scope): hsa_fence_scope_t) -> u16 {
     (kind.0 << HSA_PACKET_HEADER_TYPE.0
         | scope << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE.0
         | scope << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE.0) as u16
 }
 
-fn barrier(after: &[hsa_signal_t], completion_signal: hsa_signal_t) -> Packet {
+fn barrier(after: &[hsa_signal_t], completion_signal: hsa_signal_t, fences: hsa_fence_scope_t) -> Packet {
     let mut packet = hsa_barrier_and_packet_t {
-        header: header(HSA_PACKET_TYPE_BARRIER_AND),
+        header: header(HSA_PACKET_TYPE_BARRIER_AND, fences),
         completion_signal,
         ..Default::default()
     };

@@ -9,7 +9,7 @@ use crate::agent::{Agent, Pool};
 use crate::api::{self, Api};
 use crate::bindings::*;
 use crate::blocks::Blocks;
-use crate::health;
+use crate::health::{self, Health};
 use crate::memory::Ranges;
 use crate::properties::Hardware;
 
@@ -17,6 +17,8 @@ pub struct Runtime {
     pub api: &'static Api,
     pub cpu: Agent,
     pub gpus: Vec<Hardware>,
+    /// For each of them.
+    pub healths: Vec<Arc<Health>>,
     /// Fine-grained: the host and the GPUs see each other's writes while a kernel runs.
     pub host_pool: Pool,
     /// Of the clock that timeouts and timestamps count in.
@@ -36,7 +38,7 @@ impl Runtime {
         for agent in Agent::all(api)? {
             match agent.kind()? {
                 HSA_DEVICE_TYPE_CPU => cpus.push((agent, agent.pools()?)),
-                HSA_DEVICE_TYPE_GPU => gpus.push(Hardware::describe(agent)?),
+                HSA_DEVICE_TYPE_GPU => gpus.extend(Hardware::describe(agent)?),
                 _ => {}
             }
         }
@@ -61,6 +63,7 @@ impl Runtime {
         Ok(Arc::new(Self {
             api,
             cpu,
+            healths: gpus.iter().map(|gpu| Health::new(api, gpu.agent.raw)).collect(),
             gpus,
             host_pool,
             ticks_per_second,
@@ -70,6 +73,11 @@ impl Runtime {
             idle_signals: Mutex::default(),
             _reference: reference,
         }))
+    }
+
+    /// Work that is stuck behind a fault still names its memory, which therefore is never given back.
+    pub fn has_stuck_work(&self) -> bool {
+        self.healths.iter().any(|health| health.check().is_err())
     }
 
     pub fn gpu_agents(&self) -> Vec<hsa_agent_t> {

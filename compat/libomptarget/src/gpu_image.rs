@@ -2,17 +2,17 @@
 
 use std::ffi::{CStr, CString};
 
-use offload::{Address, InitialValue, MemoryKind, Place, Program};
+use offload::{Address, Backend, InitialValue, MemoryKind, Place, Program};
 use offload_support::launch::{self, DeviceEnvironment, KernelEnvironment, MemoryPool};
 use rustc_hash::FxHashMap;
 
 use crate::device::Started;
-use crate::devices;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::image::Indirect;
 use crate::library::Library;
 use crate::settings::GPU_SETTINGS;
+use crate::{devices, report};
 
 /// For each row of a [`launch::call_table`].
 const ROW: usize = size_of::<[Address; 2]>();
@@ -26,6 +26,9 @@ pub struct GpuImage {
 
 impl GpuImage {
     pub fn prepare(device: &'static Started, gpu: &Gpu, library: &Library, bytes: &[u8]) -> Result<Self> {
+        if library.requires_shared_memory {
+            check_shared_memory(device)?;
+        }
         let symbols = offload::image::Image(bytes).symbols(KernelEnvironment::LARGEST)?;
         let globals: FxHashMap<_, _> = symbols.globals.into_iter().map(|it| (it.name.clone(), it)).collect();
         let buffer = |reader, size, purpose| {
@@ -100,6 +103,22 @@ impl GpuImage {
             static_group_memory: kernel.static_shared_memory()?,
         })
     }
+}
+
+/// It is no error, since a program whose kernels use only managed memory runs all the same.
+fn check_shared_memory(device: &Started) -> offload::Result<()> {
+    let local = 0_u8;
+    if !device.environment.context().is_accessible(device.handle, (&raw const local).addr(), 1)? {
+        let remedy = match device.handle.platform()?.backend()? {
+            Backend::AMDGPU => "set HSA_XNACK=1",
+            _ => "its driver needs HMM or ATS for that",
+        };
+        report::warning(format_args!(
+            "the program requires unified_shared_memory, but a kernel on device {} faults if it touches ordinary host memory; {remedy}",
+            device.number
+        ));
+    }
+    Ok(())
 }
 
 /// From the image if it tells, and otherwise from the device.

@@ -53,7 +53,7 @@ impl MemoryPool {
         let bytes = |words: &[usize]| words.iter().flat_map(|word| word.to_le_bytes()).collect();
         [
             (Self::NAME, bytes(&[self.address, self.size])),
-            (c"__omp_rtl_device_memory_pool_tracker", bytes(&[0, 0, usize::MAX, 0])),
+            (c"__omp_rtl_device_memory_pool_tracker", bytes(&[0, 0, u32::MAX as usize, 0])),
         ]
     }
 }
