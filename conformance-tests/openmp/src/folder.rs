@@ -23,6 +23,8 @@ const LIBOMP: &str = "libomp.so.5";
 struct Index {
     /// The files that must load libomptarget.
     offloading: BTreeSet<PathBuf>,
+    /// See [`Target::setups`](crate::Target::setups).
+    setups: Vec<BTreeMap<String, String>>,
     tests: Vec<(String, Plan)>,
 }
 
@@ -50,7 +52,10 @@ pub fn pack(suite: &Suite, folder: &Path) -> Result<()> {
             *file = relative;
         }
     }
-    Ok(fs::write(folder.join(INDEX), serde_json::to_vec_pretty(&Index { offloading, tests })?)?)
+    Ok(fs::write(
+        folder.join(INDEX),
+        serde_json::to_vec_pretty(&Index { offloading, setups: suite.target().setups(), tests })?,
+    )?)
 }
 
 /// Runs what [`pack`] left in `folder`.
@@ -62,29 +67,47 @@ pub fn run_packed(folder: &Path, arguments: &Arguments) -> Result<Conclusion> {
     let runtime =
         Arc::new(Runtime::installed()?.with_libraries([folder.join(LIBRARIES)])?.with_users_driver()?);
 
-    let machine = if arguments.list {
-        Machine::CPU
+    let machines: Arc<[Machine]> = if arguments.list {
+        [Machine::CPU].into()
     } else {
         index.offloading.iter().try_for_each(|file| runtime.ensure_serves(&folder.join(file)))?;
-        probe(&runtime, &folder.join(PROBE))?
+        probe_setups(&runtime, &folder.join(PROBE), index.setups)?.into()
     };
     let trials = index.tests.into_iter().map(|(name, mut plan)| {
         if let Plan::Run(run) = &mut plan {
             run.files.iter_mut().for_each(|file| *file = folder.join(&file));
         }
-        let runtime = Arc::clone(&runtime);
-        Trial::ignorable_test(name, move || plan.carry_out(&runtime, &machine).map_err(failure))
+        let (runtime, machines) = (Arc::clone(&runtime), Arc::clone(&machines));
+        Trial::ignorable_test(name, move || plan.carry_out(&runtime, &machines).map_err(failure))
     });
     Ok(libtest_mimic::run(arguments, trials.collect()))
 }
 
-fn probe(runtime: &Runtime, program: &Path) -> Result<Machine> {
-    let output = runtime.run([program], &BTreeMap::new())?;
+/// The user's own setup, which is the first, must work. Another may leave no device that takes the images.
+fn probe_setups(
+    runtime: &Runtime,
+    program: &Path,
+    setups: Vec<BTreeMap<String, String>>,
+) -> Result<Vec<Machine>> {
+    let mut machines = Vec::new();
+    for setup in setups {
+        match probe(runtime, program, setup.clone()) {
+            Ok(machine) => machines.push(machine),
+            Err(error) if machines.is_empty() => return Err(error),
+            Err(error) => println!("No case runs with {setup:?}: {error:#}"),
+        }
+    }
+    Ok(machines)
+}
+
+fn probe(runtime: &Runtime, program: &Path, setup: BTreeMap<String, String>) -> Result<Machine> {
+    let output = runtime.run([program], &setup)?;
     let stderr = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "{} ended with {}:\n{stderr}", program.display(), output.status);
     let mut machine: Machine = toml::from_slice(&output.stdout)?;
     ensure!(machine.devices > 0, "no device takes these programs; `offload devices` says why\n{stderr}");
     machine.only_records_kernels = env::var_os("OFFLOAD_TEST_KERNELS").is_some_and(|how| how == "recorded");
+    machine.setup = setup;
     println!("{machine:?}");
     Ok(machine)
 }

@@ -34,12 +34,18 @@ enum Command {
 enum Gpu {
     /// NVIDIA's, of the architecture in $OFFLOAD_CUDA_ARCH (default sm_90)
     Cuda,
+    /// AMD's, of the architecture in $OFFLOAD_AMDGPU_ARCH (default gfx90a)
+    Amdgpu,
 }
 
 fn main() -> Result<ExitCode> {
     match Command::parse() {
-        Command::Build { gpu: Gpu::Cuda, folder, cache } => {
-            pack(&Suite::new(Runtime::installed()?, Target::cuda(), std::path::absolute(cache)?)?, &folder)?;
+        Command::Build { gpu, folder, cache } => {
+            let target = match gpu {
+                Gpu::Cuda => Target::cuda(),
+                Gpu::Amdgpu => Target::amdgpu(),
+            };
+            pack(&Suite::new(Runtime::installed()?, target, std::path::absolute(cache)?)?, &folder)?;
             Ok(ExitCode::SUCCESS)
         }
         Command::Run { folder, arguments } => {

@@ -30,12 +30,15 @@ pub struct Case {
     pub env: BTreeMap<String, String>,
     pub expectation: Expectation,
     skip: Skips,
+    skip_on: TargetSkips,
     cpu_only: Option<String>,
     needs: Needs,
 }
 
 /// Why a compiler cannot build something, or builds it wrongly.
 type Skips = HashMap<Compiler, String>;
+/// Why something cannot be built for a vendor's GPUs, or does not hold there.
+type TargetSkips = BTreeMap<Targets, String>;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -46,6 +49,7 @@ struct Header {
     bare: bool,
     targets: Targets,
     skip: Skips,
+    skip_on: TargetSkips,
     cpu_only: Option<String>,
     needs: Needs,
 }
@@ -65,6 +69,7 @@ struct Library {
 struct CaseSettings {
     env: BTreeMap<String, String>,
     skip: Skips,
+    skip_on: TargetSkips,
     cpu_only: Option<String>,
     needs: Needs,
     #[serde(flatten)]
@@ -130,7 +135,10 @@ impl Program {
     pub fn reason_to_skip(&self, case: &Case, compiler: Compiler, target: &Target) -> Option<String> {
         let cpu_only = self.header.cpu_only.as_ref().or(case.cpu_only.as_ref());
         let cpu_only = cpu_only.filter(|_| *target != Target::Cpu).map(|why| format!("CPU only: {why}"));
-        cpu_only.or_else(|| self.header.skip.get(&compiler).or(case.skip.get(&compiler)).cloned())
+        let mut on_targets = self.header.skip_on.iter().chain(&case.skip_on);
+        let on_target = on_targets.find_map(|(&targets, why)| target.is_among(targets).then_some(why));
+        let declared = on_target.or(self.header.skip.get(&compiler)).or(case.skip.get(&compiler));
+        cpu_only.or(declared.cloned()).or(target.reason_against(compiler).map(Into::into))
     }
 
     pub(crate) fn needs(&self, case: &Case) -> Needs {
@@ -166,8 +174,16 @@ impl Program {
 
 impl Case {
     fn new(name: &str, settings: &str) -> Result<Self> {
-        let CaseSettings { env, skip, cpu_only, needs, expectation } = toml::from_str(settings)?;
-        Ok(Self { name: name.to_owned(), env, skip, cpu_only, needs, expectation: expectation.try_into()? })
+        let CaseSettings { env, skip, skip_on, cpu_only, needs, expectation } = toml::from_str(settings)?;
+        Ok(Self {
+            name: name.to_owned(),
+            env,
+            skip,
+            skip_on,
+            cpu_only,
+            needs,
+            expectation: expectation.try_into()?,
+        })
     }
 }
 
@@ -191,6 +207,16 @@ mod tests {
         );
         assert_eq!(program.reason_to_skip(&program.cases[0], Compiler::Clang22, &Target::Cpu), None);
         assert_eq!(program.reason_to_skip(&program.cases[1], Compiler::Clang19, &Target::Cpu), None);
+    }
+
+    #[test]
+    fn a_skip_for_one_vendor_leaves_the_others() {
+        let program = parse("a.c", "//! skip-on.amdgpu = 'why'\nCASE(a) {}").unwrap();
+        let reason = |target| program.reason_to_skip(&program.cases[0], Compiler::Clang19, &target);
+        assert_eq!(
+            [Target::amdgpu(), Target::cuda(), Target::Cpu].map(reason),
+            [Some("why".into()), None, None]
+        );
     }
 
     #[test]

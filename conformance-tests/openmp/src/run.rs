@@ -32,12 +32,13 @@ pub struct Run {
 }
 
 impl Plan {
-    pub fn carry_out(&self, runtime: &Runtime, machine: &Machine) -> Result<Completion> {
+    /// `machines` is the one machine in each of its setups, of which there is at least one.
+    pub fn carry_out(&self, runtime: &Runtime, machines: &[Machine]) -> Result<Completion> {
         match self {
             Self::Skip(reason) => Ok(Completion::ignored_with(reason)),
-            Self::Run(run) => match machine.lacks(run.needs) {
-                Some(reason) => Ok(Completion::ignored_with(reason)),
-                None => run.judge(runtime, machine),
+            Self::Run(run) => match machines.iter().find(|machine| machine.lacks(run.needs).is_none()) {
+                Some(machine) => run.judge(runtime, machine),
+                None => Ok(Completion::Ignored { reason: machines[0].lacks(run.needs) }),
             },
         }
     }
@@ -48,7 +49,8 @@ impl Run {
         let mut command_line: Vec<&OsStr> = self.files.iter().map(AsRef::as_ref).collect();
         command_line.insert(1, self.case.as_ref());
         let stops = machine.only_records_kernels && self.needs.kernels != Some(Kernels::Unchecked);
-        let mut env = self.env.clone();
+        let mut env = machine.setup.clone();
+        env.extend(self.env.clone());
         env.extend(stops.then(|| (STOP_AFTER_LAUNCH.into(), "1".into())));
 
         let output = runtime.run(command_line, &env)?;

@@ -14,6 +14,7 @@ const TIME_LIMIT_SECONDS: u32 = 60;
 const TIMED_OUT: i32 = 124;
 
 const SEARCH_PATH: &str = "LD_LIBRARY_PATH";
+const DRIVER_PREFIXES: [&str; 4] = ["CUDA_", "HSA_", "ROCR_", "ROCM_"];
 
 /// Makes libomp behave alike on any number of cores, and not spin while other tests want them.
 const LIBOMP_SETTINGS: [(&str, &str); 3] =
@@ -56,7 +57,10 @@ impl Runtime {
 
     /// Lets programs find the GPU driver that the user would, with the user's settings for it.
     pub fn with_users_driver(mut self) -> Result<Self> {
-        self.env.extend(env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"CUDA_")));
+        let is_for_driver = |name: &OsStr| {
+            DRIVER_PREFIXES.iter().any(|it| name.as_encoded_bytes().starts_with(it.as_bytes()))
+        };
+        self.env.extend(env::vars_os().filter(|(name, _)| is_for_driver(name)));
         self.with_libraries(env::var_os(SEARCH_PATH).iter().flat_map(env::split_paths))
     }
 

@@ -49,7 +49,7 @@ impl Suite {
             let shared = Arc::clone(&suite);
             let trial = Trial::ignorable_test(suite.name(test), move || {
                 let plan = shared.plan(test);
-                plan.and_then(|plan| plan.carry_out(&shared.runtime, &Machine::CPU)).map_err(failure)
+                plan.and_then(|plan| plan.carry_out(&shared.runtime, &[Machine::CPU])).map_err(failure)
             });
             if !arguments.is_filtered_out(&trial) {
                 wanted.push(test);
@@ -80,6 +80,10 @@ impl Suite {
             flags: vec![],
             code: DeviceCode::Regions,
         })
+    }
+
+    pub(crate) fn target(&self) -> &Target {
+        &self.target
     }
 
     pub(crate) fn cache(&self) -> &Path {

@@ -65,6 +65,21 @@ CASE(floating_point_values_arrive) {
   CHECK_EACH(out, 4, expected[i]);
 }
 
+// A CPU has registers for eight floating-point values and six others. The rest share the stack, in order.
+__global__ void spill(long *out, double a, int b, float c, char d, double e, long f, float g, short h, double i,
+                      float j, double k, float l, int m, float n, signed char o, double p, long q, float r) {
+  out[0] = 2 * a, out[1] = b, out[2] = 2 * c, out[3] = d, out[4] = 2 * e, out[5] = f, out[6] = 2 * g, out[7] = h;
+  out[8] = 2 * i, out[9] = 2 * j, out[10] = 2 * k, out[11] = 2 * l, out[12] = m, out[13] = 2 * n, out[14] = o;
+  out[15] = 2 * p, out[16] = q, out[17] = 2 * r;
+}
+
+CASE(both_kinds_of_value_spill_to_the_stack) {
+  long *out = shared_longs(18);
+  long expected[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 13, 15, -16, -17, -18, 19, 1L << 40, 21};
+  spill<<<1, 1>>>(out, 0.5, 2, 1.5f, 4, 2.5, 6, 3.5f, 8, 4.5, 5.5f, 6.5, 7.5f, -16, -8.5f, -18, 9.5, 1L << 40, 10.5f);
+  CHECK_EACH(out, 18, expected[i]);
+}
+
 struct Point {
   int x, y;
 };

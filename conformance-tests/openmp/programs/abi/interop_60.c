@@ -38,6 +38,7 @@ static omp_interop_t get(int kind, int device, int flags, Dependences *after) {
 
 static void count_call(omp_interop_t object, void *calls) { ++*(int *)calls; }
 
+//! skip-on.amdgpu = "HSA has no stream to hand out"
 CASE(only_targetsync_has_a_queue) {
   omp_set_default_device(NTH_DEVICE(2));
   omp_interop_t plain = get(TARGET, SECOND, 0, NULL), sync = get(TARGETSYNC, -1, 0, NULL);

@@ -1,6 +1,8 @@
 // `target nowait` starts on one of libomp's hidden helper threads, and must not be limited by them.
 #include "device.h"
 
+#include <pthread.h>
+
 void *llvm_omp_target_alloc_shared(size_t bytes, int device);
 
 // libomp has 8.
@@ -142,6 +144,31 @@ CASE(regions_still_work_after_a_pause) {
     CHECK_EQ(threads, 0x7);
   }
 }
+
+#ifndef ON_GPU
+enum { LINKS = 4 };
+
+static void *leave_a_chain(void *counter) {
+  int *links = counter;
+  for (int i = 0; i < LINKS; i++) {
+#pragma omp target nowait is_device_ptr(links) depend(inout : links[0])
+    usleep(50000), __atomic_fetch_add(links, 1, __ATOMIC_RELAXED);
+  }
+  return NULL;
+}
+
+// libomp holds a lock while an ending thread waits for its tasks, and starting a thread takes that lock.
+//! cpu-only = "its regions sleep"
+CASE(a_thread_that_leaves_a_chain_of_regions_can_be_joined) {
+  int *links = llvm_omp_target_alloc_shared(sizeof *links, DEVICE);
+  *links = 0;
+  pthread_t thread;
+  CHECK_EQ(pthread_create(&thread, NULL, leave_a_chain, links), 0);
+  CHECK_EQ(pthread_join(thread, NULL), 0);
+  while (__atomic_load_n(links, __ATOMIC_RELAXED) < LINKS)
+    usleep(1000);
+}
+#endif
 
 // Inside a final task, libomp runs the region's task at once, and only once.
 static void check_region_in_task(bool is_final) {

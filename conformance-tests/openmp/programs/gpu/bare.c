@@ -7,7 +7,7 @@
 
 enum { TOO_MUCH = 1 << 20 };
 
-#ifdef __NVPTX__
+#if defined(__NVPTX__) || defined(__AMDGCN__)
 extern __attribute__((address_space(3))) int dynamic_shared[];
 #pragma omp declare target enter(dynamic_shared)
 #define DYNAMIC_SHARED ((int *)dynamic_shared)

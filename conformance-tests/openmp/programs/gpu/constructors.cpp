@@ -28,8 +28,10 @@ CASE(destructors_run_backwards_at_dlclose) {
 struct Speaker {
   Speaker() : device(omp_get_device_num()), devices(omp_get_num_devices()) {}
   ~Speaker() {
+#ifndef ON_AMDGPU
     if (speaks)
       printf("destroyed on device %d\n", device);
+#endif
   }
   int device, devices;
   bool speaks = false;
@@ -44,6 +46,7 @@ CASE(constructors_find_the_device_environment_filled_in) {
   CHECK_EQ(devices, omp_get_num_devices());
 }
 
+//! skip-on.amdgpu = "its printf needs a C library for the GPU, which is not packaged"
 //! stdout = ["destroyed on device 0"]
 CASE(destructors_run_at_exit) {
 #pragma omp target

@@ -59,7 +59,8 @@ __global__ void reverse(int *out, int bytes) {
 }
 
 CASE(static_and_dynamic_shared_memory) {
-  for (int bytes = 256; bytes <= 1 << 16; bytes *= 16) {
+  const int sizes[] = {256, 4096, AMPLE_SHARED_BYTES};
+  for (int bytes : sizes) {
     int *out = shared_zeros<int>(129);
     reverse<<<2, 64, bytes>>>(out, bytes);
     CHECK_EQ(out[128], bytes);
@@ -69,7 +70,7 @@ CASE(static_and_dynamic_shared_memory) {
 
 __global__ void store_one(int *pointer) { *pointer = 1; }
 
-//! env.CUDA_DOUBLE_FAULT = "store_one"
+//! env = { CUDA_DOUBLE_FAULT = "store_one", HSA_DOUBLE_FAULT = "store_one" }
 //! needs.kernels = "unchecked"
 //! status = 1
 //! error = ["*store_one*"]

@@ -24,7 +24,7 @@ int negated(int number) { return -number; }
 
 // clang 19 builds the table's entries, and leaves the look-up to the program.
 #pragma omp begin declare target
-#ifdef __NVPTX__
+#if defined(__NVPTX__) || defined(__AMDGCN__)
 void *__llvm_omp_indirect_call_lookup(void *host);
 #else
 static void *__llvm_omp_indirect_call_lookup(void *host) { return host; }
@@ -56,6 +56,8 @@ CASE(another_pointer_is_not_found) {
   CHECK_EQ(found, asked);
 }
 
+#ifndef ON_AMDGPU
+//! skip-on.amdgpu = "its printf needs a C library for the GPU, which is not packaged"
 //! stdout = ["before", "device 42 2.5 text", "after"]
 CASE(printf_comes_out_by_the_end_of_its_region) {
   int number = 42;
@@ -65,6 +67,7 @@ CASE(printf_comes_out_by_the_end_of_its_region) {
   printf("device %d %.1f %s\n", number, 2.5, "text");
   puts("after");
 }
+#endif
 
 static bool can_allocate(size_t bytes) {
   uintptr_t address;
@@ -81,6 +84,9 @@ static bool can_allocate(size_t bytes) {
   return address;
 }
 
+CASE(there_is_a_heap_by_default) { CHECK(can_allocate(1000) && can_allocate(1 << 20)); }
+
+//! skip-on.amdgpu = "its malloc traps when the heap is full"
 CASE(the_default_heap_is_small) { CHECK(can_allocate(1000) && !can_allocate(64 << 20)); }
 
 //! env.LIBOMPTARGET_HEAP_SIZE = "268435456"
@@ -95,7 +101,7 @@ __attribute__((noinline)) static int descend(int depth) {
 }
 #pragma omp end declare target
 
-// Over 4 KiB of frames, where the default is 1 KiB.
+// Over 4 KiB of frames, where NVIDIA's default is 1 KiB.
 //! env.LIBOMPTARGET_STACK_SIZE = "12288"
 CASE(the_variable_enlarges_the_stack) {
   volatile int unknown = 32;

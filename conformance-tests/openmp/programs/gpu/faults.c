@@ -6,7 +6,7 @@
 
 static int *volatile nowhere = (int *)8;
 
-//! env.CUDA_DOUBLE_FAULT = "case_"
+//! env = { CUDA_DOUBLE_FAULT = "case_", HSA_DOUBLE_FAULT = "case_" }
 //! status = 1
 //! error = ["*case_a_store_to_nowhere*", "device 0"]
 CASE(a_store_to_nowhere) {
@@ -16,7 +16,7 @@ CASE(a_store_to_nowhere) {
   SAY("the program went on");
 }
 
-//! env.CUDA_DOUBLE_FAULT = "case_"
+//! env = { CUDA_DOUBLE_FAULT = "case_", HSA_DOUBLE_FAULT = "case_" }
 //! status = 1
 //! error = ["*case_a_fault_is_not_blamed_on_the_copy_back*", "device 0"]
 CASE(a_fault_is_not_blamed_on_the_copy_back) {
@@ -27,7 +27,7 @@ CASE(a_fault_is_not_blamed_on_the_copy_back) {
   SAY("the program went on");
 }
 
-//! env.CUDA_DOUBLE_FAULT = "case_"
+//! env = { CUDA_DOUBLE_FAULT = "case_", HSA_DOUBLE_QUEUE_ERROR = "case_" }
 //! status = 1
 //! error = ["*case_a_trap_in_a_deferred_region*", "device 0"]
 CASE(a_trap_in_a_deferred_region) {

@@ -97,7 +97,7 @@ static Shape generic_spmd_rows(int rows, int threads) {
 }
 
 // Around a warp, a default team, the default number of teams, and their products.
-static const int AWKWARD[] = {0,    1,    2,    31,     32,     33,     127,    128,    129,
+static const int AWKWARD[] = {0,    1,    2,    31,     32,     33,     63,     65,     127,    128, 129, 257,
                               3199, 3200, 3201, 102399, 102400, 102401, 409599, 409600, 409601};
 enum { AWKWARD_COUNTS = sizeof AWKWARD / sizeof *AWKWARD, HIGH = 3000017 };
 
@@ -159,10 +159,11 @@ CASE(the_variable_limits_the_threads) {
   CHECK_EQ(spmd_loop_with(3, 16, 1000).threads, 16);
 }
 
-CASE(a_short_loop_is_spread_over_small_teams) { CHECK_SHAPE(spmd_loop(1000), 32, 32, 32); }
+// It is short even for a GPU of a few compute units.
+CASE(a_short_loop_is_spread_over_small_teams) { CHECK_SHAPE(spmd_loop(100), 4, 32, 32); }
 
 //! env.LIBOMPTARGET_MIN_THREADS_FOR_LOW_TRIP_COUNT = "8"
-CASE(a_short_loop_may_have_smaller_teams_still) { CHECK_SHAPE(spmd_loop(1000), 125, 8, 8); }
+CASE(a_short_loop_may_have_smaller_teams_still) { CHECK_SHAPE(spmd_loop(100), 13, 8, 8); }
 
 CASE(a_long_loop_reuses_its_teams) {
   Shape shape = spmd_loop(HIGH);

@@ -33,11 +33,11 @@ CASE(the_clause_sets_the_size) {
   check_granted(16 << 10, 16 << 10);
 }
 
-// A kernel must opt in to more than 48 KiB.
+// On NVIDIA's GPUs a kernel must opt in to more than 48 KiB.
 CASE(a_large_size_and_then_a_small_one) {
-  check_granted(60 << 10, 60 << 10);
+  check_granted(AMPLE_SHARED_BYTES - 4096, AMPLE_SHARED_BYTES - 4096);
   check_granted(256, 256);
-  check_granted(62 << 10, 62 << 10);
+  check_granted(AMPLE_SHARED_BYTES - 2048, AMPLE_SHARED_BYTES - 2048);
 }
 
 //! env.LIBOMPTARGET_SHARED_MEMORY_SIZE = "4096"
