@@ -2,28 +2,38 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
-use offload_openmp_tests::Target;
-use serde::Deserialize;
+use offload_openmp_tests::{Compiler, Target};
 
-use crate::driver::{Driver, Record};
+use crate::driver::{Driver, EVERY_MODE, Scope};
 use crate::facts::Facts;
+use crate::intended;
 use crate::launch::{Launch, words};
 
 pub struct Cuda;
 
-#[derive(Deserialize)]
-#[serde(tag = "event", rename_all = "lowercase")]
-enum Event {
-    Call { name: String },
-    Launch(Launch),
-    Breach { name: String, message: String },
-    Exit {},
-}
+const SCOPE: Scope = Scope {
+    programs: &["calls/", "launches/"],
+    compilers: &[
+        (Compiler::Clang19, 200, EVERY_MODE),
+        (Compiler::Clang22, 30, &["bare", "CUDA source"]),
+        (Compiler::Clang23, 20, &["CUDA source"]),
+    ],
+    intended: &[
+        intended::TEAMS_DO_NOT_WRAP,
+        intended::NEWEST_IMAGE_FIRST,
+        intended::THREE_DIMENSIONS,
+        intended::SHARED_MEMORY_OPERAND,
+    ],
+    tests_sensitivity: true,
+};
 
 impl Driver for Cuda {
     fn target(&self) -> Target {
         Target::Cuda { architecture: "sm_90".into() }
+    }
+
+    fn scope(&self) -> &Scope {
+        &SCOPE
     }
 
     fn folder_variable(&self) -> &'static str {
@@ -35,19 +45,6 @@ impl Driver for Cuda {
             ("CUDA_DOUBLE_LOG".into(), log.display().to_string()),
             ("CUDA_DOUBLE_SNAPSHOT".into(), snapshot_bytes.to_string()),
         ]
-    }
-
-    fn read(&self, log: &str) -> Result<Record> {
-        let mut record = Record::default();
-        for line in log.lines() {
-            match serde_json::from_str(line)? {
-                Event::Call { name } => record.calls.push(name),
-                Event::Launch(launch) => record.launches.push(launch),
-                Event::Breach { name, message } => bail!("{name} broke the driver's rules: {message}"),
-                Event::Exit {} => {}
-            }
-        }
-        Ok(record)
     }
 
     /// The bounds of an array of constructors mean something only to the kernel that walks it.
@@ -65,7 +62,7 @@ impl Driver for Cuda {
         }
     }
 
-    fn launch_and_wait(&self) -> [&'static str; 2] {
-        ["cuLaunchKernel", "cuStreamSynchronize"]
+    fn launch_and_wait(&self) -> Option<[&'static str; 2]> {
+        Some(["cuLaunchKernel", "cuStreamSynchronize"])
     }
 }

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::Result;
-use offload_openmp_tests::Target;
+use anyhow::{Result, bail};
+use offload_openmp_tests::{Compiler, Target};
+use serde::Deserialize;
 
 use crate::facts::Facts;
+use crate::intended::Intended;
 use crate::launch::Launch;
 
 /// What one process asked of the driver.
@@ -15,8 +17,50 @@ pub struct Record {
     pub launches: Vec<Launch>,
 }
 
+#[derive(Deserialize)]
+#[serde(tag = "event", rename_all = "lowercase")]
+enum Event {
+    Call { name: String },
+    Launch(Box<Launch>),
+    Breach { name: String, message: String },
+    Barrier {},
+    Copy {},
+    Exit {},
+}
+
+impl Record {
+    /// The doubles' logs have one format.
+    pub fn read(log: &str) -> Result<Self> {
+        let mut record = Self::default();
+        for line in log.lines() {
+            match serde_json::from_str(line)? {
+                Event::Call { name } => record.calls.push(name),
+                Event::Launch(launch) => record.launches.push(*launch),
+                Event::Breach { name, message } => bail!("{name} broke the driver's rules: {message}"),
+                Event::Barrier {} | Event::Copy {} | Event::Exit {} => {}
+            }
+        }
+        Ok(record)
+    }
+}
+
+/// What is compared on one kind of device.
+pub struct Scope {
+    /// How the names of its programs begin.
+    pub programs: &'static [&'static str],
+    /// Each compiler, with the least number of equal launches and the modes that its programs must show.
+    pub compilers: &'static [(Compiler, usize, &'static [&'static str])],
+    pub intended: &'static [Intended],
+    /// Whether to show here that damage to a log is noticed.
+    pub tests_sensitivity: bool,
+}
+
+pub const EVERY_MODE: &[&str] = &["generic", "SPMD", "generic-SPMD", "bare", "constructors or destructors"];
+
 pub trait Driver: Send + Sync {
     fn target(&self) -> Target;
+
+    fn scope(&self) -> &Scope;
 
     /// The variable that names the double's folder.
     fn folder_variable(&self) -> &'static str;
@@ -24,11 +68,11 @@ pub trait Driver: Send + Sync {
     /// Makes the double log to `log`, with this many bytes of each piece of memory that a kernel can reach.
     fn settings(&self, log: &Path, snapshot_bytes: usize) -> Vec<(String, String)>;
 
-    fn read(&self, log: &str) -> Result<Record>;
-
     /// Restates the facts that only this vendor's images have.
     fn restate(&self, launch: &Launch, facts: &mut Facts);
 
-    /// The driver calls of a region whose data is present: a launch and a wait.
-    fn launch_and_wait(&self) -> [&'static str; 2];
+    /// The driver calls of a region whose data is present, if they are known beforehand.
+    fn launch_and_wait(&self) -> Option<[&'static str; 2]> {
+        None
+    }
 }

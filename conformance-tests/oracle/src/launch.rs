@@ -1,11 +1,17 @@
 //! A launch as a double saw it, and its pointers told by what they point at.
 
+use std::ops::Range;
+
 use serde::Deserialize;
+
+use crate::hsa::Packet;
 
 /// The high half of a word that begins a test's data. Its low half is the number of words, itself included.
 const LABEL: u64 = 0x1abe_11ed;
 /// Ends the walk of data that points to itself.
 const DEEPEST: usize = 4;
+/// Where Linux may put the main thread's stack, which a kernel is pointed to under zero copy.
+const HOST_STACK: Range<u64> = 0x7ffb_0000_0000..0x8000_0000_0000;
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Launch {
@@ -14,6 +20,7 @@ pub struct Launch {
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub shared: u32,
+    #[serde(default)]
     pub cooperative: bool,
     pub arguments: Vec<Bytes>,
     #[serde(default)]
@@ -22,6 +29,9 @@ pub struct Launch {
     pub functions: Vec<Function>,
     #[serde(default)]
     pub memory: Vec<Memory>,
+    /// On HSA only.
+    #[serde(flatten)]
+    pub packet: Option<Packet>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -106,7 +116,9 @@ impl Launch {
         if let Some(global) = self.globals.iter().find(|global| global.holds(word)) {
             return format!("&{}+{}", global.name, word - global.address);
         }
-        let Some(Memory { name: kind, .. }) = self.allocation(word) else { return format!("{word:#x}") };
+        let Some(Memory { name: kind, .. }) = self.allocation(word) else {
+            return if HOST_STACK.contains(&word) { "the host's stack".into() } else { format!("{word:#x}") };
+        };
         let first = self.read(word, 8).and_then(|bytes| words(bytes).next());
         let count = first.filter(|first| first >> 32 == LABEL).map_or(1, |label| label & 0xffff_ffff);
         match self.read(word, 8 * count) {

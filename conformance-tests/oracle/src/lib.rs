@@ -6,6 +6,7 @@ mod compare;
 pub mod cuda;
 mod driver;
 mod facts;
+pub mod hsa;
 mod intended;
 mod launch;
 mod oracle;

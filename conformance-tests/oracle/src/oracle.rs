@@ -79,6 +79,6 @@ impl Subject<'_> {
         env.extend(driver.settings(log.path(), snapshot_bytes));
         env.extend(more.iter().map(|&(name, value)| (name.into(), value.into())));
         self.case.expectation.check(&runtime.run(command_line, &env)?).context(whose)?;
-        driver.read(&fs::read_to_string(log)?).context(whose)
+        Record::read(&fs::read_to_string(log)?).context(whose)
     }
 }

@@ -89,8 +89,15 @@ CASE(firstprivate_aggregates) {
   static struct { long label, values[200]; } large = {LABEL(large)};
   for (long round = 0; round < 3; round++) {
     one.values[2] = two.values[0] = large.values[199] = round;
+#pragma omp target firstprivate(one, two)
+    counter = one.values[round] + two.values[round];
+#pragma omp target firstprivate(large)
+    counter = large.values[round];
+// With both kinds at once, LLVM 19 gives an AMD GPU other bytes for the small ones in each run.
+#ifndef ON_AMDGPU
 #pragma omp target firstprivate(one, two, large)
     counter = one.values[round] + two.values[round] + large.values[round];
+#endif
   }
 }
 

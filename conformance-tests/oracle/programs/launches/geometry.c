@@ -126,6 +126,8 @@ static void with_shared_memory(void) {
   EACH(bytes, 0, 8, 1000, 40000) {
 #pragma omp target teams num_teams(2) ompx_dyn_cgroup_mem(bytes)
     sink[0] = bytes;
+#pragma omp target teams num_teams(2) ompx_dyn_cgroup_mem(bytes)
+    sink[0] = *(volatile long *)llvm_omp_target_dynamic_shared_alloc();
   }
 }
 

@@ -30,8 +30,9 @@ pub(super) fn check(scenario: &Scenario) -> Result<()> {
         format!("in {ROUNDS} rounds\nLLVM makes {llvm_total}: {llvm:?}\nwe make {our_total}: {ours:?}");
     ensure!((ROUNDS..=llvm_total).contains(&our_total), "too many calls, or none, {counts}");
 
-    if scenario.program.cases[scenario.case].name.starts_with("present_data") {
-        let least = scenario.oracle.driver.launch_and_wait().map(|name| (name.to_owned(), ROUNDS));
+    let is_present = scenario.program.cases[scenario.case].name.starts_with("present_data");
+    if let Some(least) = scenario.oracle.driver.launch_and_wait().filter(|_| is_present) {
+        let least = least.map(|name| (name.to_owned(), ROUNDS));
         ensure!(ours == least.into(), "not one launch and one wait for each region {counts}");
     }
     Ok(())

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use super::Scenario;
 use crate::compare::{Difference, differences};
 use crate::facts;
-use crate::intended::is_intended;
+use crate::intended::FUNCTION_ADDRESSES_STAY;
 use crate::launch::Launch;
 use crate::oracle::Side;
 
@@ -32,20 +32,22 @@ impl Comparison {
 }
 
 pub(super) fn check(scenario: &Scenario) -> Result<()> {
-    let (name, comparison) = (scenario.name(), scenario.comparison()?);
+    let comparison = scenario.comparison()?;
     ensure!(!comparison.llvm.is_empty(), "the case launches nothing");
-    let faults = comparison.differences.iter().filter(|it| !is_intended(&name, it));
+    let faults = comparison.differences.iter().filter(|it| !scenario.intends(it));
     let faults: Vec<String> = faults.map(ToString::to_string).collect();
     let shown = faults[..faults.len().min(MOST_SHOWN)].join("\n");
     ensure!(faults.is_empty(), "{} differences, which begin:\n{shown}", faults.len());
     Ok(())
 }
 
-/// Only launches with no difference at all count towards `least`.
+/// Only launches with no difference count towards `least`, but for one in a variable that no kernel reads.
 pub(super) fn cover(scenarios: &[Arc<Scenario>], least: usize, modes: &[&str]) -> Result<()> {
     let (mut by_mode, mut equal) = (BTreeMap::<_, usize>::new(), 0);
     for scenario in scenarios {
         let Comparison { llvm, differences, .. } = scenario.comparison()?;
+        let read = |it: &&Difference| !(FUNCTION_ADDRESSES_STAY.covers)("", it);
+        let differences: Vec<_> = differences.iter().filter(read).collect();
         let differing = differences
             .chunk_by(|a, b| (a.device, &a.kernel, a.occurrence) == (b.device, &b.kernel, b.occurrence));
         equal += llvm.len().saturating_sub(differing.count());

@@ -12,16 +12,9 @@ use libtest_mimic::{Completion, Trial};
 use offload_openmp_tests::{Compiler, Program, in_ci};
 
 use self::launches::Comparison;
+use crate::compare::Difference;
 use crate::driver::Driver;
-use crate::intended::INTENDED;
 use crate::oracle::{Oracle, Subject};
-
-/// Each compiler, with the least number of launches and the modes that its programs must show.
-const COMPILERS: [(Compiler, usize, &[&str]); 3] = [
-    (Compiler::Clang19, 200, &["generic", "SPMD", "generic-SPMD", "bare", "constructors or destructors"]),
-    (Compiler::Clang22, 30, &["bare", "CUDA source"]),
-    (Compiler::Clang23, 20, &["CUDA source"]),
-];
 
 /// One case, from one compiler.
 struct Scenario {
@@ -34,7 +27,13 @@ struct Scenario {
 
 impl Scenario {
     fn name(&self) -> String {
-        format!("{}::{}::{}", self.compiler, self.program.name, self.program.cases[self.case].name)
+        let (target, case) = (self.oracle.driver.target(), &self.program.cases[self.case].name);
+        format!("{target}::{}::{}::{case}", self.compiler, self.program.name)
+    }
+
+    fn intends(&self, difference: &Difference) -> bool {
+        let name = self.name();
+        self.oracle.driver.scope().intended.iter().any(|intended| (intended.covers)(&name, difference))
     }
 
     fn subject(&self) -> Result<Subject<'_>> {
@@ -58,17 +57,21 @@ fn skipped(name: impl Into<String>, reason: String) -> Trial {
 /// `cache` keeps the programs between runs.
 pub fn trials(driver: &'static dyn Driver, cache: &Path) -> Result<Vec<Trial>> {
     let programs = Program::discover(&Path::new(env!("CARGO_MANIFEST_DIR")).join("programs"))?;
-    let programs: Vec<_> = programs.into_iter().map(Arc::new).collect();
+    let (scope, target) = (driver.scope(), driver.target());
+    let is_in_scope = |program: &Program| scope.programs.iter().any(|it| program.name.starts_with(it));
+    let programs: Vec<_> = programs.into_iter().filter(is_in_scope).map(Arc::new).collect();
     let (mut trials, mut launching) = (Vec::new(), Vec::new());
-    for (compiler, ..) in COMPILERS {
+    for &(compiler, ..) in scope.compilers {
         let oracle = match Oracle::find(driver, compiler, cache) {
             Ok(oracle) => Arc::new(oracle),
             Err(missing) if in_ci() => return Err(missing),
-            Err(missing) => return Ok(vec![skipped("every_comparison", format!("{missing:#}"))]),
+            Err(missing) => {
+                return Ok(vec![skipped(format!("{target}::every_comparison"), format!("{missing:#}"))]);
+            }
         };
-        for program in programs.iter().filter(|it| it.compilers(&driver.target()).any(|it| it == compiler)) {
+        for program in programs.iter().filter(|it| it.compilers(&target).any(|it| it == compiler)) {
             for case in 0..program.cases.len() {
-                let skip = program.reason_to_skip(&program.cases[case], compiler, &driver.target());
+                let skip = program.reason_to_skip(&program.cases[case], compiler, &target);
                 let (oracle, program) = (Arc::clone(&oracle), Arc::clone(program));
                 let scenario =
                     Arc::new(Scenario { compiler, oracle, program, case, comparison: OnceLock::new() });
@@ -83,21 +86,24 @@ pub fn trials(driver: &'static dyn Driver, cache: &Path) -> Result<Vec<Trial>> {
             }
         }
     }
-    trials.extend(overall(&launching));
-    trials.extend(sensitivity::trials(&launching));
+    trials.extend(overall(driver, &launching));
+    if scope.tests_sensitivity {
+        trials.extend(sensitivity::trials(&launching));
+    }
     Ok(trials)
 }
 
-fn overall(scenarios: &[Arc<Scenario>]) -> Vec<Trial> {
-    let coverage = COMPILERS.map(|(compiler, least, modes)| {
+fn overall(driver: &'static dyn Driver, scenarios: &[Arc<Scenario>]) -> Vec<Trial> {
+    let (scope, target) = (driver.scope(), driver.target());
+    let coverage = scope.compilers.iter().map(|&(compiler, least, modes)| {
         let own: Vec<_> = scenarios.iter().filter(|it| it.compiler == compiler).cloned().collect();
-        trial(format!("{compiler}::enough_launches_in_every_mode"), move || {
+        trial(format!("{target}::{compiler}::enough_launches_in_every_mode"), move || {
             launches::cover(&own, least, modes)
         })
     });
-    let intended = INTENDED.iter().map(|intended| {
+    let intended = scope.intended.iter().map(|intended| {
         let scenarios = scenarios.to_vec();
-        trial(format!("intended::{}", intended.name), move || {
+        trial(format!("{target}::intended::{}", intended.name), move || {
             let mut occurs = false;
             for scenario in &scenarios {
                 let (name, comparison) = (scenario.name(), scenario.comparison()?);
@@ -107,5 +113,5 @@ fn overall(scenarios: &[Arc<Scenario>]) -> Vec<Trial> {
             Ok(())
         })
     });
-    coverage.into_iter().chain(intended).collect()
+    coverage.chain(intended).collect()
 }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use libtest_mimic::Trial;
+use offload_openmp_tests::Target;
 
 use super::launches::SNAPSHOT_BYTES;
 use super::{Scenario, trial};
 use crate::compare::differences;
-use crate::intended::is_intended;
 use crate::launch::{Launch, words};
 use crate::oracle::Side;
 
@@ -35,6 +35,26 @@ const DAMAGE: &[(&str, &str, Damage)] = &[
     ("call_table", "indirect-call table", |launch| {
         flip(launch, word_at(launch, device_environment(launch)? + 24)? + 8)
     }),
+];
+
+const HSA_DAMAGE: &[(&str, &str, Damage)] = &[
+    ("work_items", "work-items", |launch| add_one(&mut launch.packet.as_mut()?.items[0])),
+    ("fence", "release fence", |launch| add_one(&mut launch.packet.as_mut()?.release)),
+    ("private_segment", "private segment", |launch| {
+        add_one(&mut launch.packet.as_mut()?.private_segment_size)
+    }),
+    ("hidden_argument", "hidden_block_count_x", |launch| {
+        let packet = launch.packet.as_mut()?;
+        let offset = packet.parameters.iter().find(|it| it.kind == "hidden_block_count_x")?.offset;
+        packet.kernarg.0[offset] ^= 1;
+        Some(())
+    }),
+    ("kernarg_padding", "kernarg bytes", |launch| {
+        *launch.packet.as_mut()?.kernarg.0.last_mut()? ^= 1;
+        Some(())
+    }),
+    ("heap_address", "heap", |launch| flip(launch, global(launch, "__omp_rtl_device_memory_pool")? + 7)),
+    ("heap_size", "heap", |launch| flip(launch, global(launch, "__omp_rtl_device_memory_pool")? + 9)),
 ];
 
 fn add_one(number: &mut u32) -> Option<()> {
@@ -70,23 +90,25 @@ fn flip(launch: &mut Launch, address: u64) -> Option<()> {
 
 fn ensure_noticed(scenario: &Scenario, ours: &[Launch], fact: &str) -> Result<()> {
     let found = differences(scenario.oracle.driver, &scenario.comparison()?.llvm, ours);
-    let noticed = found.iter().any(|it| it.fact.starts_with(fact) && !is_intended(CASE, it));
+    let noticed = found.iter().any(|it| it.fact.starts_with(fact) && !scenario.intends(it));
     ensure!(noticed, "no fault was found in `{fact}`; the differences are {found:#?}");
     Ok(())
 }
 
 pub(super) fn trials(scenarios: &[Arc<Scenario>]) -> Vec<Trial> {
-    let scenario = scenarios.iter().find(|it| it.name() == CASE).expect("the case is in `programs/`");
-    let damaged = DAMAGE.iter().map(|&(name, fact, damage)| {
+    let scenario = scenarios.iter().find(|it| it.name().ends_with(CASE)).expect("the case is in `programs/`");
+    let target = scenario.oracle.driver.target();
+    let vendors = if matches!(target, Target::Amdgpu { .. }) { HSA_DAMAGE } else { &[] };
+    let damaged = DAMAGE.iter().chain(vendors).map(|&(name, fact, damage)| {
         let scenario = Arc::clone(scenario);
-        trial(format!("notices::{name}"), move || {
+        trial(format!("{target}::notices::{name}"), move || {
             let mut ours = scenario.comparison()?.ours.clone();
             ours.last_mut().and_then(damage).context("the launch lacks what was to be damaged")?;
             ensure_noticed(&scenario, &ours, fact)
         })
     });
     let scenario = Arc::clone(scenario);
-    let misled = trial("notices::a_runtime_with_other_settings", move || {
+    let misled = trial(format!("{target}::notices::a_runtime_with_other_settings"), move || {
         let ours = scenario.subject()?.record(Side::Ours, SNAPSHOT_BYTES, &[("OMP_NUM_TEAMS", "2")])?;
         ensure_noticed(&scenario, &ours.launches, "grid")
     });
