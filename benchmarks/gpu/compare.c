@@ -15,10 +15,10 @@ static_assert(SESSIONS * ROUNDS <= MOST_SAMPLES);
 #define LATENCY_AIM 1.05
 #define BANDWIDTH_AIM 0.95
 
-static const char USAGE[] = "usage: compare [--short] [--llvm FOLDERS] [PART-OF-A-ROW'S-NAME]";
+static const char USAGE[] = "usage: compare [--short] [--no-driver] [--llvm FOLDERS] [PART-OF-A-ROW'S-NAME]";
 static const char START_UP[] = "start_to_first_kernel";
 
-static bool is_short;
+static bool is_short, has_driver = true;
 
 static contender contenders[CONTENDER_COUNT] = {
     [DRIVER] = {"the driver", "driver"},
@@ -46,7 +46,7 @@ static void sample(row *row, int index) {
 static void run_session(int session, row *rows, size_t row_count, row *start_up) {
   for (int turn = 0; turn < CONTENDER_COUNT; turn++) {
     int index = (session + turn) % CONTENDER_COUNT;
-    bool takes_part = index != LLVM || contenders[LLVM].libraries;
+    bool takes_part = index == LLVM ? contenders[LLVM].libraries != NULL : index != DRIVER || has_driver;
     samples *starts = &start_up->samples[index];
     if (takes_part && !starts->has_failed) record(starts, contender_start(&contenders[index], is_short));
   }
@@ -60,12 +60,15 @@ static void run_session(int session, row *rows, size_t row_count, row *start_up)
 static const char *parse_arguments(int argc, char **argv) {
   static const struct option options[] = {
       {"short", no_argument, NULL, 's'},
+      {"no-driver", no_argument, NULL, 'n'},
       {"llvm", required_argument, NULL, 'l'},
       {},
   };
   for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
     if (option == 's')
       is_short = true;
+    else if (option == 'n')
+      has_driver = false;
     else if (option == 'l')
       contenders[LLVM].libraries = optarg;
     else

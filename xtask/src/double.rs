@@ -1,27 +1,38 @@
-//! The stand-in for the CUDA driver. It is for tests and measurements, and never goes in an installed tree.
+//! The stand-ins for the GPUs' drivers. They are for tests and measurements, and never go in an installed tree.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::gpu::Vendor;
 use crate::install::Prefix;
 use crate::workspace::{self, Workspace};
 
 /// Tells the suites and the benchmarks that there are no results of kernels to check.
 pub const NO_KERNEL_RUNS: (&str, &str) = ("OFFLOAD_TEST_KERNELS", "recorded");
 
-const SONAME: &str = "libcuda.so.1";
+/// Gives the suites the double's folder.
+pub fn variable(vendor: Vendor) -> &'static str {
+    match vendor {
+        Vendor::Nvidia => "OFFLOAD_CUDA_DOUBLE",
+        Vendor::Amd => "OFFLOAD_HSA_DOUBLE",
+    }
+}
 
 /// Builds it in one of Cargo's profiles, and returns a folder for `LD_LIBRARY_PATH`.
-pub fn build(workspace: &Workspace, profile: &str) -> Result<PathBuf> {
-    let selection = ["--package", "offload-cuda-double", "--profile", profile];
+pub fn build(workspace: &Workspace, vendor: Vendor, profile: &str) -> Result<PathBuf> {
+    let (name, link) = match vendor {
+        Vendor::Nvidia => ("cuda-double", "libcuda.so"),
+        Vendor::Amd => ("hsa-double", "libhsa-runtime64.so"),
+    };
+    let selection = ["--package", &format!("offload-{name}"), "--profile", profile];
     let built = workspace::build(workspace.cargo("build").args(selection))?;
     let library = built.filenames.iter().find(|file| file.extension() == Some("so"));
     let library = library.context("cargo built no shared library for the driver double")?;
 
-    let folder = workspace.output_dir(&format!("cuda-double/{profile}"))?;
-    let tree = Prefix::new(&folder);
-    tree.copy(library.as_std_path(), Path::new(SONAME))?;
-    tree.symlink(SONAME, Path::new("libcuda.so"))?;
+    let folder = workspace.output_dir(&format!("{name}/{profile}"))?;
+    let (tree, soname) = (Prefix::new(&folder), format!("{link}.1"));
+    tree.copy(library.as_std_path(), Path::new(&soname))?;
+    tree.symlink(&soname, Path::new(link))?;
     Ok(folder)
 }

@@ -9,7 +9,7 @@ use crate::{generate, layers, packages};
 
 pub fn run(workspace: &Workspace) -> Result<()> {
     // Clippy runs build scripts, and the API tests' one calls bindgen and compiles C++ kernels.
-    packages::require(&[packages::CLANG_22, packages::GXX])?;
+    packages::require(&[packages::CLANG_22, packages::LLD_22, packages::GXX])?;
 
     let mut steps = Steps::default();
     steps.run("rustfmt", || workspace.cargo("fmt").args(["--all", "--check"]).run());

@@ -66,9 +66,9 @@ enum Job {
     },
     /// Pack the suites and the benchmarks into one archive for a GPU machine
     GpuBundle {
-        /// The GPU's architecture
-        #[arg(long, default_value_t)]
-        arch: Architecture,
+        /// The GPUs' architectures, such as sm_80,gfx90a,gfx942:xnack+
+        #[arg(long, default_value = "sm_90", value_delimiter = ',', num_args = 1..)]
+        arch: Vec<Architecture>,
         /// The archive to write, instead of one in target/gpu-bundle
         #[arg(long, value_name = "FILE")]
         output: Option<PathBuf>,

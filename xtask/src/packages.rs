@@ -8,7 +8,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use self::Capability::{ClangHeader, ClangLibrary, ClangTool, Program};
+use self::Capability::{ClangHeader, ClangLibrary, ClangTool, Program, SharedLibrary};
 use crate::clang::{self, CLANG};
 use crate::process::CommandExt;
 
@@ -25,6 +25,7 @@ enum Capability {
     ClangTool(&'static str, &'static str),
     ClangHeader(&'static str),
     ClangLibrary(&'static str),
+    SharedLibrary(&'static str),
 }
 
 /// Debian's package brings libclang with it, which is all that bindgen needs.
@@ -47,6 +48,12 @@ pub const CLANG_19: &[Package] = &[
     package("lld-19", Program("ld.lld-19")),
 ];
 
+/// Links clang 22's images for AMD GPUs.
+pub const LLD_22: Package = package("lld-22", ClangTool(CLANG, "ld.lld"));
+
+/// The real runtime, which shows what a user with no AMD GPU sees.
+pub const HSA_RUNTIME: Package = package("libhsa-runtime64-1", SharedLibrary("libhsa-runtime64.so.1"));
+
 pub const FLANG: &[Package] = &[package("flang-22", Program("flang-22"))];
 
 /// Builds against the installed tree in the ways that users do.
@@ -68,6 +75,9 @@ impl Capability {
             Self::ClangTool(clang, name) => clang::find_tool(clang, name).is_ok(),
             Self::ClangHeader(name) => clang::has_header(name),
             Self::ClangLibrary(name) => clang::find_library(name).is_ok(),
+            Self::SharedLibrary(name) => {
+                Command::new("/sbin/ldconfig").arg("--print-cache").read().is_ok_and(|all| all.contains(name))
+            }
         }
     }
 
@@ -75,7 +85,8 @@ impl Capability {
         let (Self::Program(name)
         | Self::ClangTool(_, name)
         | Self::ClangHeader(name)
-        | Self::ClangLibrary(name)) = self;
+        | Self::ClangLibrary(name)
+        | Self::SharedLibrary(name)) = self;
         name
     }
 }

@@ -15,6 +15,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use crate::gpu::Vendor;
 use crate::packages;
 use crate::process::CommandExt;
 use crate::workspace::Workspace;
@@ -71,11 +72,14 @@ impl Toolchains {
         self.llvm_19().join("usr/lib/llvm-19/lib")
     }
 
-    /// Installs what builds kernels and OpenMP programs for a GPU.
-    pub fn install_for_gpus(&self) -> Result<()> {
-        packages::require(&[packages::OPENMP, packages::CLANG_19].concat())?;
+    /// Installs what builds kernels and OpenMP programs for these vendors' GPUs.
+    pub fn install_for_gpus(&self, vendors: &[Vendor]) -> Result<()> {
+        packages::require(&[packages::OPENMP, packages::CLANG_19, &[packages::LLD_22]].concat())?;
         self.install_llvm_19().context("cannot unpack LLVM 19's OpenMP packages")?;
-        self.install_cuda().context("cannot install the CUDA toolkit")
+        if vendors.contains(&Vendor::Nvidia) {
+            self.install_cuda().context("cannot install the CUDA toolkit")?;
+        }
+        Ok(())
     }
 
     pub fn install_clang_23(&self) -> Result<()> {

@@ -18,17 +18,34 @@ impl Bundle {
     fn with_api_suite(script: &str) -> Self {
         let bundle = Self(tempfile::Builder::new().prefix("a bundle").tempdir().unwrap());
         bundle.write("run", include_str!("../packaging/gpu-bundle/run"));
-        bundle.write("target", "cuda sm_90\n");
+        bundle.write("targets", "cuda sm_90 sm_90\n");
         bundle.write("llvm-19/unpacked/nothing", "");
         for (program, script) in [
             ("offload/bin/offload", "echo devices"),
-            ("tests/api", script),
-            ("tests/openmp-suite", PASSES),
-            ("benchmarks/card", "echo card"),
-            ("benchmarks/compare", "echo table"),
+            ("sm_90/api", script),
+            ("openmp-suite", PASSES),
+            ("sm_90/benchmarks/card", "echo Card 0: H100, sm_90"),
+            ("sm_90/benchmarks/compare", "echo table"),
         ] {
             bundle.write(program, &format!("#!/bin/sh\n{script}\n"));
         }
+        bundle
+    }
+
+    /// Its API suite prints the variables that the driver would see.
+    fn for_cards(targets: &[&str], cards: &[&str]) -> Self {
+        let bundle = Self::with_api_suite(PASSES);
+        let cards: String = cards.iter().map(|card| format!("echo Card 0: a GPU, {card}\n")).collect();
+        let mut list = String::new();
+        for target in targets {
+            let folder = target.replace(':', "_");
+            list +=
+                &format!("{} {target} {folder}\n", if target.starts_with("sm") { "cuda" } else { "amdgpu" });
+            bundle.write(&format!("{folder}/benchmarks/card"), &format!("#!/bin/sh\n{cards}"));
+            let api = "#!/bin/sh\necho $OFFLOAD_TEST_REQUIRE xnack=$HSA_XNACK cards=$ROCR_VISIBLE_DEVICES";
+            bundle.write(&format!("{folder}/api"), api);
+        }
+        bundle.write("targets", &list);
         bundle
     }
 
@@ -46,6 +63,7 @@ impl Bundle {
     fn status_of(&self, arguments: &[&str]) -> i32 {
         let mut run = Command::new(self.0.path().join("run"));
         run.args(arguments).current_dir(&self.0).env("OFFLOAD_TEST_KERNELS", "recorded");
+        run.env_remove("HSA_XNACK").env_remove("ROCR_VISIBLE_DEVICES");
         run.output().unwrap().status.code().unwrap()
     }
 
@@ -77,14 +95,17 @@ fn a_part_that_hangs_is_ended_and_its_log_is_kept() {
     let bundle = Bundle::with_api_suite("echo so far; sleep 600");
     assert_eq!(bundle.status_of(&["api", "--seconds", "2"]), 1);
     assert_eq!(bundle.verdicts(), ["api OUT OF TIME"]);
-    assert_eq!(bundle.read("logs/api.log"), "so far\n");
+    assert_eq!(bundle.read("logs/sm_90/api.log"), "so far\n");
 }
 
 #[test]
 fn a_filter_and_harness_arguments_reach_a_suite_as_text() {
     let bundle = Bundle::with_api_suite(PASSES);
     assert_eq!(bundle.status_of(&["api", "--filter", "* $x", "--logs", "my logs", "--", "--exact"]), 0);
-    assert_eq!(bundle.read("my logs/api.log").lines().next(), Some("--skip @host * $x --exact"));
+    assert_eq!(
+        bundle.read("my logs/sm_90/api.log").lines().next(),
+        Some("--skip @host --skip @amdgpu * $x --exact")
+    );
 }
 
 #[test]
@@ -98,7 +119,39 @@ fn a_filter_must_fit_some_part() {
 #[test]
 fn a_wrong_command_line_is_refused() {
     let bundle = Bundle::with_api_suite(PASSES);
-    for arguments in [&["apis"][..], &["--logs"], &["--seconds", "0"], &["--seconds", "1+1"]] {
+    for arguments in
+        [&["apis"][..], &["--arch", "gfx90a"], &["--logs"], &["--seconds", "0"], &["--seconds", "1+1"]]
+    {
         assert_eq!(bundle.status_of(arguments), 2, "{arguments:?}");
     }
+}
+
+#[test]
+fn an_architecture_runs_only_on_a_card_that_fits_it() {
+    for (target, card, status) in [
+        ("sm_80", "sm_86", 0),
+        ("sm_86", "sm_80", 3),
+        ("sm_80", "sm_90", 3),
+        ("gfx90a", "gfx90a:sramecc+:xnack-", 0),
+        ("gfx90a:xnack-:sramecc+", "gfx90a:sramecc+:xnack-", 0),
+        ("gfx90a:sramecc-", "gfx90a:sramecc+:xnack-", 3),
+        ("gfx110", "gfx1100", 3),
+    ] {
+        assert_eq!(Bundle::for_cards(&[target], &[card]).status_of(&["api"]), status, "{target} on {card}");
+    }
+    assert_eq!(Bundle::for_cards(&["sm_90", "gfx90a"], &[]).status_of(&[]), 3);
+}
+
+#[test]
+fn each_architecture_gets_its_own_cards_and_variables() {
+    let targets = ["sm_90", "gfx942:xnack+", "gfx1100", "gfx90a"];
+    let bundle = Bundle::for_cards(&targets, &["gfx1100", "gfx942:sramecc+:xnack+", "gfx1100"]);
+    assert_eq!(bundle.status_of(&["api"]), 0);
+    assert_eq!(bundle.verdicts(), ["- no such card", "api passed", "api passed", "- no such card"]);
+    assert_eq!(bundle.read("logs/gfx942_xnack+/api.log"), "amdgpu xnack=1 cards=1\n");
+    assert_eq!(bundle.read("logs/gfx1100/api.log"), "amdgpu xnack= cards=0,2\n");
+
+    bundle.write("gfx942_xnack+/api", "#!/bin/sh\nexit 1");
+    assert_eq!(bundle.status_of(&["api"]), 1);
+    assert_eq!(bundle.status_of(&["api", "--arch", "gfx1100"]), 0);
 }

@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::clang::CLANG;
+use crate::gpu::{Architecture, Vendor};
 use crate::inputs::Inputs;
 use crate::process::CommandExt;
 
@@ -16,8 +17,8 @@ const FLAGS: [&str; 4] = ["-std=gnu23", "-O2", "-Wall", "-Werror"];
 const WORKER: [&str; 3] = ["worker.c", "copies.c", "triad.c"];
 
 /// Builds one worker for each way to reach a GPU, and `compare`, which has them take turns.
-pub fn build(inputs: &Inputs, folder: &Path) -> Result<()> {
-    let Inputs { toolchains, architecture, prefix, .. } = inputs;
+pub fn build(inputs: &Inputs, architecture: &Architecture, folder: &Path) -> Result<()> {
+    let Inputs { toolchains, prefix, .. } = inputs;
     fs::create_dir_all(folder)?;
     let scratch = tempfile::tempdir()?;
     compile(
@@ -31,10 +32,17 @@ pub fn build(inputs: &Inputs, folder: &Path) -> Result<()> {
         clang.arg(format!("--embed-dir={}", scratch.path().display()));
         compile(inputs, clang, &[&WORKER[..], &["launches.c", queue]].concat(), &folder.join(name))
     };
-    let driver_source = format!("{}.c", architecture.backend());
-    queue_worker(architecture.driver_program_compiler(toolchains), &driver_source, "driver")?;
-    let card_source = format!("{}_card.c", architecture.backend());
-    compile(inputs, architecture.driver_program_compiler(toolchains), &[&card_source], &folder.join("card"))?;
+    // HSA has no call that launches a kernel, so a worker for it would be one more runtime of ours.
+    if architecture.vendor == Vendor::Nvidia {
+        queue_worker(architecture.driver_program_compiler(toolchains)?, "cuda.c", "driver")?;
+    }
+    let card_source = format!("{}_card.c", architecture.vendor.backend());
+    compile(
+        inputs,
+        architecture.driver_program_compiler(toolchains)?,
+        &[&card_source],
+        &folder.join("card"),
+    )?;
 
     let mut clang = Command::new(CLANG);
     clang.arg("-I").arg(prefix.join("include")).arg(prefix.join("lib/liboffload.so"));
@@ -45,8 +53,8 @@ pub fn build(inputs: &Inputs, folder: &Path) -> Result<()> {
     compile(inputs, Command::new(CLANG), &["compare.c", "contender.c", "table.c"], &folder.join("compare"))
 }
 
-pub fn build_host_time(inputs: &Inputs, program: &Path) -> Result<()> {
-    let clang = inputs.architecture.openmp_compiler(inputs.toolchains);
+pub fn build_host_time(inputs: &Inputs, architecture: &Architecture, program: &Path) -> Result<()> {
+    let clang = architecture.openmp_compiler(inputs.toolchains);
     compile(inputs, clang, &["host_time.c", "triad.c", "openmp.c"], program)
 }
 

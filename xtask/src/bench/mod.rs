@@ -11,7 +11,7 @@ use clap::ValueEnum;
 
 use self::comparison::Comparison;
 use self::runtime::Runtime;
-use crate::gpu::Architecture;
+use crate::gpu::Vendor;
 use crate::inputs::Inputs;
 use crate::process::CommandExt;
 use crate::steps::Steps;
@@ -69,16 +69,16 @@ fn cpu_overheads(workspace: &Workspace) -> Result<Benchmark> {
 
 fn cuda_host_time(workspace: &Workspace, prefix: &Path) -> Result<Benchmark> {
     let toolchains = &Toolchains::locate(workspace)?;
-    toolchains.install_for_gpus()?;
+    toolchains.install_for_gpus(&[Vendor::Nvidia])?;
     let program = workspace.output_dir("benchmarks")?.join("host_time");
-    let inputs = Inputs { workspace, toolchains, architecture: &Architecture::default(), prefix };
-    gpu::build_host_time(&inputs, &program)?;
+    let inputs = Inputs { workspace, toolchains, architectures: &[], prefix };
+    gpu::build_host_time(&inputs, &Vendor::Nvidia.usual_architecture(), &program)?;
     Ok(Benchmark {
         program,
         peer: "LLVM 19",
         llvm_lib: toolchains.llvm_19_lib(),
         // Its time is taken out, but not what an unoptimised one would do to the caches.
-        driver: Some(double::build(workspace, "release")?),
+        driver: Some(double::build(workspace, Vendor::Nvidia, "release")?),
         variables: &[("CUDA_DOUBLE_QUICK", "timed"), double::NO_KERNEL_RUNS],
         times_start_up: false,
     })

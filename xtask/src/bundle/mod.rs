@@ -10,7 +10,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-pub use self::rehearsal::rehearse;
+pub use self::rehearsal::Rehearsal;
 use crate::gpu::Architecture;
 use crate::inputs::Inputs;
 use crate::process::CommandExt;
@@ -22,7 +22,9 @@ use crate::{bench, install};
 pub const NAME: &str = "offload-gpu";
 
 const MIB: u64 = 1 << 20;
+/// For one architecture, and for each one more.
 const SIZE_LIMIT: u64 = 55 * MIB;
+const SIZE_LIMIT_STEP: u64 = 10 * MIB;
 
 /// Each file that goes in as it is: where from, relative to the workspace, and its name in the bundle.
 const FILES: [(&str, &str); 3] = [
@@ -31,13 +33,16 @@ const FILES: [(&str, &str); 3] = [
     ("LICENSE", "licenses/offload"),
 ];
 
-pub fn run(workspace: &Workspace, architecture: &Architecture, output: Option<&Path>) -> Result<()> {
+pub fn run(workspace: &Workspace, architectures: &[Architecture], output: Option<&Path>) -> Result<()> {
+    for (index, architecture) in architectures.iter().enumerate() {
+        ensure!(!architectures[..index].contains(architecture), "{architecture} is named twice");
+    }
     let toolchains = Toolchains::locate(workspace)?;
-    toolchains.install_for_gpus()?;
+    toolchains.install_for_gpus(&Vec::from_iter(architectures.iter().map(|it| it.vendor)))?;
     toolchains.install_clang_23()?;
     let prefix = install::into_target_dir(workspace)?;
     let archive =
-        pack(&Inputs { workspace, toolchains: &toolchains, architecture, prefix: &prefix }, output)?;
+        pack(&Inputs { workspace, toolchains: &toolchains, architectures, prefix: &prefix }, output)?;
     eprintln!(
         "On the GPU machine: tar -xf {} && {NAME}/run",
         archive.file_name().unwrap_or_default().display()
@@ -50,7 +55,8 @@ pub fn pack(inputs: &Inputs, output: Option<&Path>) -> Result<PathBuf> {
     let folder = inputs.workspace.output_dir("gpu-bundle")?;
     toolchains::create_whole(&folder.join(NAME), |root| assemble(inputs, root))?;
 
-    let default = || folder.join(format!("{NAME}-{}.tar.gz", inputs.architecture));
+    let names: Vec<_> = inputs.architectures.iter().map(Architecture::file_name).collect();
+    let default = || folder.join(format!("{NAME}-{}.tar.gz", names.join("-")));
     let archive = path::absolute(output.map_or_else(default, Path::to_owned))?;
     create_parent(&archive)?;
     // Not xz, which a bare Ubuntu lacks. Most of the bytes are Debian's packages, which are compressed already.
@@ -64,7 +70,8 @@ pub fn pack(inputs: &Inputs, output: Option<&Path>) -> Result<PathBuf> {
 
     let size = fs::metadata(&archive)?.len();
     let report = format!("{} holds {:.1} MiB", archive.display(), size as f64 / MIB as f64);
-    ensure!(size < SIZE_LIMIT, "{report}, and must stay under {} MiB", SIZE_LIMIT / MIB);
+    let limit = SIZE_LIMIT + (names.len() as u64 - 1) * SIZE_LIMIT_STEP;
+    ensure!(size < limit, "{report}, and must stay under {} MiB", limit / MIB);
     eprintln!("{report}");
     Ok(archive)
 }
@@ -73,17 +80,25 @@ fn assemble(inputs: &Inputs, root: &Path) -> Result<()> {
     for (source, name) in FILES {
         copy(&inputs.workspace.root().join(source), &root.join(name))?;
     }
-    fs::write(root.join("target"), format!("{} {}\n", inputs.architecture.backend(), inputs.architecture))?;
+    let line = |it: &Architecture| format!("{} {it} {}\n", it.vendor.backend(), it.file_name());
+    fs::write(root.join("targets"), String::from_iter(inputs.architectures.iter().map(line)))?;
     Command::new("cp")
         .args(["--recursive", "--no-dereference"])
         .arg(inputs.prefix)
         .arg(root.join("offload"))
         .run()?;
 
-    suites::add_api(inputs, &root.join("tests")).context("cannot build the API suite")?;
-    suites::add_openmp(inputs, &root.join("tests")).context("cannot build the OpenMP suite")?;
-    bench::gpu::build(inputs, &root.join("benchmarks")).context("cannot build the benchmarks")?;
+    suites::add_api(inputs, root).context("cannot build the API suite")?;
+    suites::add_openmp(inputs, root).context("cannot build the OpenMP suite")?;
+    for architecture in inputs.architectures {
+        let folder = folder_of(architecture, root).join("benchmarks");
+        bench::gpu::build(inputs, architecture, &folder).context("cannot build the benchmarks")?;
+    }
     peer::add(inputs.toolchains, root).context("cannot pack LLVM 19's runtime")
+}
+
+fn folder_of(architecture: &Architecture, root: &Path) -> PathBuf {
+    root.join(architecture.file_name())
 }
 
 fn copy(source: &Path, destination: &Path) -> Result<()> {

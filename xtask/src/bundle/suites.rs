@@ -2,35 +2,53 @@
 //!
 //! They are built in the profile that `cargo test` uses, so that a test run builds nothing twice.
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use crate::gpu::Architecture;
 use crate::inputs::Inputs;
 use crate::process::CommandExt;
 use crate::workspace;
 
-pub fn add_api(inputs: &Inputs, folder: &Path) -> Result<()> {
+/// Its executable holds the images of one architecture from each vendor, so two may share it.
+pub fn add_api(inputs: &Inputs, root: &Path) -> Result<()> {
     let selection = ["--no-run", "--package", "offload-api-tests", "--test", "api"];
-    add_executable(inputs, inputs.workspace.cargo("test").args(selection), &folder.join("api"))
+    let mut built: Vec<(_, PathBuf)> = Vec::new();
+    for architecture in inputs.architectures {
+        let images = inputs.one_for_each_vendor(Some(architecture));
+        let destination = super::folder_of(architecture, root).join("api");
+        super::create_parent(&destination)?;
+        if let Some((_, same)) = built.iter().find(|(others, _)| *others == images) {
+            fs::hard_link(same, destination)?;
+            continue;
+        }
+        let mut cargo = inputs.workspace.cargo("test");
+        inputs.configure(cargo.args(selection), Some(architecture));
+        add_executable(&mut cargo, &destination)?;
+        built.push((images, destination));
+    }
+    Ok(())
 }
 
-pub fn add_openmp(inputs: &Inputs, folder: &Path) -> Result<()> {
+pub fn add_openmp(inputs: &Inputs, root: &Path) -> Result<()> {
     let selection = ["--package", "offload-openmp-tests", "--bin", "openmp-suite"];
-    let runner = folder.join("openmp-suite");
-    add_executable(inputs, inputs.workspace.cargo("build").args(selection), &runner)?;
+    let runner = root.join("openmp-suite");
+    add_executable(inputs.workspace.cargo("build").args(selection), &runner)?;
 
-    let mut build = Command::new(runner);
-    build.args(["build", inputs.architecture.backend()]).arg(folder.join("openmp"));
-    build.arg("--cache").arg(inputs.workspace.output_dir("tmp/openmp")?);
-    inputs.configure(&mut build);
-    build.run()
+    inputs.architectures.iter().try_for_each(|architecture: &Architecture| {
+        let mut build = Command::new(&runner);
+        build.args(["build", architecture.vendor.backend()]);
+        build.arg(super::folder_of(architecture, root).join("openmp"));
+        build.arg("--cache").arg(inputs.workspace.output_dir("tmp/openmp")?);
+        inputs.configure(&mut build, Some(architecture));
+        build.run()
+    })
 }
 
-fn add_executable(inputs: &Inputs, cargo: &mut Command, destination: &Path) -> Result<()> {
-    inputs.configure(cargo);
+fn add_executable(cargo: &mut Command, destination: &Path) -> Result<()> {
     let executable = workspace::build(cargo)?.executable.context("cargo built no executable")?;
-    super::create_parent(destination)?;
     Command::new("strip").args(["--strip-debug", "-o"]).arg(destination).arg(executable).run()
 }
