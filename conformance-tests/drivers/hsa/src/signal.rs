@@ -44,6 +44,8 @@ pub struct Waiter {
 #[derive(Default)]
 pub struct Signal {
     pub value: i64,
+    /// Loads since the host last stored it.
+    pub polls: u32,
     completers: Vec<Work>,
     waiters: Vec<Waiter>,
     /// Where and when the packet that last completed it ran, if that queue was profiled.
@@ -107,7 +109,7 @@ impl Signals {
                 waiter.who
             ));
         }
-        signal.value = value;
+        (signal.value, signal.polls) = (value, 0);
         if !signal.waiters.is_empty() {
             machine::wake();
         }

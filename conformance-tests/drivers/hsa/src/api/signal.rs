@@ -12,6 +12,8 @@ use crate::{call, queue};
 
 /// A wait may end early whatever its timeout, and here it does.
 const LONGEST_WAIT: Duration = Duration::from_millis(100);
+/// A caller that looks at a signal less often than this is not waiting for it.
+const POLLS_IN_A_WAIT: u32 = 32;
 
 fn create(initial_value: i64, consumers: Vec<Handle>, signal: Out<Handle>) -> Result {
     consumers.into_iter().try_for_each(|agent| Agent::get(agent).map(drop))?;
@@ -92,7 +94,14 @@ entry_points! {
 operations! {
     fn hsa_signal_load_scacquire(signal: Handle) -> i64 {
         call::is_only_a_poll();
-        wait(signal, Condition::ZERO, 0)
+        let mut machine = machine::lock();
+        let polled = machine.signals.get(signal)?;
+        polled.polls = polled.polls.saturating_add(1);
+        let value = polled.value;
+        if value > 0 && polled.polls >= POLLS_IN_A_WAIT {
+            machine.hurry(signal);
+        }
+        Ok(value)
     }
 
     fn hsa_signal_wait_scacquire(
