@@ -81,6 +81,7 @@ fn each_breach_ends_the_process() {
     ];
     let run = |name| on_tiny_ring("double/breaches.c", name).arg(kernels());
     ends_with(0, run("unchanged"));
+    ends_with(0, run("reader_first").with("READERS", "loose"));
     for (name, message) in breaches {
         let outcome = run(name).finish();
         assert_eq!(outcome.says(&["hsa double: ", message]).status, BREACH, "{outcome}");

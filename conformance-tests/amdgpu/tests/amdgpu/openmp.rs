@@ -101,6 +101,19 @@ fn only_an_apu_with_xnack_uses_the_hosts_memory_unasked() {
 }
 
 #[test]
+fn an_apu_is_known_by_its_chip_where_the_runtime_is_too_old_to_say() {
+    const MEMORY_PROPERTIES: u32 = 0xa114;
+    const INVALID_ARGUMENT: u32 = 0x1001;
+    for apu in [false, true] {
+        let run = resources("map_array").with("APU", u8::from(apu)).with("ISA", XNACK).with("DEVICES", 1);
+        let calls = succeed(run.clone()).log.calls;
+        let questions = calls.iter().filter(|call| call.args["attribute"] == MEMORY_PROPERTIES);
+        let first = questions.map(|call| call.n).next().expect("the runtime is asked");
+        assert_eq!(is_zero_copy(run.with("FAIL", format!("{first}={INVALID_ARGUMENT}"))), apu);
+    }
+}
+
+#[test]
 fn unified_shared_memory_needs_xnack() {
     let run = openmp_case("openmp/unified.c", "gfx90a", "map_array");
     for apu in [0, 1] {

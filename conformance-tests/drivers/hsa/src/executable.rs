@@ -11,6 +11,7 @@ use crate::agent::Agent;
 use crate::code_object::{CodeObject, Kernel, Symbol};
 use crate::memory::{self, Block, Kind};
 use crate::pool::{Grain, Pool};
+use crate::settings::SETTINGS;
 use crate::status::{Result, breach, ensure, require};
 
 static EXECUTABLES: Mutex<BTreeMap<Handle, Executable>> = Mutex::new(BTreeMap::new());
@@ -94,7 +95,7 @@ pub fn remove_source(handle: Handle) -> Result {
     let is_reader = source(handle)?.borrowed.is_some();
     let is_used = lock(&EXECUTABLES).values().flat_map(|it| &it.loaded).any(|loaded| loaded.source == handle);
     require!(
-        !(is_reader && is_used),
+        !(is_reader && is_used && SETTINGS.readers_must_last),
         INVALID_CODE_OBJECT_READER,
         "an executable outlives the reader that it was loaded from"
     );

@@ -49,7 +49,7 @@ fn describe(agent: Agent, attribute: u32, value: Answer) -> Result {
         /* ISA */ 19 => return value.set(if gpu { isa_handle(agent) } else { 0 }),
         /* VERSION_MAJOR and VERSION_MINOR */ 21 | 22 => return value.set(1u16),
         /* FAST_F16_OPERATION and COOPERATIVE_QUEUES */ 24 | 0xa010 => return value.set(gpu),
-        /* CHIP_ID */ 0xa000 => on_gpu(0x740f),
+        /* CHIP_ID, of an MI300A or an MI210 */ 0xa000 => on_gpu(if SETTINGS.apu { 0x74a0 } else { 0x740f }),
         /* CACHELINE_SIZE */ 0xa001 => 64,
         /* COMPUTE_UNIT_COUNT and its COOPERATIVE twin */ 0xa002 | 0xa014 => if gpu { 104 } else { 64 },
         /* MAX_CLOCK_FREQUENCY */ 0xa003 => 1700,
