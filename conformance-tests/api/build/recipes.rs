@@ -110,7 +110,11 @@ fn toolchains() -> PathBuf {
 fn program(path: &Path) -> Tool {
     match Command::new(path).arg("--version").output() {
         Ok(_) => Ok(vec![path.display().to_string()]),
-        Err(_) => Err(format!("the suite was built without {}", path.display())),
+        Err(_) => {
+            // While there is no such file cargo runs this script each time, and so notices an installation.
+            println!("cargo::rerun-if-changed={}", path.display());
+            Err(format!("the suite was built without {}", path.display()))
+        }
     }
 }
 
