@@ -61,6 +61,16 @@ CASE(copy_from_the_stopped_device) {
   SOON_FAILS(olMemcpy(queues[1], &byte, host, memory, gpus[0], 1), queues[1]);
 }
 
+CASE(copy_long_before) {
+  char byte, *memory = allocate(0, OL_ALLOC_TYPE_DEVICE, 1), *other = allocate(1, OL_ALLOC_TYPE_DEVICE, 1);
+  OK(olMemcpy(queues[1], other, gpus[1], memory, gpus[0], 1));
+  OK(olSyncQueue(queues[1]));
+  fault();
+  wait_for_event(NULL);
+  OK(olMemcpy(queues[1], &byte, host, other, gpus[1], 1));
+  OK(olSyncQueue(queues[1]));
+}
+
 CASE(full_ring) {
   ol_symbol_handle_t innocent = load_kernel(0, "narrow");
   ol_result_t launched = NULL;

@@ -39,6 +39,11 @@ fn it_reaches_another_devices_queue_that_copies_from_it() {
 }
 
 #[test]
+fn it_spares_a_device_whose_copy_from_it_has_completed() {
+    check("copy_long_before");
+}
+
+#[test]
 fn it_reaches_a_launch_that_waits_for_room_in_the_ring() {
     check("full_ring");
 }

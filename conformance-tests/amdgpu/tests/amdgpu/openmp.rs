@@ -114,16 +114,14 @@ fn an_apu_is_known_by_its_chip_where_the_runtime_is_too_old_to_say() {
 }
 
 #[test]
-fn unified_shared_memory_needs_xnack() {
+fn unified_shared_memory_warns_without_xnack() {
     let run = openmp_case("openmp/unified.c", "gfx90a", "map_array");
     for apu in [0, 1] {
-        assert!(is_zero_copy(run.clone().with("APU", apu).with("ISA", XNACK)));
+        let run = run.clone().with("APU", apu).with("ISA", XNACK);
+        assert!(is_zero_copy(run.clone()));
+        assert_eq!(succeed(run).stderr, "");
     }
-    let outcome = run.finish();
-    assert!(
-        outcome.says(&["unified_shared_memory"]).status != 0 && outcome.log.launches.is_empty(),
-        "{outcome}"
-    );
+    succeed(run).says(&["warning", "unified_shared_memory", "HSA_XNACK=1"]);
 }
 
 #[test]
