@@ -68,6 +68,11 @@ pub trait Driver: Send + Sync {
     /// Makes the double log to `log`, with this many bytes of each piece of memory that a kernel can reach.
     fn settings(&self, log: &Path, snapshot_bytes: usize) -> Vec<(String, String)>;
 
+    /// Settings for LLVM's runs alone, where it breaks a rule that ours must keep.
+    fn allowances(&self) -> &[(&str, &str)] {
+        &[]
+    }
+
     /// Restates the facts that only this vendor's images have.
     fn restate(&self, launch: &Launch, facts: &mut Facts);
 

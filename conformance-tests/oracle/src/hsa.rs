@@ -25,13 +25,18 @@ pub const MACHINES: &[Hsa] = &[
         variables: &[],
         scope: Scope {
             programs: &["launches/"],
-            compilers: &[(Compiler::Clang19, 200, EVERY_MODE)],
+            compilers: &[
+                (Compiler::Clang19, 200, EVERY_MODE),
+                (Compiler::Clang22, 30, &["bare", "CUDA source"]),
+            ],
             intended: &[
                 intended::NEWEST_IMAGE_FIRST,
                 intended::TEAMS_FILL_A_PACKET,
                 intended::ONLY_LISTED_ARGUMENTS,
                 intended::WHOLE_DYNAMIC_SIZE,
                 intended::EACH_IMAGE_KEEPS_A_HEAP,
+                intended::THREE_DIMENSIONS,
+                intended::SHARED_MEMORY_OPERAND,
             ],
             tests_sensitivity: true,
         },
@@ -54,7 +59,7 @@ pub const MACHINES: &[Hsa] = &[
     // Both runtimes choose zero copy here.
     Hsa {
         architecture: "gfx942",
-        variables: &[("HSA_DOUBLE_APU", "1"), ("OMPX_APU_MAPS", "1")],
+        variables: &[("HSA_DOUBLE_APU", "1")],
         scope: Scope {
             programs: &["launches/data"],
             compilers: &[(Compiler::Clang19, 70, &["SPMD", "generic-SPMD"])],
@@ -105,6 +110,10 @@ impl Driver for Hsa {
         ];
         settings.extend(self.variables.iter().map(|&(name, value)| (name.into(), value.into())));
         settings
+    }
+
+    fn allowances(&self) -> &[(&str, &str)] {
+        &[("HSA_DOUBLE_READERS", "loose")]
     }
 
     fn restate(&self, launch: &Launch, facts: &mut Facts) {

@@ -34,7 +34,13 @@ pub const THREE_DIMENSIONS: Intended = Intended {
     reason: "LLVM 22 launches `<<<...>>>` with only the first dimension of its grid and its block",
     covers: |case, it| {
         case.ends_with("::three_dimensions_and_shared_memory")
-            && matches!((&*it.fact, &*it.ours), ("grid", "[2, 3, 5]") | ("block", "[7, 4, 6]"))
+            && matches!(
+                (&*it.fact, &*it.ours),
+                ("grid", "[2, 3, 5]")
+                    | ("block", "[7, 4, 6]")
+                    | ("work-items", "[14, 12, 30]")
+                    | ("dimensions", "3")
+            )
     },
 };
 
@@ -43,7 +49,7 @@ pub const SHARED_MEMORY_OPERAND: Intended = Intended {
     reason: "LLVM 22 drops the third operand of `<<<...>>>`",
     covers: |case, it| {
         case.ends_with("::three_dimensions_and_shared_memory")
-            && it.fact == "shared memory"
+            && matches!(&*it.fact, "shared memory" | "group segment")
             && it.ours == "1024"
     },
 };

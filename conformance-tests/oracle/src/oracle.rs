@@ -77,7 +77,8 @@ impl Subject<'_> {
         let log = tempfile::NamedTempFile::new()?;
         let mut env = self.case.env.clone();
         env.extend(driver.settings(log.path(), snapshot_bytes));
-        env.extend(more.iter().map(|&(name, value)| (name.into(), value.into())));
+        let allowances = if matches!(side, Side::Llvm) { driver.allowances() } else { &[] };
+        env.extend(more.iter().chain(allowances).map(|&(name, value)| (name.into(), value.into())));
         self.case.expectation.check(&runtime.run(command_line, &env)?).context(whose)?;
         Record::read(&fs::read_to_string(log)?).context(whose)
     }

@@ -54,6 +54,8 @@ impl Rehearsal {
         // It turns a test that was skipped for want of a compiler into a failure.
         run.envs(env::var_os("CI").map(|value| ("CI", value)));
         run.env("LD_LIBRARY_PATH", double).envs([NO_KERNEL_RUNS]);
+        // The double is not optimised, and one case has it make 140,000 copies.
+        run.env("OFFLOAD_TEST_TIME_LIMIT", "60");
         // The machine may have a real GPU from the other vendor.
         run.arg("--arch").arg(architecture.to_string()).arg("--logs").arg(logs);
         run

@@ -7,6 +7,13 @@
 long counter = 5;
 #pragma omp declare target enter(counter)
 
+#ifdef ON_AMDGPU
+// A packet counts work-items in 32 bits, and a group has 64 KiB.
+const long TEAMS_BELOW = 1L << 22, BYTES_BELOW = 65536;
+#else
+const long TEAMS_BELOW = 1L << 31, BYTES_BELOW = 200000;
+#endif
+
 static void launch(long x, long y, long z, long threads, long bytes) {
 #pragma omp target teams ompx_bare num_teams(x, y, z) thread_limit(threads, z, y) ompx_dyn_cgroup_mem(bytes)
   counter = x;
@@ -15,7 +22,7 @@ static void launch(long x, long y, long z, long threads, long bytes) {
 }
 
 static void launch_many(void) {
-  for (long x = 1; x < 1L << 31; x = x * 40 + 1)
+  for (long x = 1; x < TEAMS_BELOW; x = x * 40 + 1)
     for (long y = 1; y <= 3; y++)
       launch(x, y, 4 - y, 1 + x % 251, 0);
 }
@@ -26,7 +33,7 @@ CASE(grids) { launch_many(); }
 CASE(grids_ignore_the_variables) { launch_many(); }
 
 CASE(shared_memory) {
-  for (long bytes = 1; bytes < 200000; bytes *= 7)
+  for (long bytes = 1; bytes < BYTES_BELOW; bytes *= 7)
     launch(2, 1, 1, 64, bytes);
 }
 
