@@ -1059,6 +1059,15 @@ OL_APIEXPORT ol_result_t OL_APICALL olCreateEvent(
     ol_event_flags_t Flags,
     ol_event_handle_t *Event);
 
+/// (Extension) Moves an event to the end of the work that its queue has now, which costs less than
+/// making a new one.
+///
+/// Queues that were told to wait for it keep to its earlier place.
+///
+/// @param Event The event.
+/// @retval OL_ERRC_INVALID_ARGUMENT The event was created with `ENABLE_PROFILING`.
+OL_APIEXPORT ol_result_t OL_APICALL olRecordEvent(ol_event_handle_t Event);
+
 /// Destroys an event, complete or not, without waiting.
 ///
 /// @param Event The event.
@@ -1993,6 +2002,10 @@ OL_APIEXPORT ol_result_t OL_APICALL olCreateEventWithCodeLoc(
     ol_event_handle_t *Event,
     ol_code_location_t *CodeLocation);
 
+OL_APIEXPORT ol_result_t OL_APICALL olRecordEventWithCodeLoc(
+    ol_event_handle_t Event,
+    ol_code_location_t *CodeLocation);
+
 OL_APIEXPORT ol_result_t OL_APICALL olDestroyEventWithCodeLoc(
     ol_event_handle_t Event,
     ol_code_location_t *CodeLocation);
@@ -2443,6 +2456,10 @@ typedef struct ol_create_event_params_t {
   ol_event_flags_t *pFlags;
   ol_event_handle_t **pEvent;
 } ol_create_event_params_t;
+
+typedef struct ol_record_event_params_t {
+  ol_event_handle_t *pEvent;
+} ol_record_event_params_t;
 
 typedef struct ol_destroy_event_params_t {
   ol_event_handle_t *pEvent;

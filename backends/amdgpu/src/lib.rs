@@ -8,6 +8,7 @@ mod bindings;
 mod blocks;
 mod copy;
 mod device;
+mod event;
 mod flight;
 mod health;
 mod kernel;

@@ -6,11 +6,11 @@ use offload_hal::{Command, HostCall, Location, Result, Shape};
 
 use crate::api::pointer;
 use crate::device::AmdDevice;
+use crate::event::{AmdEvent, Mark, Position};
 use crate::flight::Flight;
 use crate::kernel::{AmdKernel, Dispatch};
 use crate::memory::Place;
 use crate::signal::Signal;
-use crate::stream::{AmdEvent, Mark};
 
 /// A fill starts with this much from the host, which saves the first and smallest doublings.
 const SEED: usize = 64 << 10;
@@ -32,7 +32,7 @@ pub enum Step {
         to_host: bool,
     },
     Launch(Dispatch),
-    Wait(AmdEvent),
+    Wait(Position),
     HostCall(HostCall),
     /// Gives an event its place in the flight.
     Mark {
@@ -65,7 +65,7 @@ impl Step {
                 Self::Prefetch { place: runtime.place(address, size, Some(here))?, size, to_host }
             }
             Command::Launch(launch) => Self::Launch(AmdKernel::of(launch.kernel).prepare(launch)?),
-            Command::Wait(event) => Self::Wait(AmdEvent::of(event).clone()),
+            Command::Wait(event) => Self::Wait(AmdEvent::of(event).position()?),
             Command::HostCall(call) => Self::HostCall(call),
         })
     }

@@ -1,11 +1,10 @@
-//! In-order queues and their events.
+//! In-order queues.
 //!
 //! A step normally goes straight to the hardware, on the caller's thread. One that needs the host to wait, such as a host
 //! function, goes to a backlog with all that follows it, and a thread works that off and ends.
 
-use std::any::Any;
 use std::collections::VecDeque;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use offload_hal::{self as hal, Command, Error, Result};
@@ -13,12 +12,9 @@ use offload_process::sync::Mutex;
 
 use crate::api;
 use crate::device::Gpu;
+use crate::event::{AmdEvent, Mark, Position};
 use crate::flight::Flight;
-use crate::signal::Signal;
 use crate::step::Step;
-
-/// Set once the steps before an event have gone to the hardware: to the signal that they end with, if they had not ended.
-pub type Mark = OnceLock<Result<Option<Arc<Signal>>>>;
 
 pub struct AmdQueue {
     stream: Arc<Stream>,
@@ -26,8 +22,8 @@ pub struct AmdQueue {
     turn: Mutex<Option<JoinHandle<()>>>,
 }
 
-struct Stream {
-    flight: Flight,
+pub struct Stream {
+    pub flight: Flight,
     backlog: Mutex<Backlog>,
 }
 
@@ -45,6 +41,13 @@ impl AmdQueue {
             stream: Arc::new(Stream { flight: Flight::new(gpu), backlog: Mutex::default() }),
             turn: Mutex::default(),
         }
+    }
+
+    fn mark(&self, timed: bool) -> Result<Position> {
+        let mark = Arc::<Mark>::default();
+        // SAFETY: a mark names no memory.
+        unsafe { self.add(|_| Ok(Step::Mark { mark: mark.clone(), timed })) }?;
+        Ok(Position { mark, stream: self.stream.clone() })
     }
 
     /// # Safety
@@ -106,14 +109,15 @@ impl hal::Queue for AmdQueue {
     }
 
     fn record(&self, timed: bool) -> Result<Box<dyn hal::Event>> {
-        let mark = Arc::<Mark>::default();
-        // SAFETY: a mark names no memory.
-        unsafe { self.add(|_| Ok(Step::Mark { mark: mark.clone(), timed })) }?;
-        Ok(Box::new(AmdEvent { mark, stream: self.stream.clone() }))
+        Ok(Box::new(AmdEvent(Mutex::new(self.mark(timed)?))))
+    }
+
+    fn record_again(&self, event: &dyn hal::Event) -> Result<()> {
+        self.mark(false).map(|position| *AmdEvent::of(event).0.lock() = position)
     }
 
     fn synchronize(&self) -> Result<()> {
-        self.record(false)?.synchronize()
+        self.mark(false)?.synchronize()
     }
 
     fn is_idle(&self) -> Result<bool> {
@@ -133,60 +137,5 @@ impl Drop for AmdQueue {
         if !self.stream.backlog.lock().has_worker {
             drop(self.turn.lock().take().map(JoinHandle::join));
         }
-    }
-}
-
-#[derive(Clone)]
-pub struct AmdEvent {
-    mark: Arc<Mark>,
-    stream: Arc<Stream>,
-}
-
-impl AmdEvent {
-    pub fn of(event: &dyn hal::Event) -> &Self {
-        (event as &dyn Any).downcast_ref().expect("the core passes only events of the same platform")
-    }
-
-    /// Only then may a packet wait for it. Another GPU could stop, and would take this one's ring with it.
-    pub fn is_in_flight_on(&self, gpu: &Arc<Gpu>) -> bool {
-        matches!(self.mark.get(), Some(Ok(_))) && Arc::ptr_eq(&self.stream.flight.gpu, gpu)
-    }
-
-    /// Keeps the later pieces of `flight` from starting before the event.
-    pub fn hold_back(&self, flight: &Flight) -> Result<()> {
-        match self.signal()? {
-            Some(signal) if self.is_in_flight_on(&flight.gpu) && signal.is_pending() => {
-                flight.join(Some(signal.clone())).map(drop)
-            }
-            _ => hal::Event::synchronize(self),
-        }
-    }
-
-    /// Waits for the mark.
-    fn signal(&self) -> Result<Option<&Arc<Signal>>> {
-        api::refuse_if_forked()?;
-        self.mark.wait().as_ref().map(Option::as_ref).map_err(Clone::clone)
-    }
-}
-
-impl hal::Event for AmdEvent {
-    fn synchronize(&self) -> Result<()> {
-        self.signal()?.map_or(Ok(()), |signal| self.stream.flight.wait_for(signal))
-    }
-
-    fn is_complete(&self) -> Result<bool> {
-        if self.mark.get().is_none() {
-            return self.stream.flight.gpu.health.check().map(|()| false);
-        }
-        self.signal()?.map_or(Ok(true), |signal| self.stream.flight.has_reached(signal))
-    }
-
-    fn milliseconds_since(&self, start: &dyn hal::Event) -> Result<f64> {
-        let gpu = &self.stream.flight.gpu;
-        let ticks = |event: &Self| {
-            event.signal()?.expect("a timed event has a packet").end_time(gpu.hardware().agent.raw)
-        };
-        let elapsed = ticks(self)?.wrapping_sub(ticks(Self::of(start))?).cast_signed();
-        Ok(elapsed as f64 * 1e3 / gpu.runtime.ticks_per_second as f64)
     }
 }

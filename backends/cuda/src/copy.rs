@@ -80,7 +80,7 @@ impl Stream<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn ends(self, to: Location<'_>, from: Location<'_>, span: usize) -> Result<(End, End)> {
         if from.device.is_none() && to.device.is_some() {
             self.await_host_writes(from.address, span)?;
@@ -88,7 +88,7 @@ impl Stream<'_> {
         Ok((self.end(to)?, self.end(from)?))
     }
 
-    #[inline]
+    #[inline(always)]
     fn end(self, Location { address, device }: Location<'_>) -> Result<End> {
         let Some(device) = device else { return Ok(End { address, context: None }) };
         let context = CudaDevice::of(device).context()?;
@@ -98,7 +98,7 @@ impl Stream<'_> {
         Ok(End { address, context: Some(context.raw) })
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn copy_range(self, to: End, from: End, size: usize) -> Result<()> {
         let (there, here) = (to.address, from.address);
         // SAFETY: as promised.

@@ -39,11 +39,16 @@ impl CudaDevice {
 
     #[inline]
     pub fn context(&self) -> Result<&Arc<Context>> {
+        match self.context.get() {
+            Some(context) if !driver::is_forked() => Ok(context),
+            _ => self.start(),
+        }
+    }
+
+    #[cold]
+    fn start(&self) -> Result<&Arc<Context>> {
         if driver::is_forked() {
             return Err(Error::forked("CUDA"));
-        }
-        if let Some(context) = self.context.get() {
-            return Ok(context);
         }
         // The driver counts references, so a thread that loses this race only drops its own.
         let context = Context::retain(self.hardware.driver, self.hardware.device, self.limits)?;

@@ -1,5 +1,6 @@
 use std::any::Any;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use cudarc::driver::sys::CUevent_flags::{CU_EVENT_DEFAULT, CU_EVENT_DISABLE_TIMING};
 use offload_hal::{self as hal, Result};
@@ -9,20 +10,20 @@ use crate::driver::{self, RawEvent};
 
 pub struct CudaEvent {
     pub raw: RawEvent,
-    pub follows_host_work: bool,
+    pub follows_host_work: AtomicBool,
     timed: bool,
     context: Arc<Context>,
 }
 
 impl CudaEvent {
     /// An event that is yet to be recorded.
-    pub fn take(context: &Arc<Context>, timed: bool, follows_host_work: bool) -> Result<Self> {
+    pub fn take(context: &Arc<Context>, timed: bool) -> Result<Self> {
         let flags = if timed { CU_EVENT_DEFAULT } else { CU_EVENT_DISABLE_TIMING } as u32;
         // SAFETY: the only pointer is an output.
         let create =
             || context.within(|driver| driver::output(|raw| unsafe { driver.cuEventCreate(raw, flags) }));
         let raw = context.idle_events[usize::from(timed)].take().map_or_else(create, Ok)?;
-        Ok(Self { raw, follows_host_work, timed, context: context.clone() })
+        Ok(Self { raw, follows_host_work: AtomicBool::new(false), timed, context: context.clone() })
     }
 
     pub fn of(event: &dyn hal::Event) -> &Self {

@@ -91,7 +91,7 @@ impl Stream<'_> {
                 Command::Wait(event) => {
                     let event = CudaEvent::of(event);
                     self.directly(|driver, stream| driver.cuStreamWaitEvent(stream, event.raw, 0))?;
-                    if event.follows_host_work {
+                    if event.follows_host_work.load(Ordering::Relaxed) {
                         self.pooled.host_work.add();
                     }
                     Ok(())
@@ -210,10 +210,15 @@ impl hal::Queue for CudaQueue {
     }
 
     fn record(&self, timed: bool) -> Result<Box<dyn hal::Event>> {
-        let event = CudaEvent::take(&self.context, timed, self.stream().pooled.host_work.is_pending())?;
+        let event = CudaEvent::take(&self.context, timed)?;
+        self.record_again(&event).map(|()| Box::new(event) as _)
+    }
+
+    fn record_again(&self, event: &dyn hal::Event) -> Result<()> {
+        let (event, stream) = (CudaEvent::of(event), self.stream());
+        event.follows_host_work.store(stream.pooled.host_work.is_pending(), Ordering::Relaxed);
         // SAFETY: both are alive, and of one context.
-        self.stream().directly(|driver, stream| unsafe { driver.cuEventRecord(event.raw, stream) })?;
-        Ok(Box::new(event))
+        stream.directly(|driver, stream| unsafe { driver.cuEventRecord(event.raw, stream) })
     }
 
     fn synchronize(&self) -> Result<()> {

@@ -151,6 +151,9 @@ pub trait Queue: Send + Sync {
     /// An event that completes with the work submitted so far.
     fn record(&self, timed: bool) -> Result<Box<dyn Event>>;
 
+    /// Moves an event of this queue that is not timed to the end of the work submitted so far.
+    fn record_again(&self, event: &dyn Event) -> Result<()>;
+
     /// Waits for the work submitted so far.
     fn synchronize(&self) -> Result<()>;
     fn is_idle(&self) -> Result<bool>;

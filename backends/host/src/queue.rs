@@ -5,6 +5,7 @@
 
 use std::any::Any;
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -31,7 +32,12 @@ impl hal::Queue for CpuQueue {
             Some(time) => self.0.push(&mut state, Task::Timestamp(time.clone()))?,
             None => {}
         }
-        Ok(Box::new(CpuEvent { position: Position { stream: self.0.clone(), count: state.submitted }, time }))
+        Ok(Box::new(CpuEvent { stream: self.0.clone(), count: state.submitted.into(), time }))
+    }
+
+    fn record_again(&self, event: &dyn hal::Event) -> Result<()> {
+        CpuEvent::of(event).count.fetch_max(self.0.lock().submitted, Ordering::Relaxed);
+        Ok(())
     }
 
     fn synchronize(&self) -> Result<()> {
@@ -47,11 +53,16 @@ impl hal::Queue for CpuQueue {
 }
 
 pub struct CpuEvent {
-    pub position: Position,
+    stream: Arc<Stream>,
+    count: AtomicU64,
     time: Option<Arc<OnceLock<Instant>>>,
 }
 
 impl CpuEvent {
+    pub fn position(&self) -> Position {
+        Position { stream: self.stream.clone(), count: self.count.load(Ordering::Relaxed) }
+    }
+
     pub fn of(event: &dyn hal::Event) -> &Self {
         (event as &dyn Any).downcast_ref().expect("the core passes only events of the same platform")
     }
@@ -59,12 +70,11 @@ impl CpuEvent {
 
 impl hal::Event for CpuEvent {
     fn synchronize(&self) -> Result<()> {
-        let Position { stream, count } = &self.position;
-        stream.wait_for(stream.lock(), *count)
+        self.stream.wait_for(self.stream.lock(), self.count.load(Ordering::Relaxed))
     }
 
     fn is_complete(&self) -> Result<bool> {
-        self.position.stream.lock().has_reached(self.position.count)
+        self.stream.lock().has_reached(self.count.load(Ordering::Relaxed))
     }
 
     fn milliseconds_since(&self, start: &dyn hal::Event) -> Result<f64> {
@@ -81,7 +91,6 @@ impl hal::Event for CpuEvent {
 }
 
 /// The point at which a stream has completed `count` tasks.
-#[derive(Clone)]
 pub struct Position {
     stream: Arc<Stream>,
     count: u64,

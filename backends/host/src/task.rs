@@ -56,7 +56,7 @@ impl Task {
                 arguments: OwnedArguments::new(launch.arguments),
                 passing: Passing::of(launch),
             },
-            Command::Wait(event) => Self::Wait(CpuEvent::of(event).position.clone()),
+            Command::Wait(event) => Self::Wait(CpuEvent::of(event).position()),
             Command::HostCall(call) => Self::HostCall(call),
         })
     }

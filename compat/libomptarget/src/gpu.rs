@@ -1,6 +1,6 @@
 //! Launches on a GPU.
 
-use offload::{Code, Grid, LaunchLimits, Limit, MemoryKind, WordPassing};
+use offload::{Code, Grid, LaunchLimits, Limit, WordPassing};
 use offload_support::launch::{Request, State};
 
 use crate::abi::{Launch, LaunchSlot};
@@ -71,18 +71,7 @@ pub unsafe fn launch(
         LaunchSlot::Last => words.last_mut(),
     };
     if let Some(slot) = slot {
-        *slot = State::ABSENT;
-        if state.size > 0 {
-            // The context's cache hands the same memory to launch after launch.
-            *slot = device.environment.context().allocate(
-                device.handle,
-                MemoryKind::Device,
-                state.size,
-                State::ALIGNMENT,
-            )?;
-            region.state = Some(*slot);
-            region.lane.send(*slot, &state.environment(*slot))?;
-        }
+        *slot = if state.size > 0 { region.lane.provide(&state)? } else { State::ABSENT };
     }
 
     info::describe_gpu_launch(&region.construct, key, traits.environment.mode, &grid, &words);

@@ -1,6 +1,5 @@
 //! A target region: map, launch, unmap.
 
-use offload::Address;
 use offload_support::{Item, Lane, Pointer, Privates};
 use smallvec::SmallVec;
 
@@ -18,8 +17,6 @@ pub struct Region {
     clauses: Clauses,
     /// The copies of [`Clauses::privates`].
     privates: Privates,
-    /// Device memory that the kernel needs for as long as it runs.
-    pub state: Option<Address>,
     pub lane: Lane<'static>,
     pub witness: Witness,
 }
@@ -28,14 +25,7 @@ impl Region {
     #[inline(always)]
     pub fn new(construct: Construct) -> Self {
         let (lane, witness) = (construct.device.environment.lane(), Witness::of(&construct));
-        Self {
-            construct,
-            clauses: Clauses::default(),
-            privates: Privates::default(),
-            state: None,
-            lane,
-            witness,
-        }
+        Self { construct, clauses: Clauses::default(), privates: Privates::default(), lane, witness }
     }
 
     /// Maps the data, and adds the kernel's arguments to `words`.
@@ -77,7 +67,6 @@ impl Region {
     pub unsafe fn finish(&mut self) -> Result<()> {
         let (environment, watch) = (&self.construct.device.environment, self.witness.watch());
         self.lane.finish()?;
-        self.state.map_or(Ok(()), |state| environment.context().free(state))?;
         if !self.clauses.items.is_empty() {
             // SAFETY: promised to `enter`.
             unsafe { environment.end_region(&self.lane, &mut self.clauses.items, watch) }?;

@@ -189,8 +189,9 @@ impl Environment {
     /// # Safety
     /// As for [`exit`](Self::exit).
     pub unsafe fn end_region(&self, lane: &Lane<'_>, items: &mut [Item], watch: Watch<'_>) -> Result<()> {
-        let mut table = self.settled(lane, sections(items));
+        let mut table = self.without_transits(sections(items));
         lane.leave(&mut table);
+        lane.follow_arrivals(&table, sections(items));
         table.locate(items)?;
         let mut ended = Keys::new();
         table.leave(items, &mut ended);
@@ -350,9 +351,7 @@ impl Environment {
     #[inline]
     fn settled(&self, lane: &Lane<'_>, sections: impl Iterator<Item = Section> + Clone) -> Locked<'_> {
         let table = self.without_transits(sections.clone());
-        if table.has_arrivals() {
-            sections.flat_map(|section| table.arrivals_in(section)).for_each(|event| lane.follow(event));
-        }
+        lane.follow_arrivals(&table, sections);
         table
     }
 

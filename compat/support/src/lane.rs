@@ -3,15 +3,16 @@
 use std::cell::{OnceCell, RefCell, RefMut};
 use std::sync::Arc;
 
-use offload::{Address, Event, Place, Queue};
+use offload::{Address, Event, MemoryKind, Place, Queue};
 use offload_process::sync::Mutex;
 
-use crate::Item;
+use crate::launch::{LaunchEnvironment, State};
 use crate::memory::Memory;
 use crate::results::Results;
 use crate::table::{Key, Stamp, Table};
+use crate::{Item, Section};
 
-/// A lane that holds more than this in buffers of its own waits, and lets them go.
+/// A lane that holds more than this in buffers of its own, or in launch state, lets it go.
 const MOST_HELD: usize = 8 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,10 +35,19 @@ pub(crate) struct Equipment {
     /// The sources of queued copies.
     held: Vec<Box<[u8]>>,
     held_bytes: usize,
-    /// The event with which the data of `arriving` gets to the device.
+    /// The event with which the data of `arriving` gets to the device. It is kept for the next loan.
     arrival: Option<Arc<Event>>,
     arriving: Vec<Key>,
     results: Results,
+    state: KeptState,
+}
+
+/// The memory of the last launch's [`State`], and the environment at its start.
+#[derive(Default)]
+struct KeptState {
+    address: Address,
+    size: usize,
+    environment: LaunchEnvironment,
 }
 
 /// It borrows its equipment when it first has something to queue, so a directive that has nothing pays nothing.
@@ -57,10 +67,12 @@ impl<'a> Lane<'a> {
     /// `None` where transfers block.
     #[inline]
     fn equipment(&self) -> Option<RefMut<'_, Equipment>> {
+        #[inline(never)]
+        fn borrow(lanes: &Lanes) -> Box<Equipment> {
+            lanes.lock().pop().unwrap_or_default()
+        }
         let lanes = self.lanes?;
-        Some(RefMut::map(self.loan.borrow_mut(), |loan| {
-            &mut **loan.get_or_insert_with(|| lanes.lock().pop().unwrap_or_default())
-        }))
+        Some(RefMut::map(self.loan.borrow_mut(), |loan| &mut **loan.get_or_insert_with(|| borrow(lanes))))
     }
 
     #[inline]
@@ -115,6 +127,29 @@ impl<'a> Lane<'a> {
         }
     }
 
+    /// Gives the address of a launch's state, which is the kernel's until the lane is finished.
+    ///
+    /// The lane keeps the memory for its next launch. A kernel leaves its counters at zero, so then the environment seldom
+    /// has to be sent again.
+    pub fn provide(&self, state: &State) -> offload::Result<Address> {
+        let (memory, mut equipment) = (self.memory, self.equipment().expect("a GPU's transfers are queued"));
+        let kept = &mut equipment.state;
+        if state.size > kept.size {
+            kept.release(memory)?;
+            kept.address =
+                memory.context.allocate(memory.device, MemoryKind::Device, state.size, State::ALIGNMENT)?;
+            kept.size = state.size;
+        }
+        let (address, environment) = (kept.address, state.environment(kept.address));
+        if environment != kept.environment {
+            kept.environment.clear();
+            drop(equipment);
+            self.send(address, &environment)?;
+            self.if_equipped(|equipment| equipment.state.environment = environment);
+        }
+        Ok(address)
+    }
+
     /// Queues the copies out that can be foreseen. Call it behind the kernel.
     #[inline]
     pub fn fetch_results(&self) -> offload::Result<()> {
@@ -141,10 +176,17 @@ impl<'a> Lane<'a> {
         self.if_equipped(idle).unwrap_or(Ok(true))
     }
 
-    /// Holds later work back until `event`. It makes no call, so the table may be locked.
-    pub(crate) fn follow(&self, event: &Arc<Event>) {
+    /// Holds later work back until the sections' data is on the device. It makes no call, as the table is locked.
+    #[inline]
+    pub(crate) fn follow_arrivals(&self, table: &Table, sections: impl Iterator<Item = Section>) {
+        if table.has_arrivals() {
+            sections.flat_map(|section| table.arrivals_in(section)).for_each(|event| self.follow(event));
+        }
+    }
+
+    fn follow(&self, event: &Arc<Event>) {
         if let Some(mut equipment) = self.equipment()
-            && !equipment.arrival.iter().chain(&equipment.awaited).any(|known| Arc::ptr_eq(known, event))
+            && !equipment.awaited.iter().any(|known| Arc::ptr_eq(known, event))
         {
             equipment.awaited.push(event.clone());
         }
@@ -163,7 +205,11 @@ impl<'a> Lane<'a> {
     pub(crate) fn mark_arrival(&self, keys: &[Key]) -> offload::Result<()> {
         let mark = |equipment: &mut Equipment| {
             if !keys.is_empty() {
-                equipment.arrival = Some(Arc::new(equipment.queue(self.memory)?.record(false)?));
+                // A directive that still holds the last one must not wait for the new place.
+                match equipment.arrival.as_mut().and_then(Arc::get_mut) {
+                    Some(event) => event.record_again()?,
+                    None => equipment.arrival = Some(Arc::new(equipment.queue(self.memory)?.record(false)?)),
+                }
                 equipment.arriving.extend(keys);
             }
             Ok(())
@@ -192,21 +238,24 @@ impl Drop for Lane<'_> {
     #[inline]
     fn drop(&mut self) {
         if let Some((equipment, lanes)) = self.loan.get_mut().take().zip(self.lanes) {
-            equipment.hand_in(lanes);
+            equipment.hand_in(self.memory, lanes);
         }
     }
 }
 
 impl Equipment {
+    #[inline]
     fn queue(&mut self, memory: &Memory) -> offload::Result<&Queue> {
+        self.is_busy = true;
         let queue = match self.queue.get() {
             Some(queue) => queue,
             None => {
                 Queue::new(&memory.context, memory.device).map(|queue| self.queue.get_or_init(|| queue))?
             }
         };
-        self.is_busy = true;
-        self.awaited.drain(..).try_for_each(|event| queue.wait_for(&event))?;
+        while let Some(event) = self.awaited.pop() {
+            queue.wait_for(&event)?;
+        }
         Ok(queue)
     }
 
@@ -218,23 +267,38 @@ impl Equipment {
         Ok(self.held.push_mut(bytes.into()).as_ptr())
     }
 
+    #[inline]
     fn finish(&mut self) -> offload::Result<()> {
-        self.awaited.drain(..).try_for_each(|event| event.synchronize())?;
-        self.queue.get().filter(|_| self.is_busy).map_or(Ok(()), Queue::synchronize)?;
-        self.held.clear();
-        (self.is_busy, self.held_bytes) = (false, 0);
+        while let Some(event) = self.awaited.pop() {
+            event.synchronize()?;
+        }
+        if self.is_busy {
+            self.queue.get().map_or(Ok(()), Queue::synchronize)?;
+            self.held.clear();
+            (self.is_busy, self.held_bytes) = (false, 0);
+        }
         Ok(())
     }
 
-    fn hand_in(mut self: Box<Self>, lanes: &Lanes) {
+    fn hand_in(mut self: Box<Self>, memory: &Memory, lanes: &Lanes) {
         self.awaited.clear();
         if self.finish().is_err() {
             // The device may still be reading the buffers.
             return std::mem::forget(self);
         }
-        self.arrival = None;
+        if self.state.size > MOST_HELD {
+            // A failure could only leak it.
+            let _ = self.state.release(memory);
+        }
         self.arriving.clear();
         self.results.clear();
         lanes.lock().push(self);
+    }
+}
+
+impl KeptState {
+    fn release(&mut self, memory: &Memory) -> offload::Result<()> {
+        let Self { address, size, .. } = std::mem::take(self);
+        if size > 0 { memory.context.free(address) } else { Ok(()) }
     }
 }

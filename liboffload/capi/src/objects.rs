@@ -8,7 +8,7 @@ use offload_hal::{self as hal, SymbolKind};
 use offload_process::sync::Mutex;
 use offload_sys::*;
 
-use crate::handles::{Entry, Table};
+use crate::handles::{Entry, Live, Table};
 use crate::settings::Settings;
 use crate::{Error, Result, lifecycle};
 
@@ -122,6 +122,19 @@ pub struct DeviceObject {
     pub platform: ol_platform_handle_t,
 }
 
+/// Saves the lookup if the device is a `known` one, which another argument has led to. Otherwise `found` keeps it alive.
+#[inline(always)]
+pub fn device_of<'a>(
+    handle: ol_device_handle_t,
+    known: Option<(ol_device_handle_t, &'a Device)>,
+    found: &'a mut Option<Live<DeviceObject>>,
+) -> Result<&'a Device> {
+    match known {
+        Some((known, device)) if known == handle => Ok(device),
+        _ => Ok(&found.insert(DEVICES.get(handle)?).device),
+    }
+}
+
 pub struct ContextObject {
     pub context: Arc<Context>,
     pub platform: ol_platform_handle_t,
@@ -157,6 +170,7 @@ pub type Symbols = HashMap<(SymbolKind, Box<[u8]>), ol_symbol_handle_t>;
 pub struct ProgramObject {
     pub program: Arc<Program>,
     pub context: ol_context_handle_t,
+    pub device: ol_device_handle_t,
     /// `None` once the program is destroyed.
     pub symbols: Mutex<Option<Symbols>>,
 }
@@ -172,6 +186,7 @@ impl ProgramObject {
 pub struct SymbolObject {
     pub symbol: Symbol,
     pub name: Box<[u8]>,
+    pub device: ol_device_handle_t,
 }
 
 pub enum Symbol {

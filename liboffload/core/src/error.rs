@@ -64,6 +64,8 @@ pub enum Error {
     ForeignEvent { event: String, queue: String },
     #[error("both events must be created with OL_EVENT_FLAGS_ENABLE_PROFILING")]
     Untimed,
+    #[error("an event that was created with OL_EVENT_FLAGS_ENABLE_PROFILING keeps its place")]
+    Timed,
 }
 
 impl Error {
@@ -91,6 +93,7 @@ impl Error {
             | UseAfterFree { .. }
             | PartlyRegistered { .. }
             | NotRegistered(_)
+            | Timed
             | Untimed => ol_errc_t::INVALID_ARGUMENT,
         }
     }

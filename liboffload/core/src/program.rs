@@ -123,6 +123,11 @@ impl fmt::Display for Kernel {
 }
 
 impl Kernel {
+    #[inline]
+    pub fn device(&self) -> &Device {
+        &self.program.device
+    }
+
     pub fn static_shared_memory(&self) -> u32 {
         self.hal.static_shared_memory()
     }

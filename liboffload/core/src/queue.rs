@@ -43,6 +43,11 @@ impl Queue {
             .map_err(self.device.cannot("finish the queue's work"))
     }
 
+    #[inline]
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
     pub fn native_handle(&self) -> Option<usize> {
         self.work.hal.native_handle()
     }
@@ -89,6 +94,13 @@ pub struct Event {
 }
 
 impl Event {
+    pub fn record_again(&self) -> Result<()> {
+        if self.timed {
+            return Err(Error::Timed.into());
+        }
+        self.work.hal.record_again(&*self.hal).map_err(self.device.cannot("record an event"))
+    }
+
     pub fn synchronize(&self) -> Result<()> {
         self.hal
             .synchronize()

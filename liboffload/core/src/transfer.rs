@@ -55,7 +55,8 @@ impl<'a> Place<'a> {
             if size > isize::MAX as usize || address.checked_add(size).is_none() {
                 return Err(Error::Overflow(side).into());
             }
-            let may_be_global = self.device.is_some() || queue.is_some();
+            let may_be_global =
+                self.device.is_some() || queue.is_some_and(|queue| queue.device.description().is_host);
             return if may_be_global {
                 program_holding(side, side != SOURCE, address, size)
             } else {

@@ -71,8 +71,11 @@ impl Work {
     /// What was kept before the wait is not needed after it, so the back end is asked nothing more.
     pub fn synchronize(&self) -> hal::Result<()> {
         let mut kept = self.kept.lock();
-        let has_batches = !kept.sealed.is_empty();
-        let earlier: SmallVec<[_; BATCH]> = kept.latest.drain(..).collect();
+        let (has_batches, mut earlier) = (!kept.sealed.is_empty(), SmallVec::<[_; 8]>::new());
+        // The list keeps its room, so that the next launch allocates nothing.
+        while let Some(resource) = kept.latest.pop() {
+            earlier.push(resource);
+        }
         drop(kept);
         let outcome = self.hal.synchronize();
         if outcome.is_err() {

@@ -76,6 +76,12 @@ impl Drop for Queue {
 pub struct Event(ol_event_handle_t);
 
 impl Event {
+    /// Moves an event that is not timed to the end of the work that its queue has now.
+    pub fn record_again(&self) -> Result<()> {
+        // SAFETY: it takes only a handle.
+        unsafe { check(olRecordEvent(self.0)) }
+    }
+
     pub fn synchronize(&self) -> Result<()> {
         // SAFETY: it takes only a handle.
         unsafe { check(olSyncEvent(self.0)) }

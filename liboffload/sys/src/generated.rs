@@ -1264,6 +1264,17 @@ unsafe extern "C" {
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
 
+    /// (Extension) Moves an event to the end of the work that its queue has now, which costs less
+    /// than making a new one.
+    ///
+    /// Queues that were told to wait for it keep to its earlier place.
+    pub fn olRecordEvent(event: ol_event_handle_t) -> ol_result_t;
+    /// [`olRecordEvent`], with the place in the caller's source.
+    pub fn olRecordEventWithCodeLoc(
+        event: ol_event_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
     /// Destroys an event, complete or not, without waiting.
     pub fn olDestroyEvent(event: ol_event_handle_t) -> ol_result_t;
     /// [`olDestroyEvent`], with the place in the caller's source.

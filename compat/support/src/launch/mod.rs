@@ -10,7 +10,7 @@ mod state;
 pub use device_environment::{DeviceEnvironment, MemoryPool, call_table};
 pub use geometry::{Request, Tuning};
 pub use kernel::{Kernel, KernelEnvironment, Mode};
-pub use state::{Fallback, Layout, State};
+pub use state::{Fallback, LaunchEnvironment, Layout, State};
 
 /// Why a launch cannot be made.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]

@@ -2,11 +2,14 @@
 //! did not fit on the chip. They share one allocation, which starts with the environment.
 
 use offload::{Address, LaunchLimits};
+use smallvec::SmallVec;
 
 use super::{Kernel, Refusal, Request};
 
 /// Enough for any type, and for whole cache lines.
 const ALIGNMENT: usize = 256;
+
+pub type LaunchEnvironment = SmallVec<[u8; 32]>;
 
 /// What happens when a team asks for more group memory than there is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -93,16 +96,23 @@ impl State {
     }
 
     /// The bytes with which the allocation at `start` must begin. The counters in them start at zero.
-    pub fn environment(&self, start: Address) -> Vec<u8> {
-        let address = |is_used: bool, offset: usize| if is_used { start + offset } else { 0 }.to_le_bytes();
+    #[inline]
+    pub fn environment(&self, start: Address) -> LaunchEnvironment {
+        let address = |is_used: bool, offset: usize| if is_used { start + offset } else { 0 };
         let reduction = address(self.reduction_size > 0, ALIGNMENT);
         let spill = address(self.fallback == Some(Fallback::DeviceMemory), ALIGNMENT + self.reduction_size);
-        match self.layout {
-            Layout::ReductionOnly => [[0; 8], reduction].concat(),
-            Layout::WithGroupMemory => {
-                let fallback = self.fallback.map_or(0, |fallback| fallback as u64).to_le_bytes();
-                [&reduction[..], &spill, &[0; 4], &self.group_memory.to_le_bytes(), &fallback].concat()
-            }
-        }
+        let (words, count) = match self.layout {
+            Layout::ReductionOnly => ([0, reduction, 0, 0], 2),
+            Layout::WithGroupMemory => (
+                [
+                    reduction,
+                    spill,
+                    (self.group_memory as usize) << 32,
+                    self.fallback.map_or(0, |it| it as usize),
+                ],
+                4,
+            ),
+        };
+        LaunchEnvironment::from_slice(words.map(usize::to_le_bytes)[..count].as_flattened())
     }
 }

@@ -3,7 +3,7 @@ use std::ffi::c_void;
 use offload_hal::{Arguments, Geometry, Launch};
 use offload_sys::{ol_kernel_launch_prop_type_t as Property, *};
 
-use crate::objects::{DEVICES, QUEUES, SYMBOLS};
+use crate::objects::{DEVICES, QUEUES, SYMBOLS, device_of};
 use crate::{Error, Result};
 
 const LARGEST_ARGUMENT: usize = 1 << 20;
@@ -17,8 +17,9 @@ pub unsafe fn launch_kernel(
     pointers: &[*mut c_void],
     sizes: &[usize],
 ) -> Result<()> {
-    let (queue, device, symbol) = (QUEUES.get_optional(queue)?, DEVICES.get(device)?, SYMBOLS.get(kernel)?);
+    let (queue, symbol, mut found) = (QUEUES.get_optional(queue)?, SYMBOLS.get(kernel)?, None);
     let kernel = symbol.kernel()?;
+    let device = device_of(device, Some((symbol.device, kernel.device())), &mut found)?;
     if let Some(index) = pointers.iter().position(|pointer| pointer.is_null()) {
         return Err(Error::validation(
             ol_errc_t::INVALID_NULL_POINTER,
@@ -39,7 +40,7 @@ pub unsafe fn launch_kernel(
     unsafe {
         let mut launch = kernel.prepare(geometry, Arguments::new(pointers, sizes));
         apply(properties, &mut launch)?;
-        Ok(kernel.launch(queue.as_ref().map(|it| &it.queue), &device.device, &launch)?)
+        Ok(kernel.launch(queue.as_ref().map(|it| &it.queue), device, &launch)?)
     }
 }
 

@@ -63,7 +63,7 @@ fn load(
 ) -> Result<ol_program_handle_t> {
     let owner = CONTEXTS.get(context)?;
     let program = Arc::new(Program::load(&owner.context, owner.device(device)?, recipe)?);
-    PROGRAMS.insert(ProgramObject { program, context, symbols: Mutex::new(Some(Symbols::new())) })
+    PROGRAMS.insert(ProgramObject { program, context, device, symbols: Mutex::new(Some(Symbols::new())) })
 }
 
 fn each<T, U>(items: &[T], read: impl Fn(usize, &T) -> Result<U>) -> Result<Vec<U>> {
@@ -166,7 +166,7 @@ fn symbol(object: &ProgramObject, name: &[u8], kind: SymbolKind) -> Result<ol_sy
         SymbolKind::Kernel => Symbol::Kernel(object.program.kernel(name)?),
         SymbolKind::Global => Symbol::Global(object.program.global(name)?),
     };
-    let handle = SYMBOLS.insert(SymbolObject { symbol, name: name.into() })?;
+    let handle = SYMBOLS.insert(SymbolObject { symbol, name: name.into(), device: object.device })?;
     symbols.insert(key, handle);
     Ok(handle)
 }

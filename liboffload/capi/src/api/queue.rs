@@ -66,6 +66,10 @@ pub fn create_event(queue: ol_queue_handle_t, flags: ol_event_flags_t) -> Result
     EVENTS.insert(EventObject { event, context: object.context, queue })
 }
 
+pub fn record_event(event: ol_event_handle_t) -> Result<()> {
+    Ok(EVENTS.get(event)?.event.record_again()?)
+}
+
 pub fn destroy_event(event: ol_event_handle_t) -> Result<()> {
     EVENTS.remove(event).map(drop)
 }

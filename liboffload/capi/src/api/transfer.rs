@@ -6,11 +6,11 @@ use offload_hal::{Pitch, Shape};
 use offload_sys::*;
 
 use crate::Result;
-use crate::objects::{DEVICES, QUEUES};
+use crate::objects::{QUEUES, device_of};
 
 type End = (*const c_void, Option<ol_device_handle_t>);
 
-#[inline]
+#[inline(always)]
 fn between(
     queue: Option<ol_queue_handle_t>,
     to: End,
@@ -18,10 +18,16 @@ fn between(
     copy: impl FnOnce(Option<&Queue>, Place<'_>, Place<'_>) -> offload_core::Result<()>,
 ) -> Result<()> {
     let queue = QUEUES.get_optional(queue)?;
-    let (to_device, from_device) = (DEVICES.get_optional(to.1)?, DEVICES.get_optional(from.1)?);
-    let to = Place { address: to.0.expose_provenance(), device: to_device.as_ref().map(|it| &*it.device) };
-    let from =
-        Place { address: from.0.expose_provenance(), device: from_device.as_ref().map(|it| &*it.device) };
+    let own = queue.as_ref().map(|it| (it.device, it.queue.device()));
+    let (mut to_device, mut from_device) = (None, None);
+    let to = Place {
+        address: to.0.expose_provenance(),
+        device: to.1.map(|it| device_of(it, own, &mut to_device)).transpose()?,
+    };
+    let from = Place {
+        address: from.0.expose_provenance(),
+        device: from.1.map(|it| device_of(it, own, &mut from_device)).transpose()?,
+    };
     Ok(copy(queue.as_ref().map(|it| &it.queue), to, from)?)
 }
 

@@ -1509,6 +1509,28 @@ pub unsafe extern "C" fn olCreateEventWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn olRecordEvent(event: ol_event_handle_t) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olRecordEventWithCodeLoc(event, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olRecordEventWithCodeLoc(
+    event: ol_event_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            validate(event.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Event == NULL")?;
+            api::record_event(event)
+        };
+        let describe = |_| Fields::default().value("Event", event).finish();
+        call("olRecordEvent", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn olDestroyEvent(event: ol_event_handle_t) -> ol_result_t {
     // SAFETY: the twin has the same contract.
     unsafe { olDestroyEventWithCodeLoc(event, ptr::null_mut()) }
