@@ -148,24 +148,23 @@ CASE(regions_still_work_after_a_pause) {
 #ifndef ON_GPU
 enum { LINKS = 4 };
 
-static void *leave_a_chain(void *counter) {
-  int *links = counter;
+static int links;
+
+static void *leave_a_chain(void *unused) {
   for (int i = 0; i < LINKS; i++) {
-#pragma omp target nowait is_device_ptr(links) depend(inout : links[0])
-    usleep(50000), __atomic_fetch_add(links, 1, __ATOMIC_RELAXED);
+#pragma omp target nowait map(links) depend(inout : links)
+    usleep(50000), links++;
   }
   return NULL;
 }
 
-// libomp holds a lock while an ending thread waits for its tasks, and starting a thread takes that lock.
+// While the thread ends, libomp may admit no new thread to run them on.
 //! cpu-only = "its regions sleep"
 CASE(a_thread_that_leaves_a_chain_of_regions_can_be_joined) {
-  int *links = llvm_omp_target_alloc_shared(sizeof *links, DEVICE);
-  *links = 0;
   pthread_t thread;
-  CHECK_EQ(pthread_create(&thread, NULL, leave_a_chain, links), 0);
+  CHECK_EQ(pthread_create(&thread, NULL, leave_a_chain, NULL), 0);
   CHECK_EQ(pthread_join(thread, NULL), 0);
-  while (__atomic_load_n(links, __ATOMIC_RELAXED) < LINKS)
+  while (__atomic_load_n(&links, __ATOMIC_RELAXED) < LINKS)
     usleep(1000);
 }
 #endif
