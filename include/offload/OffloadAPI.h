@@ -421,7 +421,7 @@ typedef enum ol_device_info_t {
   OL_DEVICE_INFO_DRIVER_ID = 34,
   /// `char[]`: Its architecture, such as `sm_80`.
   OL_DEVICE_INFO_COMPUTE_UNIT_KIND = 35,
-  /// `uint64_t`: The rate of the clock that kernels read, in Hz.
+  /// `uint64_t`: The rate of the clock that kernels read, in Hz; 0 if the driver does not tell.
   OL_DEVICE_INFO_TIMESTAMP_FREQUENCY = 36,
   /// `uint64_t`: How many warps can be resident at once.
   OL_DEVICE_INFO_HARDWARE_PARALLELISM = 37,
@@ -982,6 +982,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olQueryQueue(
 ///     is 0.
 /// @param NumEvents The length of `Events`.
 /// @retval OL_ERRC_INVALID_NULL_HANDLE An element of `Events` is null.
+/// @retval OL_ERRC_INVALID_EVENT An event is another platform's.
 OL_APIEXPORT ol_result_t OL_APICALL olWaitEvents(
     ol_queue_handle_t Queue,
     ol_event_handle_t *Events,

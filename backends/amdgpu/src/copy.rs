@@ -7,7 +7,7 @@ use offload_hal::{Address, Pitch, Result, Shape};
 use crate::api::pointer;
 use crate::bindings::*;
 use crate::blocks::Block;
-use crate::flight::Flight;
+use crate::flight::{Flight, Needs};
 use crate::memory::Place;
 use crate::signal::Signal;
 
@@ -21,6 +21,7 @@ const ALIGNMENT: usize = 4;
 struct End {
     address: Address,
     agent: hsa_agent_t,
+    gpu: Option<usize>,
 }
 
 /// A part that is on its way through a buffer to memory that is not pinned.
@@ -39,11 +40,6 @@ impl Flight {
     /// See above.
     pub unsafe fn copy(&self, to: Place, from: Place, shape: Shape) -> Result<()> {
         let shape = shape.flattened();
-        for place in [to, from] {
-            if let Place::Device { gpu, .. } = place {
-                self.depend_on(gpu)?;
-            }
-        }
         // SAFETY: as promised; each plane lies within the box.
         unsafe {
             if let Some((to, from)) = to.on_host().zip(from.on_host()) {
@@ -105,7 +101,7 @@ impl Flight {
                 let row = part.width.next_multiple_of(ALIGNMENT);
                 let packed = Pitch { row, plane: row * part.rows };
                 let block = Arc::new(Block::take(runtime, |runtime| &runtime.staging, packed.plane)?);
-                let buffer = End { address: block.address, agent: runtime.cpu.raw };
+                let buffer = End { address: block.address, agent: runtime.cpu.raw, gpu: None };
                 let (inward, outward) = (Shape { to: packed, ..part }, Shape { from: packed, ..part });
                 let filled = match from {
                     Place::Pageable(source) => {
@@ -137,9 +133,11 @@ impl Flight {
     fn end(&self, place: Place) -> End {
         let runtime = &self.gpu.runtime;
         match place {
-            Place::Device { gpu, address } => End { address, agent: runtime.gpus[gpu].agent.raw },
+            Place::Device { gpu, address } => {
+                End { address, agent: runtime.gpus[gpu].agent.raw, gpu: Some(gpu) }
+            }
             Place::Pinned { agent: address, .. } | Place::Pageable(address) => {
-                End { address, agent: runtime.cpu.raw }
+                End { address, agent: runtime.cpu.raw, gpu: None }
             }
         }
     }
@@ -161,7 +159,7 @@ impl Flight {
             let api = self.gpu.runtime.api;
             shape.row_offsets().try_fold(None, |_, (there, here)| {
                 let (target, source) = (pointer(to.address + there), pointer(from.address + here));
-                let started = self.add(None, block.cloned(), |after, done| {
+                let started = self.add(needs(to, from, block), |after, done| {
                     hsa!(
                         api,
                         hsa_amd_memory_async_copy(
@@ -206,7 +204,7 @@ impl Flight {
             (true, false) => (from.agent, hsaDeviceToHost),
             _ => (from.agent, hsaDeviceToDevice),
         };
-        Some(self.add(None, block.cloned(), |after, done| {
+        Some(self.add(needs(to, from, block), |after, done| {
             // SAFETY: as promised, and the piece holds the signals.
             let status = unsafe {
                 copy(
@@ -236,13 +234,17 @@ impl Flight {
         };
         let agent = if to_host { runtime.cpu.raw } else { hardware.agent.raw };
         // It is a hint, so a refusal is no error.
-        let _ = self.add(None, None, |after, done| {
+        let _ = self.add(Needs::default(), |after, done| {
             // SAFETY: it changes no contents, and the piece holds the signals.
             let status =
                 unsafe { prefetch(pointer(start), size, agent, after.count(), after.list(), done.raw) };
             runtime.api.check("hsa_amd_svm_prefetch_async", status)
         });
     }
+}
+
+fn needs(to: End, from: End, block: Option<&Arc<Block>>) -> Needs {
+    Needs { signal: None, block: block.cloned(), gpus: [to.gpu, from.gpu] }
 }
 
 /// Cuts a plane into parts that fit a buffer, and gives each with its offsets in the destination and in the source.

@@ -38,30 +38,38 @@ pub struct Flight {
 struct Pieces {
     list: VecDeque<Piece>,
     bytes: usize,
-    /// The other GPUs whose copy engines it has used.
-    peers: Vec<usize>,
 }
 
 struct Piece {
     done: Arc<Signal>,
     _after: After,
-    block: Option<Arc<Block>>,
+    needs: Needs,
+}
+
+/// What a piece depends on, besides the one before it.
+#[derive(Default)]
+pub struct Needs {
+    pub signal: Option<Arc<Signal>>,
+    pub block: Option<Arc<Block>>,
+    /// Those whose memory a copy names. If one stops, so do its copy engines.
+    pub gpus: [Option<usize>; 2],
+}
+
+impl Needs {
+    fn bytes(&self) -> usize {
+        self.block.as_ref().map_or(0, |block| block.size)
+    }
 }
 
 /// The signals that a piece waits for.
 pub struct After {
     pub previous: Option<Arc<Signal>>,
-    _other: Option<Arc<Signal>>,
     raw: SmallVec<[hsa_signal_t; 2]>,
 }
 
 impl After {
-    fn new(previous: Option<Arc<Signal>>, other: Option<Arc<Signal>>) -> Self {
-        Self {
-            raw: previous.iter().chain(&other).map(|signal| signal.raw).collect(),
-            previous,
-            _other: other,
-        }
+    fn new(previous: Option<Arc<Signal>>, other: Option<&Arc<Signal>>) -> Self {
+        Self { raw: previous.iter().chain(other).map(|signal| signal.raw).collect(), previous }
     }
 
     pub fn count(&self) -> u32 {
@@ -93,54 +101,37 @@ impl Flight {
         while let Some(oldest) = pieces.list.front() {
             match oldest.done.value() {
                 1.. => break,
-                0 => {
-                    pieces.bytes -=
-                        pieces.list.pop_front().and_then(|it| it.block).map_or(0, |block| block.size)
-                }
+                0 => pieces.bytes -= pieces.list.pop_front().map_or(0, |ended| ended.needs.bytes()),
                 ..0 => return Err(self.gpu.health.copy_failed("failed")),
             }
         }
-        if pieces.list.is_empty() {
-            return Ok(None);
-        }
-        if let Some(fault) =
-            pieces.peers.iter().find_map(|&peer| self.gpu.runtime.healths[peer].check().err())
-        {
+        let mut others = pieces.list.front().into_iter().flat_map(|oldest| oldest.needs.gpus).flatten();
+        if let Some(fault) = others.find_map(|gpu| self.gpu.runtime.healths[gpu].check().err()) {
             return Err(self.gpu.health.copy_failed(format_args!("needs another GPU, on which {fault}")));
         }
         Ok(pieces.list.back().map(|piece| piece.done.clone()))
     }
 
     /// Has `start` give the hardware a piece, with the signals that it must wait for and the one that it completes.
-    /// `block` is kept until then.
     pub fn add(
         &self,
-        also_after: Option<Arc<Signal>>,
-        block: Option<Arc<Block>>,
+        needs: Needs,
         start: impl FnOnce(&After, &Arc<Signal>) -> Result<()>,
     ) -> Result<Arc<Signal>> {
         while let Some(oldest) = self.oldest_if_full() {
             self.wait_for(&oldest)?;
         }
-        let after = After::new(self.last()?, also_after);
+        let after = After::new(self.last()?, needs.signal.as_ref());
         let done = Signal::take(&self.gpu.runtime)?;
-        self.gpu.health.watch();
+        for gpu in needs.gpus.into_iter().flatten().chain([self.gpu.index]) {
+            let health = &self.gpu.runtime.healths[gpu];
+            health.check().map(|()| health.watch())?;
+        }
         start(&after, &done)?;
         let mut pieces = self.pieces.lock();
-        pieces.bytes += block.as_ref().map_or(0, |block| block.size);
-        pieces.list.push_back(Piece { done: done.clone(), _after: after, block });
+        pieces.bytes += needs.bytes();
+        pieces.list.push_back(Piece { done: done.clone(), _after: after, needs });
         Ok(done)
-    }
-
-    /// Call it before a copy that names memory of `gpu`, which would never end if that has stopped.
-    pub fn depend_on(&self, gpu: usize) -> Result<()> {
-        let (health, mut pieces) = (&self.gpu.runtime.healths[gpu], self.pieces.lock());
-        health.check()?;
-        if gpu != self.gpu.index && !pieces.peers.contains(&gpu) {
-            health.watch();
-            pieces.peers.push(gpu);
-        }
-        Ok(())
     }
 
     fn oldest_if_full(&self) -> Option<Arc<Signal>> {
@@ -153,7 +144,9 @@ impl Flight {
     pub fn join(&self, other: Option<Arc<Signal>>) -> Result<Arc<Signal>> {
         let ring = self.ring()?;
         // SAFETY: the piece holds the signals.
-        self.add(other, None, |after, done| unsafe { ring.join(&after.raw, done.raw) })
+        self.add(Needs { signal: other, ..Needs::default() }, |after, done| unsafe {
+            ring.join(&after.raw, done.raw)
+        })
     }
 
     /// `signal` is that of one of the pieces.

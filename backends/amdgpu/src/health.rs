@@ -16,6 +16,9 @@ use crate::signal::Signal;
 /// The GPUs that have had work.
 static WATCHED: Mutex<Vec<Weak<Health>>> = Mutex::new(Vec::new());
 
+/// Stuck work keeps the runtime from shutting down, so a GPU that has stopped stays so when the library starts again.
+static STOPPED: Mutex<Vec<(hsa_agent_t, Error)>> = Mutex::new(Vec::new());
+
 pub struct Health {
     api: &'static Api,
     agent: hsa_agent_t,
@@ -32,11 +35,13 @@ struct Dispatch {
 
 impl Health {
     pub fn new(api: &'static Api, agent: hsa_agent_t) -> Arc<Self> {
+        let earlier =
+            STOPPED.lock().iter().find(|(stopped, _)| *stopped == agent).map(|(_, fault)| fault.clone());
         Arc::new(Self {
             api,
             agent,
             watching: Once::new(),
-            fault: OnceLock::new(),
+            fault: earlier.map_or_else(OnceLock::new, OnceLock::from),
             dispatches: Mutex::default(),
         })
     }
@@ -69,7 +74,7 @@ impl Health {
     /// Blames the kernels that were free to start and have not ended.
     fn kernel_faulted(&self, cause: &str) {
         let is_pending = |signal: &Weak<Signal>| signal.upgrade().is_some_and(|signal| signal.is_pending());
-        self.fault.get_or_init(|| {
+        self.stop(|| {
             let dispatches = self.dispatches.lock();
             let running = dispatches.iter().filter(|it| is_pending(&it.done) && !is_pending(&it.after));
             Error::fault(running.map(|it| &it.kernel), cause)
@@ -78,7 +83,11 @@ impl Health {
 
     /// Gives the fault, unless there was an earlier one.
     pub fn copy_failed(&self, why: impl Display) -> Error {
-        self.fault.get_or_init(|| Error::Fault(format!("work is stuck behind a copy that {why}"))).clone()
+        self.stop(|| Error::Fault(format!("work is stuck behind a copy that {why}")))
+    }
+
+    fn stop(&self, why: impl FnOnce() -> Error) -> Error {
+        self.fault.get_or_init(|| STOPPED.lock().push_mut((self.agent, why())).1.clone()).clone()
     }
 
     /// A hardware queue's callback.

@@ -12,7 +12,7 @@ use crate::api;
 use crate::bindings::hsa_kernel_dispatch_packet_t;
 use crate::blocks::Block;
 use crate::device::Gpu;
-use crate::flight::Flight;
+use crate::flight::{Flight, Needs};
 
 /// Far beyond what a compiler gives a kernel, so more means a damaged image.
 const LARGEST_ARGUMENTS: u32 = 16 << 20;
@@ -175,12 +175,13 @@ impl Dispatch {
     /// The kernel, and the memory that its arguments name, stay valid until it has run.
     pub unsafe fn start(self, flight: &Flight) -> Result<()> {
         let (Self { kernel, packet, arguments }, ring) = (self, flight.ring()?);
-        let started = flight.add(None, Some(Arc::new(arguments)), |after, done| {
-            flight.gpu.health.note_dispatch(&kernel, after.previous.as_ref(), done);
-            let packet = hsa_kernel_dispatch_packet_t { completion_signal: done.raw, ..packet };
-            // SAFETY: as promised, and the piece holds the block and the signals.
-            unsafe { ring.dispatch(after.previous.as_ref().map(|signal| signal.raw), packet) }
-        });
+        let started =
+            flight.add(Needs { block: Some(Arc::new(arguments)), ..Needs::default() }, |after, done| {
+                flight.gpu.health.note_dispatch(&kernel, after.previous.as_ref(), done);
+                let packet = hsa_kernel_dispatch_packet_t { completion_signal: done.raw, ..packet };
+                // SAFETY: as promised, and the piece holds the block and the signals.
+                unsafe { ring.dispatch(after.previous.as_ref().map(|signal| signal.raw), packet) }
+            });
         started.map(drop)
     }
 }

@@ -304,7 +304,8 @@ enumeration! {
         DRIVER_ID = 34,
         /// `char[]`: Its architecture, such as `sm_80`.
         COMPUTE_UNIT_KIND = 35,
-        /// `uint64_t`: The rate of the clock that kernels read, in Hz.
+        /// `uint64_t`: The rate of the clock that kernels read, in Hz; 0 if the driver does not
+        /// tell.
         TIMESTAMP_FREQUENCY = 36,
         /// `uint64_t`: How many warps can be resident at once.
         HARDWARE_PARALLELISM = 37,
