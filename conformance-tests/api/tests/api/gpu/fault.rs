@@ -91,3 +91,25 @@ fn a_trap_is_a_fault_too() -> Outcome {
     }
     stop()
 }
+
+#[apply(amdgpu_case)]
+fn a_restart_after_a_fault_works_or_fails_but_does_not_hang() -> Outcome {
+    let (_, wild) = start()?;
+    assert_names_the_kernel(wild.on(BLOCKING));
+    stop()?;
+    init_for_test()?;
+    let platform = Platform::of(harness::backend())?;
+    let Some(&device) = platform.devices()?.first() else {
+        assert!(platform.text(OL_PLATFORM_INFO_UNAVAILABLE_REASON)?.contains(KERNEL));
+        return stop();
+    };
+    let round_trip = || {
+        let memory = Context::over(&[device])?.alloc(device, OL_ALLOC_TYPE_DEVICE, 8)?;
+        memory.write(&sample(8)).and_then(|()| memory.read::<u8>())
+    };
+    match round_trip() {
+        Ok(bytes) => assert_eq!(bytes, sample(8)),
+        failed => assert_names_the_kernel(failed),
+    }
+    stop()
+}
