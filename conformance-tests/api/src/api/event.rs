@@ -8,6 +8,11 @@ impl Event {
         unsafe { ol!(olDestroyEvent(self.raw())) }
     }
 
+    pub fn record(self) -> Result {
+        // SAFETY: the argument is a handle.
+        unsafe { ol!(olRecordEvent(self.raw())) }
+    }
+
     pub fn sync(self) -> Result {
         // SAFETY: the argument is a handle.
         unsafe { ol!(olSyncEvent(self.raw())) }

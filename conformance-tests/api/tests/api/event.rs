@@ -30,6 +30,40 @@ fn an_event_covers_earlier_work_and_no_later(on: &Fixture) -> Outcome {
 }
 
 #[apply(case)]
+fn recording_moves_an_event_to_the_end_of_its_queue(on: &Fixture) -> Outcome {
+    let event = on.queue.event()?;
+    event.sync()?;
+    for _ in 0..3 {
+        let gate = on.queue.gate()?;
+        assert!(event.is_complete()?);
+        event.record()?;
+        assert!(!event.is_complete()?);
+        gate.blocks(|| event.sync())?;
+    }
+    Ok(())
+}
+
+#[apply(case)]
+fn a_wait_keeps_to_the_place_that_its_event_had(on: &Fixture) -> Outcome {
+    let (waiting, earlier, event) = (on.new_queue()?, on.queue.gate()?, on.queue.event()?);
+    waiting.wait_for(&[event])?;
+    let later = on.queue.gate()?;
+    event.record()?;
+    earlier.blocks(|| waiting.sync())?;
+    assert!(!event.is_complete()?);
+    waiting.wait_for(&[event])?;
+    Ok(later.blocks(|| waiting.sync())?)
+}
+
+#[apply(case)]
+fn a_timed_event_cannot_be_recorded_again(on: &Fixture) -> Outcome {
+    let event = on.queue.event_with(TIMED)?;
+    let _later = on.queue.gate()?;
+    event.record().refused(OL_ERRC_INVALID_ARGUMENT);
+    Ok(event.sync()?)
+}
+
+#[apply(case)]
 fn polling_alone_ends_in_completion(on: &Fixture) -> Outcome {
     let (gate, event) = (on.queue.gate()?, on.queue.event()?);
     Ok(gate.blocks(|| eventually(|| event.is_complete()))?)

@@ -118,6 +118,7 @@ fn a_destroyed_handle_is_refused_while_new_objects_take_its_place(on: &Fixture) 
     let old = World::new(on)?;
     old.program.destroy()?;
     old.event.destroy()?;
+    old.untimed_event.destroy()?;
     old.queue.destroy()?;
     old.context.destroy()?;
     let mut destroyed = old.handles().to_vec();

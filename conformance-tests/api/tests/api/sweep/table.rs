@@ -122,6 +122,7 @@ calls! { |w|
     olGetQueueInfoSize(w.queue, OL_QUEUE_INFO_DEVICE, w.out::<usize>());
 
     olCreateEvent(w.queue, NO_FLAGS, w.out::<ol_event_handle_t>());
+    olRecordEvent(w.untimed_event);
     olDestroyEvent(w.event);
     olSyncEvent(w.event);
     olGetEventElapsedTime(w.event, w.event, w.out::<f32>());

@@ -13,6 +13,7 @@ pub struct World {
     pub context: Context,
     pub queue: Queue,
     pub event: Event,
+    pub untimed_event: Event,
     pub program: Program,
     pub kernel: Symbol,
     /// Four bytes.
@@ -39,13 +40,15 @@ impl World {
         let Launch { kernel, geometry, .. } = on.launch(program, "count")?;
         let (image, memory, host, output) =
             (on.image("basic"), on.alloc(8)?, Memory::zeroed(8), BLANK.into());
-        event.sync()?;
+        let untimed_event = queue.event()?;
+        untimed_event.sync()?;
         Ok(Self {
             platform,
             device,
             context,
             queue,
             event,
+            untimed_event,
             program,
             kernel,
             variable: program.variable("counter")?,
