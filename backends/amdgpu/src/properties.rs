@@ -61,7 +61,8 @@ impl Hardware {
         // SAFETY: each attribute is read as its own type.
         unsafe {
             match self.agent.amd_info::<[u8; 8]>(HSA_AMD_AGENT_INFO_MEMORY_PROPERTIES) {
-                Ok([bits, ..]) => Ok(u32::from(bits) & HSA_AMD_MEMORY_PROPERTY_AGENT_IS_APU.0 != 0),
+                // The constant is the bit's position.
+                Ok([bits, ..]) => Ok((bits >> HSA_AMD_MEMORY_PROPERTY_AGENT_IS_APU.0) & 1 != 0),
                 // An older runtime cannot be asked, and knows only one APU with xnack.
                 Err(_) => Ok(self.agent.amd_info::<u32>(HSA_AMD_AGENT_INFO_CHIP_ID)? == MI300A),
             }

@@ -69,7 +69,7 @@ fn describe(agent: Agent, attribute: u32, value: Answer) -> Result {
         /* NUM_SDMA_ENG */ 0xa10a => on_gpu(2),
         /* NUM_SDMA_XGMI_ENG */ 0xa10b => 0,
         /* NEAREST_CPU */ 0xa113 => return value.set(if gpu { Agent::CPU.handle() } else { 0 }),
-        /* MEMORY_PROPERTIES */ 0xa114 => return value.set(u64::from(gpu && SETTINGS.apu)),
+        /* MEMORY_PROPERTIES, in which AGENT_IS_APU is bit 1 */ 0xa114 => return value.set(u64::from(gpu && SETTINGS.apu) << 1),
         _ => return Err(unknown(attribute)),
     };
     value.set(number)
