@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, CString};
 
-use offload::{Address, Backend, InitialValue, MemoryKind, Place, Program};
+use offload::{Address, Backend, Code, InitialValue, MemoryKind, Place, Program};
 use offload_support::launch::{self, DeviceEnvironment, KernelEnvironment, MemoryPool};
 use rustc_hash::FxHashMap;
 
@@ -31,22 +31,20 @@ impl GpuImage {
         }
         let symbols = offload::image::Image(bytes).symbols(KernelEnvironment::LARGEST)?;
         let globals: FxHashMap<_, _> = symbols.globals.into_iter().map(|it| (it.name.clone(), it)).collect();
-        let buffer = |reader, size, purpose| {
-            (size > 0 && globals.contains_key(reader))
-                .then(|| Buffer::allocate(device, size, purpose))
-                .transpose()
-        };
         // The table's place goes into the image, before the addresses that it is to hold are known.
         let targets = library.indirect.iter().filter(|entry| globals.contains_key(&entry.name));
         let rows = launch::call_table(targets.map(|entry| (entry.host.clone(), 0))).len();
-        let call_table = buffer(DeviceEnvironment::NAME, rows * ROW, "the table of indirect functions")?;
-        let heap_size =
-            if gpu.has_heap { 0 } else { GPU_SETTINGS.heap_size.unwrap_or(MemoryPool::USUAL_SIZE) };
-        let heap = buffer(
-            MemoryPool::NAME,
-            heap_size,
-            "the heap of its kernels, which LIBOMPTARGET_HEAP_SIZE sets",
-        )?;
+        let call_table = (rows > 0 && globals.contains_key(DeviceEnvironment::NAME))
+            .then(|| Buffer::allocate(device, rows * ROW))
+            .transpose()
+            .map_err(|error| Error::routine(format_args!("the table of indirect functions: {error}")))?;
+        let needs_heap =
+            !gpu.has_heap && GPU_SETTINGS.heap_size != Some(0) && globals.contains_key(MemoryPool::NAME);
+        let heap = needs_heap.then(|| allocate_heap(device)).transpose().map_err(|error| {
+            Error::routine(format_args!(
+                "the heap of its kernels, which LIBOMPTARGET_HEAP_SIZE sets: {error}"
+            ))
+        })?;
         Ok(Self { globals, call_table, heap })
     }
 
@@ -105,6 +103,32 @@ impl GpuImage {
     }
 }
 
+/// Most programs never use the heap, so a size that nobody asked for shrinks to fit.
+fn allocate_heap(device: &'static Started) -> offload::Result<Buffer> {
+    const SMALLEST: usize = 1 << 20;
+    if let Some(size) = GPU_SETTINGS.heap_size {
+        return Buffer::allocate(device, size);
+    }
+    // The program's data needs room too.
+    let most = (device.handle.memory_size()? as usize / 2).clamp(SMALLEST, MemoryPool::USUAL_SIZE);
+    let mut size = 1 << most.ilog2();
+    let heap = loop {
+        match Buffer::allocate(device, size) {
+            Err(error) if error.code() == Code::OUT_OF_RESOURCES && size > SMALLEST => size /= 2,
+            heap => break heap?,
+        }
+    };
+    if size < MemoryPool::USUAL_SIZE {
+        report::warning(format_args!(
+            "device {} is short of memory, so malloc in an image's kernels has {} MiB instead of {}; set LIBOMPTARGET_HEAP_SIZE to choose",
+            device.number,
+            size >> 20,
+            MemoryPool::USUAL_SIZE >> 20
+        ));
+    }
+    Ok(heap)
+}
+
 /// It is no error, since a program whose kernels use only managed memory runs all the same.
 fn check_shared_memory(device: &Started) -> offload::Result<()> {
     let local = 0_u8;
@@ -139,13 +163,9 @@ struct Buffer {
 }
 
 impl Buffer {
-    fn allocate(device: &'static Started, size: usize, purpose: &str) -> Result<Self> {
-        let address = device.environment.context().allocate(device.handle, MemoryKind::Device, size, 1);
-        Ok(Self {
-            device,
-            address: address.map_err(|error| Error::routine(format_args!("{purpose}: {error}")))?,
-            size,
-        })
+    fn allocate(device: &'static Started, size: usize) -> offload::Result<Self> {
+        let address = device.environment.context().allocate(device.handle, MemoryKind::Device, size, 1)?;
+        Ok(Self { device, address, size })
     }
 }
 

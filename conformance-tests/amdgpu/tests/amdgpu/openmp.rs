@@ -84,6 +84,29 @@ fn malloc_gets_a_pool_of_the_heaps_size() {
 }
 
 #[test]
+fn only_the_usual_heap_shrinks_to_fit() {
+    const OUT_OF_RESOURCES: u32 = 0x1008;
+    let run = resources("allocate").with("SNAPSHOT", 16).with("DEVICES", 1);
+    let roomy = succeed(run.clone());
+    assert_eq!(roomy.stderr, "");
+    let allocations = roomy.log.calls_of("hsa_amd_memory_pool_allocate");
+    let heap =
+        allocations.iter().position(|call| call.args["size"] == 512 << 20).expect("there is a heap") + 1;
+    // The library tries each size twice.
+    let refusals =
+        [heap, heap + 1].map(|nth| format!("hsa_amd_memory_pool_allocate:{nth}={OUT_OF_RESOURCES}"));
+    let (busy, small) = (run.clone().with("FAIL", refusals.join(",")), run.with("MEMORY", 500_000_000));
+    for (run, mebibytes) in [(busy, 256_u64), (small.clone(), 128)] {
+        let outcome = succeed(run);
+        outcome.says(&["warning", &format!("{mebibytes} MiB"), "LIBOMPTARGET_HEAP_SIZE"]);
+        let pool = outcome.log.launches.last().unwrap().global("__omp_rtl_device_memory_pool");
+        assert_eq!(pool[8..16], (mebibytes << 20).to_le_bytes());
+    }
+    let outcome = small.env("LIBOMPTARGET_HEAP_SIZE", 512 << 20).finish();
+    assert_eq!(outcome.says(&["error", "LIBOMPTARGET_HEAP_SIZE"]).status, 1);
+}
+
+#[test]
 fn a_dynamic_stack_has_the_size_from_the_environment() {
     assert_eq!(last_launch(resources("recurse")).private_segment_size, 16 << 10);
     assert_eq!(
