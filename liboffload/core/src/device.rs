@@ -4,6 +4,7 @@ use std::sync::Arc;
 use offload_hal::{self as hal, Description, Limit, Value};
 use offload_sys::{ol_device_info_t, ol_platform_backend_t};
 
+use crate::memory::with_room;
 use crate::registration::Registrations;
 use crate::{Error, Result};
 
@@ -41,7 +42,7 @@ impl Device {
     }
 
     pub fn set_limit(&self, limit: Limit, value: usize) -> Result<()> {
-        let outcome = self.hal.set_limit(limit, value);
+        let outcome = with_room(|| self.hal.set_limit(limit, value));
         outcome.map_err(self.cannot(format_args!("make its {} {value} bytes", name_of(limit))))
     }
 

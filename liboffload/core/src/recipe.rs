@@ -3,6 +3,7 @@
 use offload_hal as hal;
 use offload_image::{Format, Image};
 
+use crate::memory::with_room;
 use crate::variable::{Variable, check_size};
 use crate::{Device, Error, Result};
 
@@ -38,10 +39,14 @@ impl Recipe<'_> {
         let mut image: Box<[u8]> = first.into();
         let (mut program, late) = if self.images.len() == 1 {
             let late = self.write_into(&mut image)?;
-            (device.hal.load(&image, self.imports).map_err(device.cannot("load the image"))?, late)
+            (
+                with_room(|| device.hal.load(&image, self.imports))
+                    .map_err(device.cannot("load the image"))?,
+                late,
+            )
         } else {
             (
-                device.hal.link(self.images).map_err(device.cannot("link the images"))?,
+                with_room(|| device.hal.link(self.images)).map_err(device.cannot("link the images"))?,
                 self.values.iter().collect(),
             )
         };

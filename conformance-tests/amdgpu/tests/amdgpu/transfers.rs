@@ -18,6 +18,11 @@ fn cached_memory_is_given_back_when_the_device_is_full() {
 }
 
 #[test]
+fn cached_memory_is_given_back_when_an_image_does_not_fit() {
+    transfers("cache_gives_way_to_image").arg(kernels()).with("MEMORY", 64 << 20).succeed();
+}
+
+#[test]
 fn every_device_is_granted_host_and_managed_memory() {
     assert_eq!(memory("grants").succeed().log.launches.len(), 2);
 }

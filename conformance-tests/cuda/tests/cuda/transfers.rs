@@ -1,6 +1,6 @@
 use offload_cuda_tests::Run;
 
-use crate::{UNTIL_WAITED_FOR, case, names};
+use crate::{UNTIL_WAITED_FOR, case, kernels, names};
 
 fn transfers(name: &str) -> Run {
     case("api/transfers.c", name).with("DELAY", UNTIL_WAITED_FOR)
@@ -19,6 +19,13 @@ fn streams_events_and_device_memory_are_pooled() {
 #[test]
 fn cached_memory_is_given_back_when_the_device_is_full() {
     transfers("cache_gives_way").with("MEMORY", 64 << 20).succeed();
+}
+
+#[test]
+fn cached_memory_is_given_back_when_an_image_or_the_heap_does_not_fit() {
+    for name in ["cache_gives_way_to_image", "cache_gives_way_to_heap"] {
+        transfers(name).arg(kernels()).with("MEMORY", 64 << 20).succeed();
+    }
 }
 
 #[test]

@@ -16,7 +16,7 @@ use offload_hal::{Address, MemoryKind};
 
 pub(crate) use directory::Directory;
 pub(crate) use globals::{KnownGlobals, program_holding};
-pub(crate) use pool::Pool;
+pub(crate) use pool::{Pool, with_room};
 pub(crate) use slab::{Block, Use};
 
 use crate::Device;

@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 
 use offload_hal::{self as hal, Address, MemoryKind};
 use offload_process::sync::Mutex;
+use offload_sys::ol_errc_t;
 use rustc_hash::FxHashMap;
 
 use super::slab::{Block, Slab};
@@ -94,7 +95,7 @@ impl Pool {
             if !matches!(error, hal::Error::OutOfMemory) {
                 return Err(error);
             }
-            all_pools().iter().for_each(|pool| pool.trim(0));
+            trim_all();
             Slab::new(&self.owner, key, class, 1)
         });
         let slab = Arc::new(slab.inspect_err(|_| drop(self.books.lock().accounts.remove(key)))?);
@@ -154,6 +155,21 @@ impl Drop for Pool {
     fn drop(&mut self) {
         directory::remove(self.books.lock().accounts.drain().flatten().map(|account| account.slab).collect());
     }
+}
+
+/// For work that takes a device's memory from outside the pools. If it runs short, it gets what they cache and one more try.
+pub fn with_room<T>(attempt: impl Fn() -> hal::Result<T>) -> hal::Result<T> {
+    match attempt() {
+        Err(error) if error.code() == ol_errc_t::OUT_OF_RESOURCES => {
+            trim_all();
+            attempt()
+        }
+        outcome => outcome,
+    }
+}
+
+fn trim_all() {
+    all_pools().iter().for_each(|pool| pool.trim(0));
 }
 
 fn all_pools() -> Vec<Arc<Pool>> {

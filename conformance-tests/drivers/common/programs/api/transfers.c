@@ -37,6 +37,25 @@ CASE(cache_gives_way) {
   FAILS(OUT_OF_RESOURCES, olMemAlloc(context, gpus[0], OL_ALLOC_TYPE_DEVICE, 16 << 20, small));
 }
 
+// Leaves the device no free memory, and 4 MiB in the cache.
+static void fill_device(void) {
+  void *spare = allocate(0, OL_ALLOC_TYPE_DEVICE, 4 << 20);
+  for (size_t size = 32 << 20; size >= SIZE; size /= 2)
+    while (!olMemAlloc(context, gpus[0], OL_ALLOC_TYPE_DEVICE, size, &(void *){0})) {
+    }
+  OK(olMemFree(context, spare));
+}
+
+CASE(cache_gives_way_to_image) {
+  fill_device();
+  load(0);
+}
+
+CASE(cache_gives_way_to_heap) {
+  fill_device();
+  OK(olSetDeviceLimit(gpus[0], OL_DEVICE_LIMIT_HEAP_SIZE, 2 << 20));
+}
+
 static void check_arrived(int gpu, void *memory) {
   OK(olMemcpy(queues[0], received, host, memory, gpus[gpu], SIZE));
   OK(olSyncQueue(queues[0]));
