@@ -1,8 +1,10 @@
 //! The runtime's library, loaded once, and the meaning of its statuses.
 
 use std::ffi::{CStr, c_void};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use libloading::Library;
 use offload_hal::{Error, Result};
 use offload_process::fork::ForkSensor;
 use offload_sys::ol_errc_t;
@@ -32,16 +34,27 @@ impl Api {
         if let Some(api) = API.get() {
             return Ok(api);
         }
-        // SAFETY: loading the runtime is what the caller asked for, and the bindings are made from its headers.
-        let load =
-            || unsafe { Ok(Self { required: Required::new(LIBRARY)?, optional: Optional::new(LIBRARY)? }) };
-        let api = load().map_err(|error: libloading::Error| {
-            let cause =
-                std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string);
-            Error::Unavailable(format!("cannot load AMD's HSA runtime: {cause}"))
-        })?;
+        let api = Self::load()
+            .map_err(|cause| Error::Unavailable(format!("cannot load AMD's HSA runtime: {cause}")))?;
         FORK.arm();
         Ok(API.get_or_init(|| api))
+    }
+
+    /// ROCm's installer does not always add its folder to the loader's.
+    fn load() -> std::result::Result<Self, String> {
+        // SAFETY: loading the runtime is what the caller asked for.
+        let open =
+            |path: PathBuf| unsafe { Library::new(&path) }.map(|library| (library, path)).map_err(cause);
+        let (_held, path) = open(LIBRARY.into()).or_else(|first| {
+            open(rocm_path().join("lib").join(LIBRARY)).map_err(|second| format!("{first}; {second}"))
+        })?;
+        // SAFETY: the bindings are made from its headers.
+        unsafe {
+            Ok(Self {
+                required: Required::new(&path).map_err(cause)?,
+                optional: Optional::new(&path).map_err(cause)?,
+            })
+        }
     }
 
     #[inline]
@@ -74,6 +87,18 @@ impl Api {
             CStr::from_ptr(text).to_string_lossy().trim_end_matches('.').into()
         }
     }
+}
+
+fn rocm_path() -> PathBuf {
+    // SAFETY: it takes no pointers.
+    let is_privileged = unsafe { libc::getauxval(libc::AT_SECURE) } != 0;
+    // Whoever starts a setuid program must not choose its code.
+    let chosen = std::env::var_os("ROCM_PATH").filter(|path| !path.is_empty() && !is_privileged);
+    chosen.map_or_else(|| "/opt/rocm".into(), PathBuf::from)
+}
+
+fn cause(error: libloading::Error) -> String {
+    std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string)
 }
 
 /// Whether the runtime refused a call with `status`.

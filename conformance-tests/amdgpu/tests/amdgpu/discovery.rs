@@ -23,10 +23,20 @@ fn listing_devices_starts_none() {
 fn no_runtime() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("libhsa-runtime64.so.1"), "").unwrap();
-    devices()
-        .driver_from(folder.path())
-        .succeed()
-        .says(&["cannot load AMD's HSA runtime", "libhsa-runtime64.so.1"]);
+    devices().driver_from(folder.path()).env("ROCM_PATH", "/nonexistent").succeed().says(&[
+        "cannot load AMD's HSA runtime",
+        "libhsa-runtime64.so.1",
+        "/nonexistent/lib",
+    ]);
+}
+
+#[test]
+fn a_runtime_that_the_loader_lacks_is_found_under_rocm_path() {
+    let rocm = tempfile::tempdir().unwrap();
+    fs::write(rocm.path().join("libhsa-runtime64.so.1"), "").unwrap();
+    std::os::unix::fs::symlink(SUITE.double(), rocm.path().join("lib")).unwrap();
+    let run = devices().driver_from(rocm.path()).env("ROCM_PATH", rocm.path().display());
+    run.succeed().says(&["AMD GPU double"]);
 }
 
 #[test]
