@@ -17,7 +17,8 @@ pub struct Stream<'a> {
     pooled: &'a PooledStream,
 }
 
-/// Counts a stream's host functions, and its waits for those of other streams.
+/// Counts a stream's work that may write pageable memory, and its waits for such work on other streams.
+/// That is host functions and, with HMM or ATS, kernels.
 #[derive(Default)]
 pub struct HostWork {
     queued: AtomicU64,
@@ -87,7 +88,13 @@ impl Stream<'_> {
                 Command::StridedCopy { to, from, shape } => self.copy_strided(to, from, shape),
                 Command::Fill { address, pattern, size } => self.fill(address, pattern, size),
                 Command::Prefetch { address, size, to_host } => self.prefetch(address, size, to_host),
-                Command::Launch(launch) => CudaKernel::of(launch.kernel).launch(self, launch),
+                Command::Launch(launch) => {
+                    CudaKernel::of(launch.kernel).launch(self, launch)?;
+                    if self.context.limits.reaches_pageable_memory {
+                        self.pooled.host_work.add();
+                    }
+                    Ok(())
+                }
                 Command::Wait(event) => {
                     let event = CudaEvent::of(event);
                     self.directly(|driver, stream| driver.cuStreamWaitEvent(stream, event.raw, 0))?;
@@ -110,8 +117,8 @@ impl Stream<'_> {
         Ok(())
     }
 
-    /// Call it before a copy from the host. The driver may read memory that is not pinned at once, ahead of the host
-    /// functions that are to write it.
+    /// Call it before a copy from the host. The driver may read memory that is not pinned at once, ahead of the
+    /// [`HostWork`] that is to write it.
     #[inline]
     pub fn await_host_writes(self, source: usize, span: usize) -> Result<()> {
         if self.pooled.host_work.is_pending()

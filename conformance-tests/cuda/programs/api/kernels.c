@@ -48,6 +48,15 @@ CASE(shared_memory) {
   OK(olSyncQueue(queues[0]));
 }
 
+CASE(upload_after_kernel) {
+  char byte = 0, *memory = allocate(0, OL_ALLOC_TYPE_DEVICE, 1);
+  OK(launch(0, load_kernel(0, "tiled"), 0));
+  mark("launched");
+  OK(olMemcpy(queues[0], memory, gpus[0], &byte, host, 1));
+  mark("queued");
+  OK(olSyncQueue(queues[0]));
+}
+
 CASE(limits) {
   size_t heap;
   OK(olSetDeviceLimit(gpus[1], OL_DEVICE_LIMIT_STACK_SIZE, 8192));

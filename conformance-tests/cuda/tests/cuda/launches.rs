@@ -1,6 +1,6 @@
 use offload_cuda_tests::{Run, build, source};
 
-use crate::{UNTIL_WAITED_FOR, case, kernels};
+use crate::{UNTIL_WAITED_FOR, case, kernels, names};
 
 fn launches(name: &str) -> Run {
     case("api/kernels.c", name).with("DELAY", UNTIL_WAITED_FOR)
@@ -43,5 +43,17 @@ fn a_fault_names_its_kernel_and_not_the_call_that_met_it() {
             assert!(error.contains("\"tiled\" faulted") && error.contains("ILLEGAL_ADDRESS"), "{outcome}");
             assert!(!error.contains("cuMemcpy"), "{outcome}");
         }
+    }
+}
+
+/// The double runs no kernel, so only the wait can be seen.
+#[test]
+fn a_copy_from_pageable_memory_waits_only_for_a_kernel_that_could_write_it() {
+    for access in [false, true] {
+        let run = launches("upload_after_kernel").arg(kernels()).with("PAGEABLE_ACCESS", u8::from(access));
+        let outcome = run.succeed();
+        let calls = names(&outcome.calls_between("launched", "queued"));
+        let copy = calls.iter().position(|name| *name == "cuMemcpyHtoDAsync_v2").expect("there is a copy");
+        assert_eq!(calls[..copy].contains(&"cuStreamSynchronize"), access, "{calls:?}");
     }
 }
