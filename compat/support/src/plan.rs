@@ -78,9 +78,13 @@ impl Plan {
                 self.copy(table, key, item.section);
             }
         }
+        // It may also have recorded one of these attachments, and not yet written it. Writing it twice does no harm.
+        let is_contested = !moving.is_empty()
+            && table.has_moves_beyond(moving.len())
+            && attaches.iter().any(|attach| table.is_moved_by_another(attach.pointer, stamp));
         for attach in attaches {
             if let Some(holder) =
-                self.attach(table, attach, stamp).filter(|&holder| table[holder].born != stamp)
+                self.attach(table, attach, stamp, is_contested).filter(|&holder| table[holder].born != stamp)
             {
                 table.begin_transit(holder);
                 moving.push(holder);
@@ -113,7 +117,13 @@ impl Plan {
     }
 
     /// Records the attachment if it is due, and plans to write it. Returns the entry that it changed.
-    fn attach(&mut self, table: &mut Table, attach: &Attach, stamp: Stamp) -> Option<Key> {
+    fn attach(
+        &mut self,
+        table: &mut Table,
+        attach: &Attach,
+        stamp: Stamp,
+        is_contested: bool,
+    ) -> Option<Key> {
         let word = Section { size: WORD, ..attach.pointer };
         let holder = table
             .find(&word)
@@ -125,7 +135,9 @@ impl Plan {
         let fresh = table[holder].born == stamp || target.is_some_and(|key| table[key].born == stamp);
         let due = match attach.when {
             AttachWhen::Fresh => target.is_some() && fresh,
-            AttachWhen::Stale => fresh || table[holder].pointers.get(&word.start) != Some(&value),
+            AttachWhen::Stale => {
+                fresh || is_contested || table[holder].pointers.get(&word.start) != Some(&value)
+            }
             AttachWhen::Always => target.is_some(),
         };
         due.then(|| {

@@ -253,6 +253,18 @@ impl Table {
         self.transits > 0 && sections.any(|section| self.touched_by(section).any(|entry| entry.transits > 0))
     }
 
+    /// Whether any data is on its way, apart from the caller's `own` transits.
+    #[inline]
+    pub fn has_moves_beyond(&self, own: usize) -> bool {
+        self.transits > own || self.has_arrivals()
+    }
+
+    /// Whether data is on its way to an entry that `section` touches and that `maker` did not make.
+    pub fn is_moved_by_another(&self, section: Section, maker: Stamp) -> bool {
+        self.touched_by(section)
+            .any(|entry| entry.born != maker && (entry.transits > 0 || entry.arrival.is_some()))
+    }
+
     fn touched_by(&self, section: Section) -> impl Iterator<Item = &Entry> {
         let pointee = (section.size == 0).then(|| self.search(&section)).flatten();
         let overlapped = (section.size > 0).then(|| self.overlapping(section)).into_iter().flatten();

@@ -5,9 +5,9 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 use std::time::Duration;
 
-use offload_support::{Action, Flags, Observer, Operation};
+use offload_support::{Action, Attach, AttachWhen, Flags, Observer, Operation};
 
-use crate::rig::{Rig, pattern, read_device, write_device};
+use crate::rig::{Rig, WORD, pattern, read_device, write_device};
 
 const SIZE: usize = 4096;
 
@@ -92,6 +92,29 @@ fn entering_waits_for_results_that_are_on_their_way_out() {
         || assert!(enter_and_read(&rig) == results),
     );
     assert_eq!(rig.environment.mappings()[0].counts.dynamic, 1);
+}
+
+/// The rival records the attachment while the directive allocates, and is held before it writes the pointer.
+#[test]
+fn entering_does_not_trust_an_attachment_that_is_still_being_written() {
+    let rig = Rig::new(SIZE);
+    let (holder, pointee) = (|| rig.item(0..WORD, Flags::TO), || rig.item(64..128, Flags::TO));
+    let attaches = [Attach { when: AttachWhen::Stale, ..rig.attach(0, 64) }];
+    rig.enter(&mut [holder(), pointee()], &[]).unwrap();
+    let ((allocating, start), (recorded, go_on), (done, finished)) = (channel(), channel(), channel());
+    let (rig, attaches) = (&rig, &attaches);
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            start.recv().unwrap();
+            let gate = Gate { action: Action::ToDevice, reached: recorded, overtaken: finished };
+            rig.enter_watched(&mut [holder(), pointee()], attaches, &gate).unwrap();
+        });
+        let gate = Gate { action: Action::Allocate, reached: allocating, overtaken: go_on };
+        let mut items = [holder(), pointee(), rig.item(256..512, Flags::empty())];
+        rig.enter_watched(&mut items, attaches, &gate).unwrap();
+        assert_eq!(read_device(rig.device_address(0), WORD), rig.device_address(64).to_ne_bytes());
+        drop::<Sender<()>>(done);
+    });
 }
 
 /// Each thread drops only its own reference, so the program has no race.
