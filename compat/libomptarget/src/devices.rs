@@ -161,6 +161,13 @@ fn number_devices_for(library: &Library) -> offload::Result<()> {
     Ok(())
 }
 
+/// A failure is reported when the devices are counted.
+pub fn start_driver_for(image: &[u8]) {
+    if SETTINGS.policy != Policy::Disabled {
+        let _ = offload().and_then(|offload| offload.devices_for(image));
+    }
+}
+
 /// Starts liboffload, for good.
 pub fn offload() -> offload::Result<&'static offload::Library> {
     static OFFLOAD: OnceLock<&offload::Library> = OnceLock::new();

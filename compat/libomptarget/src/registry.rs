@@ -83,6 +83,13 @@ pub fn library_at(address: usize) -> Option<Arc<Library>> {
 pub unsafe fn register(descriptor: Descriptor) {
     static FORK_HANDLER: Once = Once::new();
     FORK_HANDLER.call_once(|| hold_across_fork(hold_everything));
+    // A GPU's driver shuts down in an exit handler that it installs when it starts. So it must start before the library
+    // installs its own, or it would be gone for the library's static destructors. It must also start before other threads
+    // see the library: they would need the dynamic loader's lock for it, which this thread may hold.
+    // SAFETY: as promised.
+    unsafe { descriptor.images() }
+        .filter(|image| !arch::is_native(image))
+        .for_each(devices::start_driver_for);
 
     let object = loader::object_at(descriptor.address());
     let (addresses, is_executable) = object.map_or((0..0, false), |it| (it.addresses, it.is_executable));
@@ -105,12 +112,6 @@ pub unsafe fn register(descriptor: Descriptor) {
     }
     drop(registrations);
     stale.into_iter().for_each(Registration::withdraw);
-    // A GPU's driver shuts down in an exit handler that it installs when it starts. So it must start before the library
-    // installs its own, or it would be gone for the library's static destructors.
-    // SAFETY: as promised.
-    if unsafe { descriptor.images() }.any(|image| !arch::is_native(image)) {
-        devices::count();
-    }
 }
 
 /// At exit a library unregisters before destructor functions and other threads are done with it, so it stays.

@@ -90,13 +90,21 @@ impl PlatformObject {
     }
 
     /// Starts the platform, whose own handle is `handle`, unless that has been tried.
+    ///
+    /// Threads that race here repeat each other's work rather than wait: loading a driver takes the dynamic loader's lock,
+    /// which a caller inside `dlopen` holds.
     pub fn start(&self, handle: ol_platform_handle_t) -> &hal::Result<Vec<ol_device_handle_t>> {
-        self.started.get_or_init(|| {
-            if !self.allowed {
-                return Err(hal::Error::Unavailable("OFFLOAD_BACKENDS leaves it out".into()));
-            }
+        if let Some(outcome) = self.started.get() {
+            return outcome;
+        }
+        let devices = if self.allowed {
             let devices = self.platform.start();
             lifecycle::install_process_handlers();
+            devices
+        } else {
+            Err(hal::Error::Unavailable("OFFLOAD_BACKENDS leaves it out".into()))
+        };
+        self.started.get_or_init(|| {
             let register = |device| {
                 let device = Arc::new(Device::new(self.platform.backend(), device));
                 DEVICES.insert(DeviceObject { device, platform: handle }).map_err(|_| hal::Error::OutOfMemory)

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use offload_cuda_tests::{Outcome, Run, SUITE, prefix};
+use offload_cuda_tests::{Outcome, Run, SUITE, build, prefix};
 
 fn devices() -> Run {
     SUITE.run(prefix().join("bin/offload")).arg("devices")
@@ -19,6 +19,12 @@ fn listing_devices_starts_none() {
     let outcome = devices().with("CAPABILITY", "90,86").succeed();
     outcome.says(&["CUDA double", "sm_90", "sm_86"]);
     assert!(outcome.log.calls_of("cuDevicePrimaryCtxRetain").is_empty());
+}
+
+#[test]
+fn a_library_that_is_being_opened_lists_devices_beside_another_thread() {
+    let library = SUITE.client("api/opened.c", &["-shared".into(), "-fPIC".into()]);
+    SUITE.run(build::client("api/opener.c")).arg(library).succeed();
 }
 
 /// An empty file also hides a real driver, if the machine has one.
