@@ -60,7 +60,8 @@ impl Image {
         let gpu_image =
             device.gpu.as_ref().map(|gpu| GpuImage::prepare(device, gpu, library, bytes)).transpose()?;
         let program = match &gpu_image {
-            Some(image) => image.load(device, bytes)?,
+            // Its constructors run while it loads, and must not find garbage in the table.
+            Some(image) => image.fill_call_table(&[]).and_then(|()| image.load(device, bytes))?,
             // SAFETY: the image is the program's own, and each import has the signature that OpenMP gives its name.
             None => unsafe { Program::load(context, device.handle, bytes, &imports(device)) }?,
         };
