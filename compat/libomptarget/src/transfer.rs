@@ -120,7 +120,7 @@ fn observed(
     let _keeps_the_other_announced = from.device.and(to.device).and_then(Session::for_routine);
     let kind = if from.device.is_some() { DataOperation::FromDevice } else { DataOperation::ToDevice };
     let ends = || (Endpoint::on(from.device, from.address), Endpoint::on(to.device, to.address));
-    Session::around(device, kind, ends, bytes, copy)
+    Session::around(device, kind, ends, bytes, || device.environment.with_pins_kept(copy))
 }
 
 /// The arguments of `omp_target_memcpy_rect`. Each array has `rank` elements, outermost first.

@@ -42,8 +42,9 @@ type Locked<'a> = MutexGuard<'a, Table>;
 impl Environment {
     pub fn new(device: Device, pinning: Pinning, transfers: Transfers) -> offload::Result<Self> {
         let context = Context::new(&[device])?;
+        let shares_pins = transfers == Transfers::Queued && pinning != Pinning::Off;
         Ok(Self {
-            memory: Memory { device, context, pinning },
+            memory: Memory { device, context, pinning, shares_pins },
             lanes: (transfers == Transfers::Queued).then(Lanes::default),
             table: Mutex::default(),
             transit_ended: Condvar::new(),
@@ -52,6 +53,12 @@ impl Environment {
 
     pub fn context(&self) -> &Context {
         &self.memory.context
+    }
+
+    /// Runs a blocking copy of host memory that need not be mapped, while no mapping's end unlocks any.
+    #[inline]
+    pub fn with_pins_kept<T>(&self, copy: impl FnOnce() -> T) -> T {
+        self.memory.with_pins_kept(copy)
     }
 
     #[inline]
@@ -207,7 +214,8 @@ impl Environment {
             }
         }
         let mut copied = Ok(());
-        if !plan.is_empty() {
+        // Another region may have queued a write to memory that is about to be freed.
+        if !plan.is_empty() || (!ended.is_empty() && lane.is_following()) {
             plan.seal(&table);
             ended.iter().chain(&shared).for_each(|&key| table.begin_transit(key));
             drop(table);

@@ -184,6 +184,12 @@ impl<'a> Lane<'a> {
         }
     }
 
+    /// Whether it has another directive's data yet to wait for.
+    #[inline]
+    pub(crate) fn is_following(&self) -> bool {
+        self.if_equipped(|equipment| !equipment.awaited.is_empty()).unwrap_or(false)
+    }
+
     fn follow(&self, event: &Arc<Event>) {
         if let Some(mut equipment) = self.equipment()
             && !equipment.awaited.iter().any(|known| Arc::ptr_eq(known, event))

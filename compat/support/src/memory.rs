@@ -1,6 +1,9 @@
 //! The device memory behind mappings.
 
+use std::sync::RwLock;
+
 use offload::{Address, Context, Device, MemoryKind};
+use offload_process::sync::unpoisoned;
 
 use crate::table::Entry;
 use crate::{Action, Error, Operation, Result, Section, Watch};
@@ -13,10 +16,15 @@ pub enum Pinning {
     Mandatory,
 }
 
+/// Written to unlock host memory. It is one for all devices, since a driver locks a range for them all.
+static PINS: RwLock<()> = RwLock::new(());
+
 pub(crate) struct Memory {
     pub device: Device,
     pub context: Context,
     pub pinning: Pinning,
+    /// A copy of unmapped host memory may use the lock of another thread's mapping, which can end at any time.
+    pub shares_pins: bool,
 }
 
 /// What one entry holds, or is about to.
@@ -66,7 +74,17 @@ impl Memory {
         if block.device != 0 {
             self.free(block.host, block.padding(), block.device, watch)?;
         }
-        if block.pinned { self.excuse_pinning(block, self.device.unpin(block.host.start)) } else { Ok(()) }
+        if !block.pinned {
+            return Ok(());
+        }
+        let _no_copies = self.shares_pins.then(|| unpoisoned(PINS.write()));
+        self.excuse_pinning(block, self.device.unpin(block.host.start))
+    }
+
+    #[inline]
+    pub fn with_pins_kept<T>(&self, copy: impl FnOnce() -> T) -> T {
+        let _kept = self.shares_pins.then(|| unpoisoned(PINS.read()));
+        copy()
     }
 
     fn excuse_pinning(&self, block: &Block, outcome: offload::Result<()>) -> Result<()> {

@@ -47,7 +47,7 @@ impl Privates {
                 self.addresses.push(device);
                 match pointers.as_ref() {
                     _ if !item.flags.contains(Flags::TO) => {}
-                    [] => mover.copy(host, device, host.start)?,
+                    [] if !lane.memory.shares_pins => mover.copy(host, device, host.start)?,
                     pointers => mover.copy_staged(host, device, pointers)?,
                 }
             }

@@ -89,6 +89,11 @@ fn a_fault_names_the_kernel_and_its_source_line() {
 }
 
 #[test]
+fn memory_is_not_unlocked_under_another_threads_copy() {
+    succeed(regions("copies_beside_mappings").env("LIBOMPTARGET_LOCK_MAPPED_HOST_BUFFERS", 1));
+}
+
+#[test]
 fn a_wrong_architecture_names_both_and_the_flag() {
     let outcome = regions("round_trip").with("CAPABILITY", 80).finish();
     assert_ne!(outcome.says(&["sm_90", "--offload-arch=sm_80"]).status, 0);

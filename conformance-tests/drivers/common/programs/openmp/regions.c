@@ -54,6 +54,22 @@ CASE(nowait) {
 #pragma omp taskwait
 }
 
+// One thread's mappings come and go, while another copies the same memory without mapping it.
+CASE(copies_beside_mappings) {
+  void *buffer = omp_target_alloc(sizeof data, 0);
+#pragma omp parallel num_threads(3)
+  for (int round = 0; round < 300; round++)
+    if (omp_get_thread_num() == 0) {
+#pragma omp target map(to : data)
+      state = data[0];
+    } else if (omp_get_thread_num() == 1) {
+#pragma omp target firstprivate(data)
+      state = data[state];
+    } else {
+      CHECK(!omp_target_memcpy(buffer, data, sizeof data, 0, 0, 0, omp_get_initial_device()));
+    }
+}
+
 CASE(fork) {
   int status;
   scale(0, data);
