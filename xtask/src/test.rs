@@ -149,6 +149,7 @@ fn install_tools(toolchains: &Toolchains, suites: &[Suite]) -> bool {
     }
     if suites.contains(&Suite::Amdgpu) {
         outcomes.push(packages::require(&[packages::HSA_RUNTIME]));
+        outcomes.push(toolchains.install_rocr_headers().map(drop));
     }
     for error in outcomes.into_iter().filter_map(Result::err) {
         eprintln!("warning: {error:#}");
