@@ -36,6 +36,7 @@ enum Wait {
     Later,
 }
 
+/// Filled in place, since `collect` would copy it whole.
 type Blocks = SmallVec<[Block; 8]>;
 type Locked<'a> = MutexGuard<'a, Table>;
 
@@ -109,7 +110,7 @@ impl Environment {
         if !moving.is_empty() {
             moving.iter().for_each(|&key| table.begin_transit(key));
             let allocated;
-            (table, allocated) = self.allocate_all(table, &moving, watch);
+            (table, allocated) = self.allocate_all(lane, table, &moving, watch);
             if let Err(error) = allocated {
                 return self.withdraw(table, items, &moving, error, watch);
             }
@@ -148,13 +149,15 @@ impl Environment {
     /// Gives the entries their memory, with the lock released meanwhile. Stops at the first failure.
     fn allocate_all<'a>(
         &'a self,
+        lane: &Lane<'_>,
         table: Locked<'a>,
         keys: &[Key],
         watch: Watch<'_>,
     ) -> (Locked<'a>, Result<()>) {
-        let mut blocks: Blocks = keys.iter().map(|&key| Block::of(&table[key])).collect();
+        let mut blocks = Blocks::new();
+        keys.iter().for_each(|&key| blocks.push(Block::of(&table[key])));
         drop(table);
-        let outcome = blocks.iter_mut().try_for_each(|block| self.memory.provide(block, watch));
+        let outcome = blocks.iter_mut().try_for_each(|block| self.memory.provide(lane, block, watch));
         let mut table = self.table.lock();
         keys.iter().zip(&blocks).for_each(|(&key, block)| block.give_to(&mut table[key]));
         (table, outcome)
@@ -178,7 +181,7 @@ impl Environment {
         let mut ended = Keys::new();
         table.leave(items, &mut ended);
         // The first error is the one that explains.
-        let _ = self.release_all(table, &ended, watch);
+        let _ = self.release_all(&self.lane(), table, &ended, watch);
         Err(error)
     }
 
@@ -187,15 +190,30 @@ impl Environment {
     /// # Safety
     /// Every section that is to be copied is writable.
     pub unsafe fn exit(&self, items: &mut [Item], watch: Watch<'_>) -> Result<()> {
+        // The program may have had the device addresses, so the memory gets freed, and a later use of it is caught.
+        let keeps_nothing = self.lane();
         // SAFETY: as promised.
-        unsafe { self.end_region(&self.lane(), items, watch) }
+        unsafe { self.exit_on(&self.lane(), &keeps_nothing, items, watch) }
     }
 
     /// The same, for a region whose lane is finished.
     ///
     /// # Safety
     /// As for [`exit`](Self::exit).
+    #[inline]
     pub unsafe fn end_region(&self, lane: &Lane<'_>, items: &mut [Item], watch: Watch<'_>) -> Result<()> {
+        // SAFETY: as promised.
+        unsafe { self.exit_on(lane, lane, items, watch) }
+    }
+
+    /// `keeper` may keep the memory of what ends.
+    unsafe fn exit_on(
+        &self,
+        lane: &Lane<'_>,
+        keeper: &Lane<'_>,
+        items: &mut [Item],
+        watch: Watch<'_>,
+    ) -> Result<()> {
         let mut table = self.without_transits(sections(items));
         lane.leave(&mut table);
         lane.follow_arrivals(&table, sections(items));
@@ -225,13 +243,21 @@ impl Environment {
             self.end_transits(&mut table, &ended);
             self.end_transits(&mut table, &shared);
         }
-        if ended.is_empty() { copied } else { copied.and(self.release_all(table, &ended, watch)) }
+        if ended.is_empty() { copied } else { copied.and(self.release_all(keeper, table, &ended, watch)) }
     }
 
-    fn release_all(&self, mut table: Locked<'_>, keys: &[Key], watch: Watch<'_>) -> Result<()> {
-        let blocks: Blocks = keys.iter().map(|&key| Block::of(&table.remove(key))).collect();
+    #[inline]
+    fn release_all(
+        &self,
+        lane: &Lane<'_>,
+        mut table: Locked<'_>,
+        keys: &[Key],
+        watch: Watch<'_>,
+    ) -> Result<()> {
+        let mut blocks = Blocks::new();
+        keys.iter().for_each(|&key| blocks.push(Block::of(&table.remove(key))));
         drop(table);
-        blocks.iter().map(|block| self.memory.release(block, watch)).fold(Ok(()), Result::and)
+        blocks.iter().map(|block| self.memory.release(lane, block, watch)).fold(Ok(()), Result::and)
     }
 
     /// Copies the items that are present and have the flag for `direction`.
@@ -341,7 +367,10 @@ impl Environment {
         let table = self.without_transits([everything].into_iter());
         let made: Vec<_> =
             table.keys().filter(|&key| table[key].mapping.origin == Origin::Directive).collect();
-        self.release_all(table, &made, watch)
+        self.release_all(&self.lane(), table, &made, watch)?;
+        let Some(lanes) = &self.lanes else { return Ok(()) };
+        let freed = lanes.lock().iter_mut().try_for_each(|lane| lane.spares.free_all(self.context()));
+        freed.map_err(Error::on(everything))
     }
 
     /// Holds the table still during a `fork`. The child forgets what other threads were in the middle of.

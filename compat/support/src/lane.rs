@@ -9,6 +9,7 @@ use offload_process::sync::Mutex;
 use crate::launch::{LaunchEnvironment, State};
 use crate::memory::Memory;
 use crate::results::Results;
+use crate::spares::Spares;
 use crate::table::{Key, Stamp, Table};
 use crate::{Item, Section};
 
@@ -40,6 +41,7 @@ pub(crate) struct Equipment {
     arriving: Vec<Key>,
     results: Results,
     state: KeptState,
+    pub spares: Spares,
 }
 
 /// The memory of the last launch's [`State`], and the environment at its start.
@@ -48,6 +50,8 @@ struct KeptState {
     address: Address,
     size: usize,
     environment: LaunchEnvironment,
+    /// What `environment` was last found to suit.
+    state: Option<State>,
 }
 
 /// It borrows its equipment when it first has something to queue, so a directive that has nothing pays nothing.
@@ -127,6 +131,21 @@ impl<'a> Lane<'a> {
         }
     }
 
+    #[inline]
+    pub(crate) fn allocate(&self, size: usize, alignment: usize) -> offload::Result<Address> {
+        let Memory { context, device, .. } = self.memory;
+        let spare = self.equipment().and_then(|mut equipment| equipment.spares.take(size, alignment));
+        spare.map_or_else(|| context.allocate(*device, MemoryKind::Device, size, alignment), Ok)
+    }
+
+    /// No queued work may use the memory.
+    #[inline]
+    pub(crate) fn free(&self, address: Address, size: usize) -> offload::Result<()> {
+        let surplus =
+            self.if_equipped(|equipment| equipment.spares.keep(address, size)).unwrap_or(Some(address));
+        surplus.map_or(Ok(()), |address| self.memory.context.free(address))
+    }
+
     /// Gives the address of a launch's state, which is the kernel's until the lane is finished.
     ///
     /// The lane keeps the memory for its next launch. A kernel leaves its counters at zero, so then the environment seldom
@@ -134,6 +153,10 @@ impl<'a> Lane<'a> {
     pub fn provide(&self, state: &State) -> offload::Result<Address> {
         let (memory, mut equipment) = (self.memory, self.equipment().expect("a GPU's transfers are queued"));
         let kept = &mut equipment.state;
+        if kept.state.as_ref() == Some(state) {
+            return Ok(kept.address);
+        }
+        kept.state = None;
         if state.size > kept.size {
             kept.release(memory)?;
             kept.address =
@@ -141,7 +164,9 @@ impl<'a> Lane<'a> {
             kept.size = state.size;
         }
         let (address, environment) = (kept.address, state.environment(kept.address));
-        if environment != kept.environment {
+        if environment == kept.environment {
+            kept.state = Some(*state);
+        } else {
             kept.environment.clear();
             drop(equipment);
             self.send(address, &environment)?;

@@ -15,6 +15,7 @@ mod plan;
 mod private;
 mod rectangle;
 mod results;
+mod spares;
 mod table;
 mod transfer;
 

@@ -2,11 +2,11 @@
 
 use std::sync::RwLock;
 
-use offload::{Address, Context, Device, MemoryKind};
+use offload::{Address, Context, Device};
 use offload_process::sync::unpoisoned;
 
 use crate::table::Entry;
-use crate::{Action, Error, Operation, Result, Section, Watch};
+use crate::{Action, Error, Lane, Operation, Result, Section, Watch};
 
 /// Whether host memory is locked for as long as it is mapped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,8 +59,8 @@ impl Block {
 
 impl Memory {
     /// Even after an error, the block may hold something to [`release`](Self::release).
-    pub fn provide(&self, block: &mut Block, watch: Watch<'_>) -> Result<()> {
-        block.device = self.allocate(block.host, block.padding(), block.alignment, watch)?;
+    pub fn provide(&self, lane: &Lane<'_>, block: &mut Block, watch: Watch<'_>) -> Result<()> {
+        block.device = allocate(lane, block.host, block.padding(), block.alignment, watch)?;
         if self.pinning == Pinning::Off {
             return Ok(());
         }
@@ -70,9 +70,9 @@ impl Memory {
         self.excuse_pinning(block, pinned.map(drop))
     }
 
-    pub fn release(&self, block: &Block, watch: Watch<'_>) -> Result<()> {
+    pub fn release(&self, lane: &Lane<'_>, block: &Block, watch: Watch<'_>) -> Result<()> {
         if block.device != 0 {
-            self.free(block.host, block.padding(), block.device, watch)?;
+            free(lane, block.host, block.padding(), block.device, watch)?;
         }
         if !block.pinned {
             return Ok(());
@@ -90,26 +90,30 @@ impl Memory {
     fn excuse_pinning(&self, block: &Block, outcome: offload::Result<()>) -> Result<()> {
         if self.pinning == Pinning::Mandatory { outcome.map_err(Error::on(block.host)) } else { Ok(()) }
     }
+}
 
-    #[inline]
-    pub fn allocate(
-        &self,
-        host: Section,
-        padding: usize,
-        alignment: usize,
-        watch: Watch<'_>,
-    ) -> Result<Address> {
-        watch.around(Operation { action: Action::Allocate, host, device: 0 }, |device| {
-            let start =
-                self.context.allocate(self.device, MemoryKind::Device, padding + host.size, alignment);
-            *device = start.map_err(Error::on(host))? + padding;
-            Ok(*device)
-        })
-    }
+#[inline]
+pub(crate) fn allocate(
+    lane: &Lane<'_>,
+    host: Section,
+    padding: usize,
+    alignment: usize,
+    watch: Watch<'_>,
+) -> Result<Address> {
+    watch.around(Operation { action: Action::Allocate, host, device: 0 }, |device| {
+        *device = lane.allocate(padding + host.size, alignment).map_err(Error::on(host))? + padding;
+        Ok(*device)
+    })
+}
 
-    #[inline]
-    pub fn free(&self, host: Section, padding: usize, device: Address, watch: Watch<'_>) -> Result<()> {
-        let operation = Operation { action: Action::Free, host, device };
-        watch.around(operation, |_| self.context.free(device - padding)).map_err(Error::on(host))
-    }
+#[inline]
+pub(crate) fn free(
+    lane: &Lane<'_>,
+    host: Section,
+    padding: usize,
+    device: Address,
+    watch: Watch<'_>,
+) -> Result<()> {
+    let operation = Operation { action: Action::Free, host, device };
+    watch.around(operation, |_| lane.free(device - padding, padding + host.size)).map_err(Error::on(host))
 }

@@ -94,6 +94,7 @@ impl Plan {
     }
 
     /// Adds the part of `section` that lies in the entry. It joins the entry's latest span if they touch.
+    #[inline]
     pub fn copy(&mut self, table: &mut Table, key: Key, section: Section) {
         let entry = &mut table[key];
         let mapping = &entry.mapping;

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::plan::{Direction, Pointer, WORD};
 use crate::transfer::Mover;
-use crate::{Flags, Item, Lane, Result, Section, Watch};
+use crate::{Flags, Item, Lane, Result, Section, Watch, memory};
 
 /// Where a transfer costs far more than the bytes in it, copies up to this size travel together.
 const SMALL: usize = 1024;
@@ -70,8 +70,7 @@ impl Privates {
         alignment: usize,
         watch: Watch<'_>,
     ) -> Result<Address> {
-        lane.memory
-            .allocate(host, 0, alignment, watch)
+        memory::allocate(lane, host, 0, alignment, watch)
             .inspect(|&device| self.allocations.push((host, device)))
     }
 
@@ -84,7 +83,7 @@ impl Privates {
     /// The lane must be finished.
     #[inline]
     pub fn discard(&self, lane: &Lane<'_>, watch: Watch<'_>) -> Result<()> {
-        self.allocations.iter().try_for_each(|&(host, device)| lane.memory.free(host, 0, device, watch))
+        self.allocations.iter().try_for_each(|&(host, device)| memory::free(lane, host, 0, device, watch))
     }
 }
 

@@ -156,6 +156,7 @@ impl Table {
     }
 
     /// Nothing may overlap the entry.
+    #[inline]
     pub fn insert(&mut self, entry: Entry) -> Key {
         let start = entry.mapping.host.start;
         let key = Key(self.entries.insert(entry).try_into().expect("fewer than 2^32 mappings fit in memory"));
@@ -164,6 +165,7 @@ impl Table {
         key
     }
 
+    #[inline(always)]
     pub fn remove(&mut self, key: Key) -> Entry {
         let entry = self.entries.remove(key.0 as usize);
         self.by_start.remove(&entry.mapping.host.start);
@@ -215,7 +217,7 @@ impl Table {
     }
 
     /// The entry in which the item was last found, if that still fits; otherwise a new lookup.
-    #[inline]
+    #[inline(always)]
     pub fn find_again(&mut self, item: &Item) -> Option<Key> {
         match item.found {
             Found::At(key)

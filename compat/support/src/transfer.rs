@@ -29,13 +29,16 @@ impl Mover<'_> {
     /// See the type.
     #[inline]
     pub unsafe fn run(self, plan: &Plan) -> Result<()> {
-        // SAFETY: as promised.
-        plan.spans().try_for_each(|(span, pointers)| unsafe {
-            match pointers {
-                [] => self.copy(span.host, span.device, span.host.start),
-                _ => self.copy_around(span, pointers),
-            }
-        })
+        for (span, pointers) in plan.spans() {
+            // SAFETY: as promised.
+            unsafe {
+                match pointers {
+                    [] => self.copy(span.host, span.device, span.host.start),
+                    _ => self.copy_around(span, pointers),
+                }
+            }?;
+        }
+        Ok(())
     }
 
     /// Returns, even after an error, only when nothing more is being copied.
@@ -95,6 +98,7 @@ impl Mover<'_> {
 
     /// # Safety
     /// See the type.
+    #[inline(never)]
     unsafe fn copy_around(self, span: &Span, pointers: &[Pointer]) -> Result<()> {
         let whole = span.host;
         let part = |start: usize, end: usize| {

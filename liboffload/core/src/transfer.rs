@@ -96,8 +96,8 @@ pub unsafe fn copy(queue: Option<&Queue>, to: Place<'_>, from: Place<'_>, size: 
         return Ok(());
     }
     let directory = Directory::now();
-    let resources =
-        [to.check("destination", size, queue, &directory)?, from.check(SOURCE, size, queue, &directory)?];
+    let written = to.check("destination", size, queue, &directory)?;
+    let read = from.check(SOURCE, size, queue, &directory)?;
     let command = Command::Copy { to: to.location(), from: from.location(), size };
     // SAFETY: checked above, or promised.
     unsafe {
@@ -105,7 +105,8 @@ pub unsafe fn copy(queue: Option<&Queue>, to: Place<'_>, from: Place<'_>, size: 
             copy_through_host(to, from, size)?;
         }
     }
-    keep(queue, resources);
+    keep(queue, written);
+    keep(queue, read);
     Ok(())
 }
 
@@ -124,7 +125,7 @@ pub unsafe fn copy_strided(
     let check = |side, place: Place<'_>, pitch| {
         place.check(side, shape.span(pitch).ok_or(Error::Overflow(side))?, queue, &directory)
     };
-    let resources = [check("destination", to, shape.to)?, check(SOURCE, from, shape.from)?];
+    let (written, read) = (check("destination", to, shape.to)?, check(SOURCE, from, shape.from)?);
     let command = Command::StridedCopy { to: to.location(), from: from.location(), shape };
     // SAFETY: checked above, or promised.
     unsafe {
@@ -134,7 +135,8 @@ pub unsafe fn copy_strided(
             }
         }
     }
-    keep(queue, resources);
+    keep(queue, written);
+    keep(queue, read);
     Ok(())
 }
 
@@ -152,7 +154,7 @@ pub unsafe fn fill(queue: &Queue, address: Address, pattern: &[u8], size: usize)
     // SAFETY: checked above, or promised.
     let filled = unsafe { queue.submit(Command::Fill { address, pattern, size }) };
     filled.map_err(queue.device.cannot(format_args!("fill {size} bytes at {address:#x}")))?;
-    keep(Some(queue), [resource]);
+    keep(Some(queue), resource);
     Ok(())
 }
 
@@ -168,14 +170,14 @@ pub fn prefetch(queue: &Queue, address: Address, size: usize, to_host: bool) -> 
     // SAFETY: a prefetch changes no memory's contents.
     let hinted = unsafe { queue.submit(Command::Prefetch { address, size, to_host }) };
     hinted.map_err(queue.device.cannot(format_args!("prefetch {size} bytes at {address:#x}")))?;
-    keep(Some(queue), [resource]);
+    keep(Some(queue), resource);
     Ok(())
 }
 
 #[inline]
-fn keep<const N: usize>(queue: Option<&Queue>, resources: [Option<Resource>; N]) {
-    if let Some(queue) = queue {
-        resources.into_iter().flatten().for_each(|resource| queue.work.keep(resource));
+fn keep(queue: Option<&Queue>, resource: Option<Resource>) {
+    if let Some((queue, resource)) = queue.zip(resource) {
+        queue.work.keep(resource);
     }
 }
 

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use offload_hal as hal;
-use offload_process::sync::Mutex;
+use offload_process::sync::{Mutex, MutexGuard};
 use smallvec::SmallVec;
 
 /// Anything that must outlive a queued command.
@@ -39,15 +39,20 @@ impl Work {
     }
 
     /// Call it after the submission: an idle queue may let go at any time.
+    #[inline]
     pub fn keep(&self, resource: Resource) {
         let mut kept = self.kept.lock();
-        if kept.latest.iter().any(|known| Arc::ptr_eq(known, &resource)) {
-            return;
+        if !kept.latest.iter().any(|known| Arc::ptr_eq(known, &resource)) {
+            kept.latest.push(resource);
+            if kept.latest.len() >= BATCH {
+                self.seal(kept);
+            }
         }
-        kept.latest.push(resource);
-        if kept.latest.len() >= BATCH
-            && let Ok(event) = self.hal.record(false)
-        {
+    }
+
+    #[cold]
+    fn seal(&self, mut kept: MutexGuard<'_, Kept>) {
+        if let Ok(event) = self.hal.record(false) {
             let batch = std::mem::take(&mut kept.latest);
             kept.sealed.push_back((event, batch));
             drop(kept);

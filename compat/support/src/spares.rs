@@ -1,0 +1,55 @@
+//! The small device allocations of a lane's last regions. A region in a loop asks for the same sizes again.
+
+use offload::{Address, Context};
+
+/// A larger one's transfer costs far more than its allocation.
+const LARGEST: usize = 16 << 10;
+const MOST: usize = 16;
+
+/// Addresses and sizes, roughly oldest first. They go with the context.
+#[derive(Default)]
+pub(crate) struct Spares(Vec<(Address, usize)>);
+
+impl Spares {
+    /// The size is exact, since liboffload bounds copies by it. `alignment` is a power of two.
+    #[inline]
+    pub fn take(&mut self, size: usize, alignment: usize) -> Option<Address> {
+        let fits = |&(address, own): &(Address, usize)| own == size && address & (alignment - 1) == 0;
+        self.0.iter().rposition(fits).map(|index| self.0.swap_remove(index).0)
+    }
+
+    /// Gives what is to be freed in its place, which may be the allocation itself.
+    #[inline]
+    pub fn keep(&mut self, address: Address, size: usize) -> Option<Address> {
+        if size > LARGEST {
+            return Some(address);
+        }
+        self.0.push((address, size));
+        (self.0.len() > MOST).then(|| self.0.remove(0).0)
+    }
+
+    pub fn free_all(&mut self, context: &Context) -> offload::Result<()> {
+        self.0.drain(..).try_for_each(|(address, _)| context.free(address))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_spare_is_given_once_for_its_size_and_alignment() {
+        let mut spares = Spares::default();
+        assert_eq!(spares.keep(0x1040, 24), None);
+        assert_eq!([spares.take(16, 8), spares.take(24, 128)], [None, None]);
+        assert_eq!([spares.take(24, 64), spares.take(24, 64)], [Some(0x1040), None]);
+    }
+
+    #[test]
+    fn large_allocations_and_the_oldest_are_freed() {
+        let mut spares = Spares::default();
+        assert_eq!(spares.keep(0x40, LARGEST + 1), Some(0x40));
+        let freed: Vec<_> = (1..=MOST + 2).filter_map(|index| spares.keep(index * 64, 8)).collect();
+        assert_eq!(freed, [64, 128]);
+    }
+}
