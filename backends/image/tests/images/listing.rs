@@ -137,7 +137,7 @@ fn a_code_object_lists_its_descriptors_and_target() -> Outcome {
     for target_id in ["gfx90a", "gfx90a:xnack+", "gfx942:sramecc+:xnack-", "gfx1100", "gfx11-generic"] {
         let bytes = samples::code_object(target_id)?;
         assert_eq!(identity(&bytes), (Format::Elf, Some(Vendor::Amd), target_id.into()));
-        assert_eq!(kernels(&symbols(&bytes)), [("none", None)]);
+        assert_eq!(kernels(&symbols(&bytes)), [("none", Some(vec![]))]);
         assert_eq!(globals(&symbols(&bytes)), GLOBALS);
     }
     Ok(())

@@ -34,7 +34,10 @@ fn json_describes_each_device() {
     }
     assert_eq!(
         inventory["unavailable"],
-        json!([{ "backend": "cuda", "reason": "OFFLOAD_BACKENDS leaves it out" }])
+        json!(
+            ["cuda", "amdgpu"]
+                .map(|backend| json!({ "backend": backend, "reason": "OFFLOAD_BACKENDS leaves it out" }))
+        )
     );
 }
 
@@ -54,12 +57,13 @@ fn the_table_lists_the_same_devices() {
 fn a_back_end_with_no_devices_says_why() {
     let inventory = inventory("0");
     assert_eq!(inventory["devices"], json!([]));
-    assert_eq!(inventory["unavailable"][1]["backend"], "host");
-    let reason = inventory["unavailable"][1]["reason"].as_str().unwrap();
+    assert_eq!(inventory["unavailable"][2]["backend"], "host");
+    let reason = inventory["unavailable"][2]["reason"].as_str().unwrap();
     assert!(reason.contains("OFFLOAD_HOST_DEVICES"), "{reason}");
 
     let expected = format!(
-        "No devices.\n\nBack ends with no devices:\n  cuda: OFFLOAD_BACKENDS leaves it out\n  host: {reason}\n"
+        "No devices.\n\nBack ends with no devices:\n  cuda: OFFLOAD_BACKENDS leaves it out\n  \
+         amdgpu: OFFLOAD_BACKENDS leaves it out\n  host: {reason}\n"
     );
     assert_eq!(devices("0").succeeds(), expected);
 }
