@@ -75,11 +75,20 @@ fn unlock(context: &Context, start: usize) -> Result<()> {
 
 /// Gives `copy` the offset and size of each piece of a host range that lies within one locked range, or outside all.
 /// The driver refuses a copy that runs out of one.
-#[inline]
+#[inline(always)]
 pub fn each_piece(start: usize, size: usize, copy: impl Fn(usize, usize) -> Result<()>) -> Result<()> {
     if !ANY_LOCKED.load(Ordering::Relaxed) || driver::is_forked() {
         return copy(0, size);
     }
+    each_of_several_pieces(start, size, &copy)
+}
+
+#[inline(never)]
+fn each_of_several_pieces(
+    start: usize,
+    size: usize,
+    copy: &dyn Fn(usize, usize) -> Result<()>,
+) -> Result<()> {
     let mut cuts = SmallVec::<[usize; 8]>::from_slice(&[0, size]);
     for (&first, locked) in
         LOCKED.lock().range(..start + size).rev().take_while(|(_, locked)| locked.end > start)

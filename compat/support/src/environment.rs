@@ -107,8 +107,9 @@ impl Environment {
         let mut table = self.settled(lane, sections(items).chain(attaches.iter().flat_map(ends)));
         let mut moving = Keys::new();
         let stamp = table.enter(items, &mut moving)?;
-        if !moving.is_empty() {
-            moving.iter().for_each(|&key| table.begin_transit(key));
+        moving.iter().for_each(|&key| table.begin_transit(key));
+        let must_unlock = !moving.iter().all(|&key| self.memory.provide_spare(lane, &mut table[key], watch));
+        if must_unlock {
             let allocated;
             (table, allocated) = self.allocate_all(lane, table, &moving, watch);
             if let Err(error) = allocated {
@@ -117,7 +118,7 @@ impl Environment {
         }
 
         let mut plan = Plan::default();
-        plan.enter(&mut table, items, attaches, stamp, &mut moving);
+        plan.enter(&mut table, items, attaches, stamp, &mut moving, must_unlock);
         if wait == Wait::Later && !moving.is_empty() {
             lane.expect_results(&table, items, stamp);
         }
@@ -243,6 +244,13 @@ impl Environment {
             self.end_transits(&mut table, &ended);
             self.end_transits(&mut table, &shared);
         }
+        ended.retain(|&mut key| {
+            let is_kept = self.memory.keep_spare(keeper, &table[key], watch);
+            if is_kept {
+                table.remove(key);
+            }
+            !is_kept
+        });
         if ended.is_empty() { copied } else { copied.and(self.release_all(keeper, table, &ended, watch)) }
     }
 

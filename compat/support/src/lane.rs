@@ -106,7 +106,7 @@ impl<'a> Lane<'a> {
 
     /// # Safety
     /// The host's side is valid until the lane is finished.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn copy(&self, to: Place, from: Place, size: usize) -> offload::Result<()> {
         // SAFETY: as promised; the library checks the device's side.
         unsafe {
@@ -134,8 +134,18 @@ impl<'a> Lane<'a> {
     #[inline]
     pub(crate) fn allocate(&self, size: usize, alignment: usize) -> offload::Result<Address> {
         let Memory { context, device, .. } = self.memory;
-        let spare = self.equipment().and_then(|mut equipment| equipment.spares.take(size, alignment));
-        spare.map_or_else(|| context.allocate(*device, MemoryKind::Device, size, alignment), Ok)
+        self.take_spare(size, alignment)
+            .map_or_else(|| context.allocate(*device, MemoryKind::Device, size, alignment), Ok)
+    }
+
+    #[inline]
+    pub(crate) fn take_spare(&self, size: usize, alignment: usize) -> Option<Address> {
+        self.equipment()?.spares.take(size, alignment)
+    }
+
+    #[inline]
+    pub(crate) fn keep_spare_if_room(&self, address: Address, size: usize) -> bool {
+        self.if_equipped(|equipment| equipment.spares.keep_if_room(address, size)).unwrap_or(false)
     }
 
     /// No queued work may use the memory.

@@ -55,12 +55,39 @@ impl Block {
     fn padding(&self) -> usize {
         self.host.start & (self.alignment - 1)
     }
+
+    fn size(&self) -> usize {
+        self.padding() + self.host.size
+    }
 }
 
 impl Memory {
+    /// Gives the entry one of the lane's spares, if that needs no call and so can be done under the table's lock.
+    #[inline]
+    pub fn provide_spare(&self, lane: &Lane<'_>, entry: &mut Entry, watch: Watch<'_>) -> bool {
+        let block = Block::of(entry);
+        let spare = self.is_silent(watch).then(|| lane.take_spare(block.size(), block.alignment)).flatten();
+        spare.inspect(|start| entry.mapping.device = start + block.padding()).is_some()
+    }
+
+    /// The reverse.
+    #[inline]
+    pub fn keep_spare(&self, lane: &Lane<'_>, entry: &Entry, watch: Watch<'_>) -> bool {
+        let block = Block::of(entry);
+        self.is_silent(watch) && lane.keep_spare_if_room(block.device - block.padding(), block.size())
+    }
+
+    /// Whether memory comes and goes with nothing to lock and nobody to tell.
+    #[inline]
+    fn is_silent(&self, watch: Watch<'_>) -> bool {
+        self.pinning == Pinning::Off && watch.0.is_none()
+    }
+
     /// Even after an error, the block may hold something to [`release`](Self::release).
     pub fn provide(&self, lane: &Lane<'_>, block: &mut Block, watch: Watch<'_>) -> Result<()> {
-        block.device = allocate(lane, block.host, block.padding(), block.alignment, watch)?;
+        if block.device == 0 {
+            block.device = allocate(lane, block.host, block.padding(), block.alignment, watch)?;
+        }
         if self.pinning == Pinning::Off {
             return Ok(());
         }

@@ -32,7 +32,7 @@ pub struct Watch<'a>(pub Option<&'a dyn Observer>);
 
 impl Watch<'_> {
     /// `work` may fill in the operation's device address.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn around<T>(self, mut operation: Operation, work: impl FnOnce(&mut Address) -> T) -> T {
         self.0.inspect(|observer| observer.before(&operation));
         let outcome = work(&mut operation.device);

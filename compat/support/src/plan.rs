@@ -65,10 +65,11 @@ impl Plan {
         attaches: &[Attach],
         stamp: Stamp,
         moving: &mut Keys,
+        was_unlocked: bool,
     ) {
         for item in items {
             // While the lock was released, another thread may have deleted what this directive did not make.
-            if !moving.is_empty() {
+            if was_unlocked {
                 item.found = table.find_again(item).filter(|&key| table[key].is_usable()).into();
             }
             let Some(key) = item.found.key() else { continue };
@@ -79,7 +80,7 @@ impl Plan {
             }
         }
         // It may also have recorded one of these attachments, and not yet written it. Writing it twice does no harm.
-        let is_contested = !moving.is_empty()
+        let is_contested = was_unlocked
             && table.has_moves_beyond(moving.len())
             && attaches.iter().any(|attach| table.is_moved_by_another(attach.pointer, stamp));
         for attach in attaches {
@@ -94,7 +95,7 @@ impl Plan {
     }
 
     /// Adds the part of `section` that lies in the entry. It joins the entry's latest span if they touch.
-    #[inline]
+    #[inline(always)]
     pub fn copy(&mut self, table: &mut Table, key: Key, section: Section) {
         let entry = &mut table[key];
         let mapping = &entry.mapping;

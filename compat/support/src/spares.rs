@@ -18,6 +18,11 @@ impl Spares {
         self.0.iter().rposition(fits).map(|index| self.0.swap_remove(index).0)
     }
 
+    #[inline]
+    pub fn keep_if_room(&mut self, address: Address, size: usize) -> bool {
+        self.0.len() < MOST && self.keep(address, size).is_none()
+    }
+
     /// Gives what is to be freed in its place, which may be the allocation itself.
     #[inline]
     pub fn keep(&mut self, address: Address, size: usize) -> Option<Address> {

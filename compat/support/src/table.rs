@@ -156,7 +156,7 @@ impl Table {
     }
 
     /// Nothing may overlap the entry.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, entry: Entry) -> Key {
         let start = entry.mapping.host.start;
         let key = Key(self.entries.insert(entry).try_into().expect("fewer than 2^32 mappings fit in memory"));

@@ -2,7 +2,7 @@
 
 use offload_hal::{Address, Command, Location, MemoryKind, Shape};
 
-use crate::memory::{Directory, Use, program_holding};
+use crate::memory::{Block, Directory, Use, program_holding};
 use crate::work::Resource;
 use crate::{Device, Error, Queue, Result};
 
@@ -11,6 +11,13 @@ const SOURCE: &str = "source";
 
 /// The most that a copy between devices with no direct path holds on the host.
 const STAGING_SIZE: usize = 8 << 20;
+
+/// What a queue must keep until it has run a command.
+enum Needed<'a> {
+    Nothing,
+    SlabOf(Block<'a>),
+    Program(Resource),
+}
 
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
@@ -40,16 +47,15 @@ impl<'a> Place<'a> {
         self.accelerator().is_none_or(|owner| owner == device || device.hal.reaches(&*owner.hal))
     }
 
-    /// Memory that the library knows nothing about passes: it is the caller's own. For the rest, gives what a
-    /// queue must keep until it has run the command.
+    /// Memory that the library knows nothing about passes: it is the caller's own.
     #[inline(always)]
-    fn check(
+    fn check<'d>(
         self,
         side: &'static str,
         size: usize,
         queue: Option<&Queue>,
-        directory: &Directory,
-    ) -> Result<Option<Resource>> {
+        directory: &'d Directory,
+    ) -> Result<Needed<'d>> {
         let address = self.address;
         let Some(block) = directory.block(address) else {
             if size > isize::MAX as usize || address.checked_add(size).is_none() {
@@ -57,11 +63,9 @@ impl<'a> Place<'a> {
             }
             let may_be_global =
                 self.device.is_some() || queue.is_some_and(|queue| queue.device.description().is_host);
-            return if may_be_global {
-                program_holding(side, side != SOURCE, address, size)
-            } else {
-                Ok(None)
-            };
+            let program =
+                if may_be_global { program_holding(side, side != SOURCE, address, size)? } else { None };
+            return Ok(program.map_or(Needed::Nothing, Needed::Program));
         };
         let (owner, offset) = (block.owner(), address - block.base);
         let object = || format!("the allocation at {:#x}", block.base);
@@ -80,7 +84,7 @@ impl<'a> Place<'a> {
             Use::Live(_) if private && queue.is_some_and(|queue| queue.context.id != owner.context) => {
                 Error::WrongContext(object())
             }
-            Use::Live(_) => return Ok(queue.map(|_| block.slab.clone() as Resource)),
+            Use::Live(_) => return Ok(Needed::SlabOf(block)),
         };
         Err(problem.into())
     }
@@ -149,8 +153,9 @@ pub unsafe fn fill(queue: &Queue, address: Address, pattern: &[u8], size: usize)
     if size == 0 {
         return Ok(());
     }
+    let directory = Directory::now();
     let resource =
-        Place { address, device: Some(&queue.device) }.check("fill", size, Some(queue), &Directory::now())?;
+        Place { address, device: Some(&queue.device) }.check("fill", size, Some(queue), &directory)?;
     // SAFETY: checked above, or promised.
     let filled = unsafe { queue.submit(Command::Fill { address, pattern, size }) };
     filled.map_err(queue.device.cannot(format_args!("fill {size} bytes at {address:#x}")))?;
@@ -174,10 +179,12 @@ pub fn prefetch(queue: &Queue, address: Address, size: usize, to_host: bool) -> 
     Ok(())
 }
 
-#[inline]
-fn keep(queue: Option<&Queue>, resource: Option<Resource>) {
-    if let Some((queue, resource)) = queue.zip(resource) {
-        queue.work.keep(resource);
+#[inline(always)]
+fn keep(queue: Option<&Queue>, needed: Needed<'_>) {
+    match (queue, needed) {
+        (Some(queue), Needed::SlabOf(block)) => queue.work.keep_borrowed(block.slab),
+        (Some(queue), Needed::Program(program)) => queue.work.keep(program),
+        _ => {}
     }
 }
 

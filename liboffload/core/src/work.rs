@@ -41,9 +41,20 @@ impl Work {
     /// Call it after the submission: an idle queue may let go at any time.
     #[inline]
     pub fn keep(&self, resource: Resource) {
+        self.keep_once(Arc::as_ptr(&resource).cast(), || resource);
+    }
+
+    /// The same, but takes a reference only if it has none: a region's copies tend to share one slab.
+    #[inline]
+    pub fn keep_borrowed(&self, resource: &Arc<impl Send + Sync + 'static>) {
+        self.keep_once(Arc::as_ptr(resource).cast(), || resource.clone());
+    }
+
+    #[inline]
+    fn keep_once(&self, address: *const (), resource: impl FnOnce() -> Resource) {
         let mut kept = self.kept.lock();
-        if !kept.latest.iter().any(|known| Arc::ptr_eq(known, &resource)) {
-            kept.latest.push(resource);
+        if !kept.latest.iter().any(|known| std::ptr::addr_eq(Arc::as_ptr(known), address)) {
+            kept.latest.push(resource());
             if kept.latest.len() >= BATCH {
                 self.seal(kept);
             }
