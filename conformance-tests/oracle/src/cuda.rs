@@ -15,7 +15,7 @@ const SCOPE: Scope = Scope {
     programs: &["calls/", "launches/"],
     compilers: &[
         (Compiler::Clang19, 200, EVERY_MODE),
-        (Compiler::Clang22, 30, &["bare", "CUDA source"]),
+        (Compiler::Clang22, 200, &["bare", "CUDA source"]),
         (Compiler::Clang23, 20, &["CUDA source"]),
     ],
     intended: &[

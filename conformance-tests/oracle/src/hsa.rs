@@ -27,7 +27,7 @@ pub const MACHINES: &[Hsa] = &[
             programs: &["launches/"],
             compilers: &[
                 (Compiler::Clang19, 200, EVERY_MODE),
-                (Compiler::Clang22, 30, &["bare", "CUDA source"]),
+                (Compiler::Clang22, 200, &["bare", "CUDA source"]),
             ],
             intended: &[
                 intended::NEWEST_IMAGE_FIRST,

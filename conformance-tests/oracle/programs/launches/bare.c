@@ -32,6 +32,11 @@ CASE(grids) { launch_many(); }
 //! env = { OMP_NUM_TEAMS = "2", OMP_TEAMS_THREAD_LIMIT = "8" }
 CASE(grids_ignore_the_variables) { launch_many(); }
 
+CASE(teams_of_whole_and_broken_warps) {
+  for (long threads = 32; threads <= 1024; threads += 32)
+    launch(3, 1, 1, threads - 1, threads * 8), launch(threads, 1, 1, threads, 0);
+}
+
 CASE(shared_memory) {
   for (long bytes = 1; bytes < BYTES_BELOW; bytes *= 7)
     launch(2, 1, 1, 64, bytes);
