@@ -75,6 +75,45 @@ fn a_second_region_waits_on_its_lane_for_data_that_is_arriving() {
 }
 
 #[test]
+fn a_regions_memory_serves_the_next_and_is_freed_by_a_directive_or_a_reset() {
+    let rig = rig();
+    let region = || {
+        let lane = rig.environment.lane();
+        let (items, address) = (begin(&rig, &lane, Flags::TO), rig.device_address(0));
+        end(&rig, &lane, items);
+        address
+    };
+    let is_allocated = |address| rig.environment.context().allocation(address).is_ok();
+    let kept = region();
+    assert!(is_allocated(kept) && region() == kept);
+
+    rig.enter(&mut [rig.item(0..SIZE, Flags::TO)], &[]).unwrap();
+    assert_eq!(rig.device_address(0), kept);
+    rig.exit(&mut [rig.item(0..SIZE, Flags::FROM)]).unwrap();
+    assert!(!is_allocated(kept));
+
+    let kept = region();
+    rig.environment.clear(Watch::default()).unwrap();
+    assert!(!is_allocated(kept));
+}
+
+#[test]
+fn memory_is_not_freed_while_another_region_has_a_copy_to_it_queued() {
+    let rig = rig();
+    let lane = rig.environment.lane();
+    let gate = hold(&lane);
+    let items = begin(&rig, &lane, Flags::TO);
+    std::thread::scope(|scope| {
+        let deleter = scope.spawn(|| rig.exit(&mut [rig.item(0..SIZE, Flags::DELETE)]).unwrap());
+        std::thread::sleep(Duration::from_millis(100));
+        assert!(!deleter.is_finished());
+        drop(gate);
+    });
+    end(&rig, &lane, items);
+    assert_eq!(rig.environment.mappings(), []);
+}
+
+#[test]
 fn an_update_waits_for_data_that_is_arriving() {
     let rig = rig();
     let (lane, before) = (rig.environment.lane(), rig.host().to_vec());
@@ -156,5 +195,8 @@ fn small_private_copies_travel_together_and_keep_their_alignment() {
         );
     }
     privates.discard(&lane, Watch::default()).unwrap();
+    // The lane keeps small allocations for its next region.
+    drop(lane);
+    rig.environment.clear(Watch::default()).unwrap();
     assert_eq!([0, 1, 2].map(allocation), [None; 3]);
 }
