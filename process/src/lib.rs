@@ -4,3 +4,4 @@
 pub mod env;
 pub mod fork;
 pub mod sync;
+pub mod thread;

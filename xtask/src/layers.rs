@@ -56,7 +56,7 @@ impl Layer {
             Compat => &[Compat, Safe, Sys, Process],
             // `Capi` only to link the `ol*` symbols, which are called through `Safe`.
             Cli => &[Safe, Capi],
-            Conformance => &[Conformance],
+            Conformance => &[Conformance, Process],
             Build => &[Build],
         }
     }

@@ -5,10 +5,10 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::thread::JoinHandle;
 
 use offload_hal::{self as hal, Command, Error, Result};
 use offload_process::sync::Mutex;
+use offload_process::thread::{self, Thread};
 
 use crate::api;
 use crate::device::Gpu;
@@ -19,7 +19,7 @@ use crate::step::Step;
 pub struct AmdQueue {
     stream: Arc<Stream>,
     /// Held by the thread that submits. It keeps the last worker, which may have ended.
-    turn: Mutex<Option<JoinHandle<()>>>,
+    turn: Mutex<Option<Thread>>,
 }
 
 pub struct Stream {
@@ -68,11 +68,10 @@ impl AmdQueue {
                 return Ok(());
             }
             let stream = self.stream.clone();
-            let started =
-                std::thread::Builder::new().name("offload-queue".into()).spawn(move || stream.work());
+            let started = thread::spawn(c"offload-queue", thread::PLAIN_STACK, move || stream.work());
             let earlier = worker
                 .replace(started.map_err(|cause| Error::system("start a thread for the queue", cause))?);
-            drop(earlier.map(JoinHandle::join));
+            earlier.into_iter().for_each(Thread::join);
             backlog.has_worker = true;
         }
         backlog.steps.push_back(step);
@@ -135,7 +134,7 @@ impl Drop for AmdQueue {
             return std::mem::forget(std::mem::take(&mut self.turn));
         }
         if !self.stream.backlog.lock().has_worker {
-            drop(self.turn.lock().take().map(JoinHandle::join));
+            self.turn.lock().take().into_iter().for_each(Thread::join);
         }
     }
 }

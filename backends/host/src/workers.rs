@@ -6,13 +6,12 @@
 use std::collections::VecDeque;
 use std::io;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use offload_process::fork::{Side, hold_across_fork};
 use offload_process::sync::{Condvar, Mutex, linger, unpoisoned};
-use rustix::process::{Resource, getrlimit};
-use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+use offload_process::thread;
 
 use crate::queue::Stream;
 
@@ -38,19 +37,9 @@ pub fn generation() -> u32 {
 static AT_WORK: AtomicUsize = AtomicUsize::new(0);
 static GENERATION: AtomicU32 = AtomicU32::new(0);
 
-/// The processors that the process started with. A new thread inherits its maker's, which may since have been pinned.
-static PROCESSORS: OnceLock<CpuSet> = OnceLock::new();
-
 #[used]
 #[unsafe(link_section = ".init_array")]
-static NOTE_PROCESSORS: extern "C" fn() = {
-    extern "C" fn note() {
-        if let Ok(set) = sched_getaffinity(None) {
-            PROCESSORS.get_or_init(|| set);
-        }
-    }
-    note
-};
+static NOTE_PROCESSORS: extern "C" fn() = thread::note_processors;
 
 /// Has a worker serve `stream` soon.
 pub fn visit(stream: Arc<Stream>) {
@@ -107,16 +96,14 @@ impl Pool {
     }
 
     fn spawn(&'static self, state: &mut State) -> io::Result<()> {
-        let builder = std::thread::Builder::new().name("offload-queue".into()).stack_size(stack_size());
-        builder.spawn(|| self.work())?;
+        thread::spawn(c"offload-queue", thread::kernel_stack(), || self.work())?;
         state.threads += 1;
         state.summoned = true;
         Ok(())
     }
 
     fn work(&'static self) {
-        // If they are no longer allowed, the inherited ones will do.
-        let _ = PROCESSORS.get().map(|set| sched_setaffinity(None, set));
+        thread::use_first_processors();
         let mut state = self.state.lock();
         loop {
             state.summoned = false;
@@ -152,10 +139,4 @@ impl Pool {
             }
         }
     }
-}
-
-/// As much as the main thread may use, so that a kernel does not care which thread runs it.
-fn stack_size() -> usize {
-    const WHEN_UNLIMITED: u64 = 256 << 20;
-    getrlimit(Resource::Stack).current.unwrap_or(WHEN_UNLIMITED).clamp(8 << 20, WHEN_UNLIMITED) as usize
 }

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use offload_process::fork::{Side, hold_across_fork};
 use offload_process::sync::{Condvar, Mutex, linger, unpoisoned};
+use offload_process::thread;
 
 use crate::error::{Error, Result};
 use crate::libomp;
@@ -49,8 +50,7 @@ impl Pool {
     }
 
     fn grow(&mut self) -> std::io::Result<()> {
-        let builder = std::thread::Builder::new().name("offload-nowait".into());
-        builder.stack_size(libomp::stack_size().max(8 << 20)).spawn(serve)?;
+        thread::spawn(c"offload-nowait", libomp::stack_size().max(8 << 20), serve)?;
         self.threads += 1;
         self.newcomers += 1;
         self.newcomers_since.get_or_insert_with(Instant::now);

@@ -163,7 +163,7 @@ impl Queue {
         state.submitted += 1;
         if !std::mem::replace(&mut state.has_thread, true) {
             let queue = self.clone();
-            std::thread::spawn(move || queue.serve());
+            common::spawn(move || queue.serve());
         } else if state.pending.len() == 1 {
             self.changed.notify_all();
         }

@@ -34,8 +34,8 @@ pub fn initialize() {
     START.call_once(|| {
         // SAFETY: the handler lives as long as the process, since the library is never unloaded.
         unsafe { libc::pthread_atfork(None, None, Some(enter_child)) };
-        std::thread::spawn(engine::serve);
-        std::thread::spawn(handlers::serve);
+        common::spawn(engine::serve);
+        common::spawn(handlers::serve);
     });
     let _turn = lock(&SWEPT);
     USERS.fetch_add(1, SeqCst);

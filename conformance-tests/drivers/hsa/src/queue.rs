@@ -182,7 +182,7 @@ pub fn create(machine: &mut Machine, agent: Agent, size: u32, queue_type: u32) -
     };
     let address = queue.address();
     machine.doorbells.insert(doorbell_signal, address);
-    std::thread::spawn(move || processor::serve(address));
+    common::spawn(move || processor::serve(address));
     machine.queues.entry(address).or_insert(queue)
 }
 

@@ -1,5 +1,6 @@
 use std::ffi::{CStr, c_void};
-use std::ptr;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{ptr, thread};
 
 use offload_api_tests::*;
 
@@ -59,6 +60,31 @@ fn an_import_wins_over_the_c_library_and_unused_ones_are_ignored() -> Outcome {
     let (program, out) = (load(&on, &[required::<5>(), extra.into()].concat())?, on.alloc(12)?);
     on.launch(program, "use_imports")?.pointer(out).on(BLOCKING)?;
     on.assert_computed(out, &[5u32, 5, 9]);
+    Ok(())
+}
+
+#[apply(case)]
+fn the_first_worker_starts_while_a_constructor_holds_the_loaders_lock() -> Outcome {
+    static CONSTRUCTING: AtomicBool = AtomicBool::new(false);
+    static CALLED: AtomicBool = AtomicBool::new(false);
+    extern "C" fn wait_for_the_call() -> u32 {
+        CONSTRUCTING.store(true, Ordering::SeqCst);
+        eventually(|| Ok(CALLED.load(Ordering::SeqCst))).unwrap();
+        0
+    }
+    let (on, mut imports) = (Fixture::start()?, required::<5>());
+    imports[1].Address = wait_for_the_call as _;
+    let (started, has_started) = std::sync::mpsc::channel();
+    let submitter = thread::spawn(move || {
+        // This executable's own first uses of thread-locals take the lock too.
+        on.queue.sync().unwrap();
+        started.send(()).unwrap();
+        eventually(|| Ok(CONSTRUCTING.load(Ordering::SeqCst))).unwrap();
+        on.queue.call(|| CALLED.store(true, Ordering::SeqCst)).unwrap();
+    });
+    has_started.recv()?;
+    load(&on, &imports)?;
+    assert!(submitter.join().is_ok() && CALLED.load(Ordering::SeqCst));
     Ok(())
 }
 
