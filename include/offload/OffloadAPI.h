@@ -139,6 +139,8 @@ typedef enum ol_platform_backend_t {
   OL_PLATFORM_BACKEND_LEVEL_ZERO = 3,
   /// The CPU that runs the program.
   OL_PLATFORM_BACKEND_HOST = 4,
+  /// (Extension) The devices of the peers that `OFFLOAD_REMOTE` lists.
+  OL_PLATFORM_BACKEND_REMOTE = 0x1000,
   OL_PLATFORM_BACKEND_LAST = 5,
   OL_PLATFORM_BACKEND_FORCE_UINT32 = 0x7fffffff
 } ol_platform_backend_t;
@@ -292,7 +294,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetPlatformInfoSize(
 //
 // Devices belong to their platform, and their handles last until the library stops.
 
-/// The class of a device. Devices report only `GPU` or `HOST`.
+/// The class of a device. Devices report only `GPU`, `HOST`, or `CPU` for a peer's processors.
 typedef enum ol_device_type_t {
   /// Whichever class the platform prefers.
   OL_DEVICE_TYPE_DEFAULT = 0,
@@ -441,6 +443,10 @@ typedef enum ol_device_info_t {
   OL_DEVICE_INFO_PREFERRED_LOCATION_HOST = 44,
   /// `uint64_t`: The most bytes that the host should store straight into device memory; 0 for none.
   OL_DEVICE_INFO_MAX_DIRECT_WRITE_SIZE = 45,
+  /// `ol_platform_backend_t`: (Extension) The family that drives it where it is. Never `REMOTE`.
+  OL_DEVICE_INFO_BACKEND = 0x1000,
+  /// `char[]`: (Extension) The name of the peer that has it; empty for a device of this process.
+  OL_DEVICE_INFO_PEER = 0x1001,
   OL_DEVICE_INFO_LAST = 46,
   OL_DEVICE_INFO_FORCE_UINT32 = 0x7fffffff
 } ol_device_info_t;
@@ -1183,7 +1189,9 @@ OL_APIEXPORT ol_result_t OL_APICALL olCreateProgram(
 /// (Extension) Like `olCreateProgram`, but binds some of the image's imports as the caller says,
 /// before its constructors run.
 ///
-/// Names that the image does not import are ignored. Only a CPU device can call into the host.
+/// Names that the image does not import are ignored. Only a CPU device takes imports. A remote one
+/// cannot call into this process, so give it the addresses of other programs' symbols on that
+/// device.
 ///
 /// @param Context The context that will own the program.
 /// @param Device The device to load it on.
@@ -1364,6 +1372,8 @@ typedef enum ol_symbol_info_t {
   OL_SYMBOL_INFO_GLOBAL_VARIABLE_HOST_ADDRESS = 6,
   /// `ol_kernel_parameter_t[]`: (Extension) A kernel's parameters, in order.
   OL_SYMBOL_INFO_KERNEL_PARAMETERS = 0x1000,
+  /// `void *`: (Extension) The address by which other code on a CPU device can call a kernel.
+  OL_SYMBOL_INFO_KERNEL_ADDRESS = 0x1001,
   OL_SYMBOL_INFO_LAST = 7,
   OL_SYMBOL_INFO_FORCE_UINT32 = 0x7fffffff
 } ol_symbol_info_t;
@@ -1432,7 +1442,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olWriteGlobal(
 /// @param[out] PropValue The value of the property.
 /// @retval OL_ERRC_INVALID_SIZE `PropSize == 0`
 /// @retval OL_ERRC_UNSUPPORTED The image does not describe the kernel's parameters, as a CPU image
-///     never does.
+///     never does; or the kernel is a GPU's, and has no address.
 /// @retval OL_ERRC_SYMBOL_KIND The property is a variable's and the symbol is a kernel, or the
 ///     reverse.
 /// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
@@ -1449,7 +1459,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetSymbolInfo(
 /// @param PropName Which property.
 /// @param[out] PropSizeRet The size in bytes.
 /// @retval OL_ERRC_UNSUPPORTED The image does not describe the kernel's parameters, as a CPU image
-///     never does.
+///     never does; or the kernel is a GPU's, and has no address.
 /// @retval OL_ERRC_SYMBOL_KIND The property is a variable's and the symbol is a kernel, or the
 ///     reverse.
 /// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.

@@ -195,6 +195,10 @@ impl hal::Kernel for AmdKernel {
         self.limits.group_size
     }
 
+    fn limits(&self) -> Option<KernelLimits> {
+        Some(self.limits)
+    }
+
     fn parameters(&self) -> Option<&[ol_kernel_parameter_t]> {
         Some(&self.parameters)
     }

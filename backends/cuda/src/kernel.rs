@@ -144,6 +144,10 @@ impl hal::Kernel for CudaKernel {
         self.limits.group_size
     }
 
+    fn limits(&self) -> Option<KernelLimits> {
+        Some(self.limits)
+    }
+
     fn parameters(&self) -> Option<&[ol_kernel_parameter_t]> {
         self.parameters.as_deref()
     }

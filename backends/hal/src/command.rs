@@ -164,7 +164,7 @@ impl<'a> Arguments<'a> {
     }
 
     #[inline]
-    pub fn values(self) -> impl ExactSizeIterator<Item = &'a [u8]> {
+    pub fn values(self) -> impl ExactSizeIterator<Item = &'a [u8]> + Clone {
         self.pointers.iter().zip(self.sizes).map(|(&pointer, &size)| {
             // SAFETY: promised by the caller of `new`.
             unsafe { std::slice::from_raw_parts(pointer.cast::<u8>(), size) }

@@ -4,6 +4,7 @@
 //! what a caller cannot foresee. Objects that come back to a back end inside a [`Command`] are its own, and it
 //! may downcast them.
 
+mod arguments;
 mod command;
 mod error;
 mod limits;
@@ -12,9 +13,10 @@ use std::alloc::Layout;
 use std::any::Any;
 use std::sync::Arc;
 
+pub use arguments::OwnedArguments;
 pub use command::{Arguments, Command, Geometry, HostCall, Launch, Location, Pitch, Shape};
 pub use error::{Error, Result};
-pub use limits::KernelLimits;
+pub use limits::{KernelLimits, check_cpu_launch};
 use offload_sys::{ol_device_info_t, ol_dimensions_t, ol_kernel_parameter_t, ol_platform_backend_t};
 
 /// An address on a device. Only that device's back end dereferences it.
@@ -211,6 +213,16 @@ pub trait Kernel: Any + Send + Sync {
 
     /// `None` if the image does not tell.
     fn parameters(&self) -> Option<&[ol_kernel_parameter_t]> {
+        None
+    }
+
+    /// `None` on a CPU, whose rules are those of [`check_cpu_launch`].
+    fn limits(&self) -> Option<KernelLimits> {
+        None
+    }
+
+    /// `None` on a GPU.
+    fn address(&self) -> Option<Address> {
         None
     }
 

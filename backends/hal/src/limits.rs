@@ -1,4 +1,4 @@
-//! What every GPU back end checks before a launch, since a vendor's runtime has one error for all of it, or none.
+//! What back ends check before a launch, since a vendor's runtime has one error for all of it, or none.
 
 use offload_sys::{ol_dimensions_t, ol_kernel_parameter_t};
 
@@ -44,6 +44,25 @@ impl KernelLimits {
         }
         Ok(threads)
     }
+}
+
+#[inline(always)]
+pub fn check_cpu_launch(launch: &Launch<'_>) -> Result<()> {
+    if launch.cooperative {
+        return Err(Error::Unsupported("cooperative launch"));
+    }
+    if launch.geometry.shared_memory > 0 {
+        let asked = launch.geometry.shared_memory;
+        return Err(Error::InvalidLaunch(format!(
+            "it asks for {asked} bytes of shared memory, and there is none"
+        )));
+    }
+    if launch.word_arguments
+        && let Some(index) = launch.arguments.values().position(|value| value.len() > size_of::<usize>())
+    {
+        return Err(Error::InvalidLaunch(format!("argument {index} is wider than a word")));
+    }
+    Ok(())
 }
 
 #[inline]

@@ -1,6 +1,6 @@
 //! Carries out a command on the calling thread.
 
-use offload_hal::{Address, Arguments, Command, Error, Launch, Result, Shape};
+use offload_hal::{Address, Arguments, Command, Launch, Result, Shape, check_cpu_launch};
 use smallvec::SmallVec;
 
 use crate::arch;
@@ -81,20 +81,7 @@ pub unsafe fn fill(address: Address, pattern: &[u8], size: usize) {
 /// The kernel of a launch that a CPU device can perform.
 #[inline(always)]
 pub fn checked_kernel<'a>(launch: &Launch<'a>) -> Result<&'a CpuKernel> {
-    if launch.cooperative {
-        return Err(Error::Unsupported("cooperative launch"));
-    }
-    if launch.geometry.shared_memory > 0 {
-        let asked = launch.geometry.shared_memory;
-        return Err(Error::InvalidLaunch(format!(
-            "it asks for {asked} bytes of shared memory, and there is none"
-        )));
-    }
-    if launch.word_arguments
-        && let Some(index) = launch.arguments.values().position(|value| value.len() > size_of::<usize>())
-    {
-        return Err(Error::InvalidLaunch(format!("argument {index} is wider than a word")));
-    }
+    check_cpu_launch(launch)?;
     Ok(CpuKernel::of(launch.kernel))
 }
 

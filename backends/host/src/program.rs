@@ -106,6 +106,10 @@ impl hal::Kernel for CpuKernel {
     fn max_group_size(&self) -> u32 {
         1
     }
+
+    fn address(&self) -> Option<Address> {
+        Some(self.address)
+    }
 }
 
 /// One load of a shared object.

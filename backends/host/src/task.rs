@@ -1,10 +1,9 @@
 //! A command that owns what it needs, so that it can wait in a queue.
 
-use std::ffi::c_void;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use offload_hal::{Address, Arguments, Command, HostCall, Result, Shape};
+use offload_hal::{Address, Command, HostCall, OwnedArguments, Result, Shape};
 use smallvec::SmallVec;
 
 use crate::execute::{self, Passing};
@@ -53,7 +52,7 @@ impl Task {
             Command::Prefetch { .. } => Self::Nothing,
             Command::Launch(launch) => Self::Launch {
                 kernel: *execute::checked_kernel(launch)?,
-                arguments: OwnedArguments::new(launch.arguments),
+                arguments: OwnedArguments::new(launch.arguments.values()),
                 passing: Passing::of(launch),
             },
             Command::Wait(event) => Self::Wait(CpuEvent::of(event).position()),
@@ -71,8 +70,7 @@ impl Task {
                 Self::StridedCopy { to, from, shape } => execute::copy_strided(to, from, &shape),
                 Self::Fill { address, pattern, size } => execute::fill(address, &pattern, size),
                 Self::Launch { kernel, mut arguments, passing } => {
-                    let pointers = arguments.pointers();
-                    execute::call(&kernel, Arguments::new(&pointers, &arguments.sizes), passing);
+                    arguments.lend(|arguments| execute::call(&kernel, arguments, passing));
                 }
                 Self::Wait(_) | Self::Nothing => {}
                 Self::HostCall(call) => (call.function)(pointer(call.data)),
@@ -80,43 +78,4 @@ impl Task {
             }
         }
     }
-}
-
-/// Aligned for the widest type that a kernel might read in place.
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-struct Line([u8; 64]);
-
-pub struct OwnedArguments {
-    values: SmallVec<[Line; 2]>,
-    sizes: SmallVec<[usize; 12]>,
-}
-
-impl OwnedArguments {
-    fn new(arguments: Arguments<'_>) -> Self {
-        let sizes: SmallVec<_> = arguments.values().map(<[u8]>::len).collect();
-        let end = offsets(&sizes).zip(&sizes).last().map_or(0, |(offset, size)| offset + size);
-        let values = SmallVec::from_elem(Line([0; 64]), end.div_ceil(size_of::<Line>()));
-        let mut owned = Self { values, sizes };
-        for (place, value) in owned.pointers().into_iter().zip(arguments.values()) {
-            // SAFETY: `values` was sized to hold each argument at its offset.
-            unsafe { place.cast::<u8>().copy_from_nonoverlapping(value.as_ptr(), value.len()) };
-        }
-        owned
-    }
-
-    /// Valid until `self` moves.
-    fn pointers(&mut self) -> SmallVec<[*mut c_void; 12]> {
-        let start = self.values.as_mut_ptr().cast::<c_void>();
-        offsets(&self.sizes).map(|offset| start.wrapping_byte_add(offset)).collect()
-    }
-}
-
-/// Lays the values out in order. A type's alignment divides its size, which is all that is known of it.
-fn offsets(sizes: &[usize]) -> impl Iterator<Item = usize> {
-    sizes.iter().scan(0_usize, |end, &size| {
-        let offset = end.next_multiple_of(1 << (size | align_of::<Line>()).trailing_zeros());
-        *end = offset + size;
-        Some(offset)
-    })
 }

@@ -140,6 +140,10 @@ impl Kernel {
         self.hal.parameters()
     }
 
+    pub fn address(&self) -> Option<Address> {
+        self.hal.address()
+    }
+
     pub fn best_group_size(&self, device: &Device, shared_memory: usize) -> Result<usize> {
         self.program.device.must_be(device, self)?;
         self.hal.best_group_size(shared_memory).map_err(device.cannot(format_args!("size a group of {self}")))

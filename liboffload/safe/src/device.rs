@@ -138,6 +138,16 @@ impl Device {
         Ok(self.value::<ol_device_type_t>(DeviceInfo::TYPE)? == ol_device_type_t::HOST)
     }
 
+    /// The family that drives it where it is, which for a remote device is not its platform's.
+    pub fn backend(self) -> Result<Backend> {
+        self.value(DeviceInfo::BACKEND)
+    }
+
+    /// `None` for a device of this process.
+    pub fn peer(self) -> Result<Option<String>> {
+        Ok(Some(self.text(DeviceInfo::PEER)?).filter(|peer| !peer.is_empty()))
+    }
+
     /// Whether the device would rather use the host's memory in place than a copy.
     pub fn prefers_zero_copy(self) -> Result<bool> {
         Ok(self.value::<u8>(DeviceInfo::PREFERRED_LOCATION_HOST)? != 0)

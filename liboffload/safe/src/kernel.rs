@@ -5,7 +5,7 @@ use offload_sys::{ol_kernel_launch_prop_type_t as Property, *};
 use smallvec::SmallVec;
 
 use crate::error::{check, output};
-use crate::{Device, Queue, Result, query};
+use crate::{Address, Device, Queue, Result, query};
 
 /// A launch with no more arguments than this allocates nothing.
 const INLINE: usize = 24;
@@ -65,6 +65,13 @@ impl Kernel {
             }
             Ok(parameters)
         }
+    }
+
+    /// By which other code on a CPU device can call it.
+    pub fn address(self) -> Result<Address> {
+        let name = ol_symbol_info_t::KERNEL_ADDRESS;
+        // SAFETY: that is the query's type.
+        unsafe { query::value(|size, value| olGetSymbolInfo(self.handle, name, size, value)) }
     }
 
     fn number(self, name: ol_symbol_info_t) -> Result<u32> {

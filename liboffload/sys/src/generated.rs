@@ -97,6 +97,8 @@ enumeration! {
         LEVEL_ZERO = 3,
         /// The CPU that runs the program.
         HOST = 4,
+        /// (Extension) The devices of the peers that `OFFLOAD_REMOTE` lists.
+        REMOTE = 0x1000,
     }
 }
 
@@ -179,7 +181,7 @@ pub type ol_platform_iterate_cb_t =
 pub type ol_platform_rpc_cb_t = Option<unsafe extern "C" fn(port: *mut c_void, num_lanes: c_uint) -> c_uint>;
 
 enumeration! {
-    /// The class of a device. Devices report only `GPU` or `HOST`.
+    /// The class of a device. Devices report only `GPU`, `HOST`, or `CPU` for a peer's processors.
     ol_device_type_t, "OL_DEVICE_TYPE_" {
         /// Whichever class the platform prefers.
         DEFAULT = 0,
@@ -326,6 +328,12 @@ enumeration! {
         /// `uint64_t`: The most bytes that the host should store straight into device memory; 0 for
         /// none.
         MAX_DIRECT_WRITE_SIZE = 45,
+        /// `ol_platform_backend_t`: (Extension) The family that drives it where it is. Never
+        /// `REMOTE`.
+        BACKEND = 0x1000,
+        /// `char[]`: (Extension) The name of the peer that has it; empty for a device of this
+        /// process.
+        PEER = 0x1001,
     }
 }
 
@@ -530,6 +538,8 @@ enumeration! {
         GLOBAL_VARIABLE_HOST_ADDRESS = 6,
         /// `ol_kernel_parameter_t[]`: (Extension) A kernel's parameters, in order.
         KERNEL_PARAMETERS = 0x1000,
+        /// `void *`: (Extension) The address by which other code on a CPU device can call a kernel.
+        KERNEL_ADDRESS = 0x1001,
     }
 }
 
@@ -1357,7 +1367,9 @@ unsafe extern "C" {
     /// (Extension) Like `olCreateProgram`, but binds some of the image's imports as the caller
     /// says, before its constructors run.
     ///
-    /// Names that the image does not import are ignored. Only a CPU device can call into the host.
+    /// Names that the image does not import are ignored. Only a CPU device takes imports. A remote
+    /// one cannot call into this process, so give it the addresses of other programs' symbols on
+    /// that device.
     pub fn olCreateProgramWithImports(
         context: ol_context_handle_t,
         device: ol_device_handle_t,

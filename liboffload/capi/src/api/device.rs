@@ -70,6 +70,8 @@ pub fn device_info(handle: ol_device_handle_t, name: Name) -> Result<Info> {
         Name::TYPE if description.is_host => Info::u32(ol_device_type_t::HOST.0),
         Name::TYPE => Info::u32(ol_device_type_t::GPU.0),
         Name::PLATFORM => Info::handle(object.platform),
+        Name::BACKEND => Info::u32(PLATFORMS.get(object.platform)?.platform.backend().0),
+        Name::PEER => Info::text(""),
         Name::UID => Info::text(&description.uid),
         Name::DRIVER_ID => Info::u32(description.driver_id),
         Name::GLOBAL_MEM_SIZE | Name::MAX_MEM_ALLOC_SIZE => Value::U64(description.memory_size as u64).into(),

@@ -203,7 +203,8 @@ impl Property for ol_device_info_t {
                 | Self::UID
                 | Self::VENDOR
                 | Self::DRIVER_VERSION
-                | Self::COMPUTE_UNIT_KIND => trace::text(answer, size),
+                | Self::COMPUTE_UNIT_KIND
+                | Self::PEER => trace::text(answer, size),
                 Self::MAX_WORK_GROUP_SIZE
                 | Self::MAX_WORK_SIZE
                 | Self::VENDOR_ID
@@ -242,6 +243,7 @@ impl Property for ol_device_info_t {
                 | Self::COOPERATIVE_LAUNCH_SUPPORT
                 | Self::PREFERRED_LOCATION_HOST => trace::one::<bool>(answer, size),
                 Self::NATIVE_HANDLE | Self::NATIVE_PLATFORM_HANDLE => trace::one::<*mut c_void>(answer, size),
+                Self::BACKEND => trace::one::<ol_platform_backend_t>(answer, size),
                 _ => answer.show(),
             }
         }
@@ -325,7 +327,7 @@ impl Property for ol_symbol_info_t {
         unsafe {
             match self {
                 Self::KIND => trace::one::<ol_symbol_kind_t>(answer, size),
-                Self::GLOBAL_VARIABLE_ADDRESS | Self::GLOBAL_VARIABLE_HOST_ADDRESS => {
+                Self::GLOBAL_VARIABLE_ADDRESS | Self::GLOBAL_VARIABLE_HOST_ADDRESS | Self::KERNEL_ADDRESS => {
                     trace::one::<*mut c_void>(answer, size)
                 }
                 Self::GLOBAL_VARIABLE_SIZE => trace::one::<usize>(answer, size),

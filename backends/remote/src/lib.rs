@@ -1,0 +1,3 @@
+//! Devices that live elsewhere.
+
+pub mod transport;
