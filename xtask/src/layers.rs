@@ -57,7 +57,8 @@ impl Layer {
             // `Capi` only to link the `ol*` symbols, which are called through `Safe`.
             Cli => &[Safe, Capi],
             Conformance => &[Conformance, Process],
-            Build => &[Build],
+            // For the sshd and the MPI settings, which the suites and the benchmarks share.
+            Build => &[Build, Conformance],
         }
     }
 }

@@ -8,7 +8,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use self::Capability::{ClangHeader, ClangLibrary, ClangTool, Program, SharedLibrary};
+use self::Capability::{
+    ClangHeader, ClangLibrary, ClangTool, MpiHeader, Program, SharedLibrary, SystemProgram,
+};
 use crate::clang::{self, CLANG};
 use crate::process::CommandExt;
 
@@ -21,10 +23,13 @@ pub struct Package {
 #[derive(Clone, Copy)]
 enum Capability {
     Program(&'static str),
+    /// One that only root may have on the path.
+    SystemProgram(&'static str),
     /// A release of clang, and a program that it runs.
     ClangTool(&'static str, &'static str),
     ClangHeader(&'static str),
     ClangLibrary(&'static str),
+    MpiHeader(&'static str),
     SharedLibrary(&'static str),
 }
 
@@ -64,6 +69,19 @@ pub const BUILD_TOOLS: &[Package] = &[
     package("make", Program("make")),
 ];
 
+/// The transports of remote devices. Install them with [`require_transports`].
+const TRANSPORTS: &[Package] = &[
+    package("openssh-client", Program("ssh")),
+    SSHD,
+    package("openmpi-bin", Program("mpirun")),
+    package("libopenmpi-dev", MpiHeader("mpi.h")),
+];
+
+const SSHD: Package = package("openssh-server", SystemProgram("sshd"));
+
+/// While this file exists, Debian does not start its sshd, on installation or at boot.
+const SSHD_STAYS_OFF: &str = "/etc/ssh/sshd_not_to_be_run";
+
 const fn package(debian_name: &'static str, provides: Capability) -> Package {
     Package { debian_name, provides }
 }
@@ -72,9 +90,14 @@ impl Capability {
     fn is_present(self) -> bool {
         match self {
             Self::Program(name) => is_on_path(name),
+            Self::SystemProgram(name) => is_on_path(name) || Path::new("/usr/sbin").join(name).exists(),
             Self::ClangTool(clang, name) => clang::find_tool(clang, name).is_ok(),
             Self::ClangHeader(name) => clang::has_header(name),
             Self::ClangLibrary(name) => clang::find_library(name).is_ok(),
+            Self::MpiHeader(name) => {
+                let compile = ["-fsyntax-only", "-include", name, "-xc", "/dev/null"];
+                Command::new("mpicc").args(compile).output().is_ok_and(|it| it.status.success())
+            }
             Self::SharedLibrary(name) => {
                 Command::new("/sbin/ldconfig").arg("--print-cache").read().is_ok_and(|all| all.contains(name))
             }
@@ -83,9 +106,11 @@ impl Capability {
 
     fn name(self) -> &'static str {
         let (Self::Program(name)
+        | Self::SystemProgram(name)
         | Self::ClangTool(_, name)
         | Self::ClangHeader(name)
         | Self::ClangLibrary(name)
+        | Self::MpiHeader(name)
         | Self::SharedLibrary(name)) = self;
         name
     }
@@ -109,6 +134,15 @@ pub fn require(packages: &[Package]) -> Result<()> {
     let missing = missing_from(&missing);
     ensure!(missing.is_empty(), "still missing after the installation:\n{}", describe(&missing));
     Ok(())
+}
+
+/// Installs OpenSSH and Open MPI. A machine that had no sshd does not start to accept logins.
+pub fn require_transports() -> Result<()> {
+    if !SSHD.provides.is_present() && is_on_path("apt-get") {
+        eprintln!("Creating {SSHD_STAYS_OFF}, so that the system does not run the sshd that tests need");
+        as_root("install")?.args(["-D", "--mode=644", "/dev/null", SSHD_STAYS_OFF]).run()?;
+    }
+    require(TRANSPORTS)
 }
 
 /// Fetches Debian's packages into the empty `folder` without installing them, and returns their files.
@@ -145,11 +179,17 @@ fn apt_install(names: &[&str]) -> Result<()> {
     apt_get()?.args(["install", "--yes", "--no-install-recommends", "--no-remove"]).args(names).run()
 }
 
-fn apt_get() -> Result<Command> {
+fn as_root(program: &str) -> Result<Command> {
     let is_root = rustix::process::geteuid().is_root();
-    ensure!(is_root || is_on_path("sudo"), "apt-get needs root, and there is no sudo");
-    let mut command = Command::new(if is_root { "apt-get" } else { "sudo" });
-    command.args((!is_root).then_some("apt-get")).env("DEBIAN_FRONTEND", "noninteractive");
+    ensure!(is_root || is_on_path("sudo"), "{program} needs root, and there is no sudo");
+    let mut command = Command::new(if is_root { program } else { "sudo" });
+    command.args((!is_root).then_some(program));
+    Ok(command)
+}
+
+fn apt_get() -> Result<Command> {
+    let mut command = as_root("apt-get")?;
+    command.env("DEBIAN_FRONTEND", "noninteractive");
     // A machine that has just booted is often busy updating itself.
     command.args(["--quiet", "--option", "DPkg::Lock::Timeout=120"]);
     Ok(command)

@@ -31,6 +31,8 @@ pub enum Suite {
     Cuda,
     /// The AMD back end on a double of the HSA runtime: the same three, and its bindings
     Amdgpu,
+    /// Remote devices: the API and OpenMP suites over each transport, and what happens when a peer fails
+    Remote,
     /// The offload command, and a moved tree through pkg-config and CMake
     Tools,
 }
@@ -44,6 +46,7 @@ impl Suite {
             Self::Openmp => &["offload-openmp-tests"],
             Self::Cuda => &["offload-cuda-tests"],
             Self::Amdgpu => &["offload-amdgpu-tests"],
+            Self::Remote => &["offload-remote-tests"],
             Self::Tools => &["offload-cli"],
         }
     }
@@ -150,6 +153,9 @@ fn install_tools(toolchains: &Toolchains, suites: &[Suite]) -> bool {
     if suites.contains(&Suite::Amdgpu) {
         outcomes.push(packages::require(&[packages::HSA_RUNTIME]));
         outcomes.push(toolchains.install_rocr_headers().map(drop));
+    }
+    if suites.contains(&Suite::Remote) {
+        outcomes.push(packages::require_transports());
     }
     for error in outcomes.into_iter().filter_map(Result::err) {
         eprintln!("warning: {error:#}");
