@@ -1,5 +1,7 @@
 //! The ways by which bytes get to the other end. Each is a reliable stream in both directions.
 
+pub mod mpi;
+
 use std::fs::File;
 use std::io::{self, IoSlice};
 use std::sync::Arc;
