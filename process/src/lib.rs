@@ -1,7 +1,14 @@
 //! What every library here needs of the process that hosts it. It knows nothing of devices, so both sides of the C
 //! API may use it.
 
+#![cfg_attr(not(feature = "std"), no_std)]
+
+pub mod call;
+#[cfg(feature = "std")]
 pub mod env;
+#[cfg(feature = "std")]
 pub mod fork;
+#[cfg(feature = "std")]
 pub mod sync;
+#[cfg(feature = "std")]
 pub mod thread;

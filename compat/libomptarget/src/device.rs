@@ -3,8 +3,9 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use offload::Backend;
 use offload_process::fork::Release;
-use offload_support::{Environment, Transfers, Watch};
+use offload_support::{Environment, Pinning, Transfers, Watch};
 
 use crate::error::Result;
 use crate::gpu::Gpu;
@@ -12,6 +13,7 @@ use crate::heap::Heap;
 use crate::library::Library;
 use crate::ompt::{self, Announced, Session};
 use crate::programs::Programs;
+use crate::runtime_image::RuntimeImage;
 use crate::settings::SETTINGS;
 use crate::turnstile::Turnstile;
 use crate::{devices, registry};
@@ -29,10 +31,13 @@ pub struct Device {
 pub struct Started {
     pub number: usize,
     pub handle: offload::Device,
-    /// `None` if it runs on the host's processors, in this process.
+    /// `None` for a CPU device.
     pub gpu: Option<Gpu>,
+    /// Its kernels run in another process, whose addresses may equal any others.
+    pub is_remote: bool,
     pub environment: Environment,
     pub programs: Programs,
+    pub runtime_image: RuntimeImage,
     pub heap: Heap,
     pub announced: Announced,
     prefers_zero_copy: bool,
@@ -73,6 +78,7 @@ impl Device {
             // What a library requires must be known before it loads.
             devices::count();
             registry::libraries().iter().for_each(|library| started.programs.load(started, library));
+            started.runtime_image.inform(started)?;
             self.loaded.fetch_max(version, Ordering::Release);
         }
         Ok(started)
@@ -83,14 +89,19 @@ impl Device {
             return Ok(started);
         }
         let Self { number, handle, .. } = *self;
-        let gpu = if handle.is_host()? { None } else { Some(Gpu::start(handle)?) };
-        let transfers = if gpu.is_some() { Transfers::Queued } else { Transfers::Blocking };
+        let gpu = if handle.backend()? == Backend::HOST { None } else { Some(Gpu::start(handle)?) };
+        let is_remote = handle.peer()?.is_some();
+        let transfers = if gpu.is_some() || is_remote { Transfers::Queued } else { Transfers::Blocking };
+        // Locked memory would be no quicker to send.
+        let pinning = if is_remote { Pinning::Off } else { SETTINGS.pinning };
         let started = Started {
             number,
             handle,
             gpu,
-            environment: Environment::new(handle, SETTINGS.pinning, transfers)?,
+            is_remote,
+            environment: Environment::new(handle, pinning, transfers)?,
             programs: Programs::default(),
+            runtime_image: RuntimeImage::default(),
             heap: Heap::default(),
             announced: Announced::default(),
             prefers_zero_copy: handle.prefers_zero_copy().unwrap_or(false),
@@ -119,10 +130,16 @@ impl Started {
         self.gpu.is_none()
     }
 
+    /// Whether its kernels run on this process's threads, and not on a lane.
+    #[inline]
+    pub fn runs_in_process(&self) -> bool {
+        self.is_cpu() && !self.is_remote
+    }
+
     /// Whether data that is not mapped is used where it is.
     #[inline]
     pub fn shares_memory(&self) -> bool {
-        self.prefers_zero_copy || devices::share_memory()
+        (self.prefers_zero_copy || devices::share_memory()) && !self.is_remote
     }
 
     pub fn unload(&self, library: &Arc<Library>) {

@@ -76,12 +76,7 @@ pub unsafe fn launch(
 
     info::describe_gpu_launch(&region.construct, key, traits.environment.mode, &grid, &words);
     // SAFETY: as promised, and the region keeps what the arguments name until it is finished.
-    let run = |queue: Option<&_>| unsafe {
+    region.submit(launch.teams[0], must_not_wait, |queue| unsafe {
         kernel.handle.launch_words(queue, grid, &words, WordPassing::Parameters)
-    };
-    let lane = &region.lane;
-    region.witness.submit(launch.teams[0], || {
-        if must_not_wait || lane.is_in_use() { lane.submit(run) } else { run(None) }
-    })?;
-    Ok(lane.fetch_results()?)
+    })
 }

@@ -1,20 +1,17 @@
 //! One library's image, loaded on one device.
 
-use std::ffi::CStr;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use object::read::elf::ElfFile64;
-use object::{Endianness, Object, ObjectSymbol};
-use offload::{Address, Code, Import, Program};
+use offload::{Address, Code, Program};
 use offload_support::{Label, Section, launch};
 
+use crate::cpu_image::CpuImage;
 use crate::device::Started;
 use crate::error::{Error, Result};
 use crate::gpu_image::GpuImage;
 use crate::library::{GlobalEntry, Library};
-use crate::{arch, fortran};
 
 /// A range of host addresses, and where it starts on the device.
 pub type Indirect = (Range<usize>, Address);
@@ -24,6 +21,8 @@ pub struct Kernel {
     pub handle: offload::Kernel,
     /// It may call libomp, and so notice the team of the thread that runs it.
     pub sees_its_thread: bool,
+    /// Its address, if it may be flang's for a CPU, and so start a league of itself.
+    pub league: Option<Address>,
     /// `None` on a CPU device.
     pub gpu: Option<launch::Kernel>,
 }
@@ -59,13 +58,16 @@ impl Image {
         let (context, bytes) = (device.environment.context(), &library.images[index]);
         let gpu_image =
             device.gpu.as_ref().map(|gpu| GpuImage::prepare(device, gpu, library, bytes)).transpose()?;
+        let cpu_image = device.is_cpu().then(|| CpuImage::parse(bytes));
+        let imports = cpu_image.as_ref().map(|image| image.bindings(device)).transpose()?.unwrap_or_default();
         let program = match &gpu_image {
             // Its constructors run while it loads, and must not find garbage in the table.
             Some(image) => image.fill_call_table(&[]).and_then(|()| image.load(device, bytes))?,
             // SAFETY: the image is the program's own, and each import has the signature that OpenMP gives its name.
-            None => unsafe { Program::load(context, device.handle, bytes, &imports(device)) }?,
+            None => unsafe { Program::load(context, device.handle, bytes, &imports) }?,
         };
-        let sees_its_thread = device.is_cpu() && calls_libomp(bytes);
+        let sees_its_thread = !device.is_remote && cpu_image.as_ref().is_some_and(CpuImage::calls_libomp);
+        let is_from_flang = cpu_image.as_ref().is_some_and(CpuImage::is_from_flang);
         let mut kernels = Vec::new();
         for entry in &library.kernels {
             if let Some(handle) = if_defined(program.kernel(&entry.name))? {
@@ -73,7 +75,8 @@ impl Image {
                     .as_ref()
                     .map(|image| image.describe(&program, &entry.name, handle))
                     .transpose()?;
-                kernels.push((entry.key, Kernel { handle, sees_its_thread, gpu }));
+                let league = is_from_flang.then(|| handle.address()).transpose()?;
+                kernels.push((entry.key, Kernel { handle, sees_its_thread, league, gpu }));
             }
         }
         let mut globals = Vec::new();
@@ -103,12 +106,6 @@ impl Image {
     }
 }
 
-fn calls_libomp(image: &[u8]) -> bool {
-    let Ok(elf) = ElfFile64::<Endianness>::parse(image) else { return true };
-    let mut imports = elf.dynamic_symbols().filter(|symbol| symbol.is_undefined());
-    imports.any(|symbol| symbol.name().is_ok_and(|name| name.starts_with("omp") || name.contains("kmp")))
-}
-
 /// The host's table may list what `device_type(host)` or an `#ifdef` kept out of the image.
 fn if_defined<T>(lookup: offload::Result<T>) -> offload::Result<Option<T>> {
     lookup.map(Some).or_else(|error| if error.code() == Code::NOT_FOUND { Ok(None) } else { Err(error) })
@@ -127,18 +124,4 @@ fn bind_global(device: &Started, entry: &GlobalEntry, global: offload::Global) -
         unsafe { global.write(&variable.to_ne_bytes()) }?;
     }
     Ok((Section { start: address, size, label: Label::default() }, global.address))
-}
-
-/// A CPU image calls libomp, which would answer these as the host.
-fn imports(device: &Started) -> Vec<Import<'static>> {
-    let answers: [(&CStr, usize); 4] = [
-        (c"omp_get_device_num", device.number),
-        (c"omp_get_device_num_", device.number),
-        (c"omp_is_initial_device", 0),
-        (c"omp_is_initial_device_", 0),
-    ];
-    let import = |(name, answer)| Some(Import { name, address: arch::function_returning(answer)? });
-    let lookup = arch::indirect_lookup_for(device.number);
-    let lookup = lookup.map(|address| Import { name: c"__llvm_omp_indirect_call_lookup", address });
-    answers.into_iter().filter_map(import).chain(lookup).chain(fortran::imports()).collect()
 }

@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::image::Kernel;
 use crate::region::{self, Region};
 use crate::settings::{HELPER_THREADS, SETTINGS, USUAL_HELPER_THREADS};
-use crate::{gpu, info, libomp, runners};
+use crate::{info, libomp, runners};
 
 /// libomp polls without pause, which would take a processor from the kernel. So each poll waits this long for it.
 const POLL_PATIENCE: Duration = Duration::from_micros(500);
@@ -62,8 +62,8 @@ pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<(
     let mut pending = Box::new(Pending { region: Region::new(construct), run: None });
     // SAFETY: as promised. The region stays in its box, and the slot is the current task's.
     unsafe {
-        if kernel.gpu.is_some() {
-            gpu::launch(&mut pending.region, key, &kernel, launch, true)?;
+        if !construct.device.runs_in_process() {
+            pending.region.launch(key, &kernel, launch, true)?;
         } else {
             pending.hand_over(key, &kernel, launch)?;
         }
@@ -105,7 +105,7 @@ impl Pending {
     /// As for [`run`], and the region stays where it is until it is finished.
     unsafe fn hand_over(&mut self, key: usize, kernel: &Kernel, launch: &Launch) -> Result<()> {
         let Run { call, outcome } =
-            self.run.insert(Run { call: CpuLaunch::new(kernel.handle, launch), outcome: Arc::default() });
+            self.run.insert(Run { call: CpuLaunch::new(kernel, launch), outcome: Arc::default() });
         // SAFETY: as promised.
         unsafe { self.region.enter(launch, &mut call.words) }?;
         info::describe_launch(&self.region.construct, key, launch, &call.words);

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use arc_swap::ArcSwap;
 use offload::Address;
+use offload_cpu_runtime::indirect::{self, Target};
 use offload_process::sync::Mutex;
 use offload_support::Origin;
 use rustc_hash::FxHashMap;
@@ -12,7 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::device::Started;
 use crate::devices;
 use crate::error::{Error, Result};
-use crate::image::{Image, Indirect, Kernel};
+use crate::image::{Image, Kernel};
 use crate::library::Library;
 
 #[derive(Default)]
@@ -21,7 +22,7 @@ pub struct Programs {
     /// By [`KernelEntry::key`](crate::library::KernelEntry). Every launch reads it, so it is replaced, not locked.
     kernels: ArcSwap<FxHashMap<usize, Kernel>>,
     /// In order of host address.
-    indirect: ArcSwap<Vec<Indirect>>,
+    indirect: ArcSwap<Vec<Target>>,
     loads: AtomicU64,
 }
 
@@ -48,6 +49,10 @@ impl Programs {
         let module =
             |it: &Loaded| it.image.as_ref().ok().map(|image| (image.module, it.library.clone(), image.index));
         self.loaded.lock().iter().filter_map(module).collect()
+    }
+
+    pub fn indirect_targets(&self) -> Arc<Vec<Target>> {
+        self.indirect.load_full()
     }
 
     pub fn lock(&self) -> impl Sized {
@@ -122,8 +127,11 @@ impl Programs {
     fn publish_code(&self, loaded: &[Loaded]) {
         // Libraries that share an inline function share its key. The first one wins, as its globals do.
         let images = loaded.iter().rev().flat_map(|it| &it.image);
-        let mut indirect: Vec<_> = images.clone().flat_map(|image| image.indirect.iter().cloned()).collect();
-        indirect.sort_by_key(|(host, _)| host.start);
+        let targets = images.clone().flat_map(|image| &image.indirect);
+        let mut indirect: Vec<_> = targets
+            .map(|(host, device)| Target { host: host.start, size: host.len(), device: *device })
+            .collect();
+        indirect.sort_by_key(|target| target.host);
         self.indirect.store(Arc::new(indirect));
         self.kernels.store(Arc::new(images.flat_map(|image| image.kernels.iter().copied()).collect()));
     }
@@ -141,9 +149,5 @@ impl Loaded {
 /// What a host function or virtual table is on a CPU device. Any other address stays as it is.
 pub extern "C" fn indirect_target(host: usize, device: u32) -> Address {
     let Some(device) = devices::if_started(device as usize) else { return host };
-    let table = device.programs.indirect.load();
-    let candidate = table[..table.partition_point(|(range, _)| range.start <= host)].last();
-    candidate
-        .filter(|(range, _)| range.contains(&host))
-        .map_or(host, |(range, start)| start + (host - range.start))
+    indirect::translate(&device.programs.indirect.load(), host)
 }

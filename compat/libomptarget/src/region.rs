@@ -1,13 +1,15 @@
 //! A target region: map, launch, unmap.
 
+use offload::Queue;
 use offload_support::{Item, Lane, Pointer, Privates};
 use smallvec::SmallVec;
 
 use crate::abi::Launch;
 use crate::clauses::{Argument, Clauses};
 use crate::construct::Construct;
-use crate::cpu_launch::{CpuLaunch, Words};
+use crate::cpu_launch::{self, CpuLaunch, Words};
 use crate::error::Result;
+use crate::image::Kernel;
 use crate::witness::Witness;
 use crate::{gpu, info, libomp};
 
@@ -59,6 +61,41 @@ impl Region {
         Ok(())
     }
 
+    /// Enters the region and launches its kernel, on a device that does not run it in this process.
+    ///
+    /// # Safety
+    /// As for [`enter`](Self::enter), and `key` stands for `kernel`, which is that of `launch`.
+    #[inline]
+    pub unsafe fn launch(
+        &mut self,
+        key: usize,
+        kernel: &Kernel,
+        launch: &Launch,
+        must_not_wait: bool,
+    ) -> Result<()> {
+        // SAFETY: as promised.
+        unsafe {
+            match kernel.gpu {
+                Some(_) => gpu::launch(self, key, kernel, launch, must_not_wait),
+                None => cpu_launch::launch_remotely(self, key, kernel, launch, must_not_wait),
+            }
+        }
+    }
+
+    /// Has `run` launch the kernel: on the lane, if that is in use or the launch `must_not_wait`.
+    #[inline(always)]
+    pub fn submit(
+        &self,
+        teams: u32,
+        must_not_wait: bool,
+        run: impl FnOnce(Option<&Queue>) -> offload::Result<()>,
+    ) -> Result<()> {
+        let lane = &self.lane;
+        self.witness
+            .submit(teams, || if must_not_wait || lane.is_in_use() { lane.submit(run) } else { run(None) })?;
+        Ok(lane.fetch_results()?)
+    }
+
     /// Waits for the lane, and unmaps the data.
     ///
     /// # Safety
@@ -85,10 +122,10 @@ pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<(
     let mut region = Region::new(construct);
     // SAFETY: as promised, and in that order.
     unsafe {
-        if kernel.gpu.is_some() {
-            gpu::launch(&mut region, key, &kernel, launch, false)?;
+        if !construct.device.runs_in_process() {
+            region.launch(key, &kernel, launch, false)?;
         } else {
-            let mut call = CpuLaunch::new(kernel.handle, launch);
+            let mut call = CpuLaunch::new(&kernel, launch);
             region.enter(launch, &mut call.words)?;
             info::describe_launch(&construct, key, launch, &call.words);
             region.witness.submit(call.teams, || {

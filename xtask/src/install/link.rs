@@ -30,6 +30,13 @@ const LINK_FLAGS: &[&str] = &[
     "-static-libgcc",
 ];
 
+const IMAGE_FLAGS: &[&str] = &[
+    // Every peer is sent every byte.
+    "-Wl,--strip-all,-z,noseparate-code",
+    // The core library's unwinding tables name it, but nothing unwinds.
+    "-Wl,--defsym=rust_eh_personality=0",
+];
+
 /// What Rust's standard library may need. Since glibc 2.34 most of them are part of libc, and drop out.
 const SYSTEM_LIBRARIES: &[&str] = &["-lutil", "-lrt", "-lpthread", "-lm", "-ldl", "-lc"];
 
@@ -39,13 +46,21 @@ pub struct SharedLibrary {
     pub version_script: &'static str,
     pub soname: &'static str,
     pub aliases: &'static [&'static str],
+    /// It is built with its `standalone` feature and no standard library, to be loaded on a device.
+    pub is_image: bool,
+    /// An image that it carries, and the assembly file, relative to the workspace, that includes it by name.
+    pub embeds: Option<(&'static SharedLibrary, &'static str)>,
 }
 
 impl SharedLibrary {
     /// Links the library in `dir`. At run time it finds `dependencies` beside itself.
     pub fn build(&self, workspace: &Workspace, dir: &Path, dependencies: &[&Path]) -> Result<PathBuf> {
         // Not in the manifest: Cargo skips link-time optimisation for a crate that is an rlib too.
-        let built = workspace.build_release(self.package, &["--lib", "--crate-type", "staticlib"])?;
+        let mut selection = vec!["--lib", "--crate-type", "staticlib"];
+        if self.is_image {
+            selection.extend(["--features", "standalone", "--config", "profile.release.panic='abort'"]);
+        }
+        let built = workspace.build_release(self.package, &selection)?;
         let archive = built.filenames.first().context("cargo built no archive")?.as_std_path();
         let script_path = workspace.root().join(self.version_script);
         let script = fs::read_to_string(&script_path)
@@ -65,9 +80,18 @@ impl SharedLibrary {
         if !dependencies.is_empty() {
             cc.arg("-Wl,--enable-new-dtags,-rpath,$ORIGIN");
         }
+        if self.is_image {
+            cc.args(IMAGE_FLAGS);
+        }
+        let mut embedded = Vec::new();
+        if let Some((image, source)) = self.embeds {
+            embedded = vec![workspace.root().join(source), image.build(workspace, dir, &[])?];
+            cc.arg("-I").arg(dir).arg(&embedded[0]);
+        }
         cc.arg(archive).args(dependencies).args(SYSTEM_LIBRARIES);
 
-        let inputs = [&[archive, &script_path], dependencies].concat();
+        let mut inputs = [&[archive, &script_path], dependencies].concat();
+        inputs.extend(embedded.iter().map(PathBuf::as_path));
         run_if_stale(&mut cc, &inputs, &output).with_context(|| format!("cannot link {}", self.soname))?;
         Ok(output)
     }

@@ -17,6 +17,17 @@ const LIBOFFLOAD: SharedLibrary = SharedLibrary {
     version_script: "liboffload/capi/exports.map",
     soname: "liboffload.so.0",
     aliases: &["liboffload.so"],
+    is_image: false,
+    embeds: None,
+};
+
+const CPU_RUNTIME: SharedLibrary = SharedLibrary {
+    package: "offload-cpu-runtime",
+    version_script: "compat/cpu-runtime/exports.map",
+    soname: "offload-cpu-runtime.so",
+    aliases: &[],
+    is_image: true,
+    embeds: None,
 };
 
 const LIBOMPTARGET: SharedLibrary = SharedLibrary {
@@ -25,6 +36,8 @@ const LIBOMPTARGET: SharedLibrary = SharedLibrary {
     soname: "libomptarget.so.22.1",
     // A program asks for the name that its own LLVM release gave the library.
     aliases: &["libomptarget.so", "libomptarget.so.19.1", "libomptarget.so.23.1"],
+    is_image: false,
+    embeds: Some((&CPU_RUNTIME, "compat/cpu-runtime/embed.s")),
 };
 
 /// What other build systems read to find liboffload: each file's folder, and its name in xtask/packaging.

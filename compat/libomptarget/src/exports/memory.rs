@@ -121,8 +121,7 @@ pub extern "C" fn omp_target_is_accessible(pointer: *const c_void, size: usize, 
     or_report("omp_target_is_accessible", number, 0, || {
         let accessible = match devices::ready(number)? {
             _ if pointer.is_null() => false,
-            // A CPU device's kernels run in this process.
-            Some(device) if !device.is_cpu() => {
+            Some(device) if !device.runs_in_process() => {
                 device.environment.context().is_accessible(device.handle, pointer.addr(), size)?
             }
             _ => true,

@@ -35,8 +35,6 @@ macro_rules! functions {
     };
 }
 
-pub(crate) use functions;
-
 functions! {
     Libomp:
     default_device = c"omp_get_default_device" fn() -> c_int;
@@ -89,6 +87,12 @@ pub fn handle() -> Option<Handle> {
     LIBOMP.get().map(|&(handle, _)| handle)
 }
 
+/// The name by which the loader found it, without its folder. Empty if there is none.
+pub fn file_name() -> Vec<u8> {
+    let path = get().and_then(|libomp| path_of(libomp.thread as *mut c_void)).unwrap_or_default();
+    path.to_bytes().rsplit(|&byte| byte == b'/').next().unwrap_or_default().into()
+}
+
 /// `None` if libomp was built without OMPT.
 pub fn tool_connector() -> Option<ToolConnector> {
     TOOL_CONNECTOR.get().copied()
@@ -111,15 +115,19 @@ pub fn connect() {
 
 /// Keeps libomp loaded from now on, since this library is never unloaded either.
 fn open() -> Option<Handle> {
-    let landmark = Handle::ANY.symbol(c"__kmpc_global_thread_num")?;
-    // SAFETY: `dladdr` fills in the description, whose name is that of a loaded file.
-    let library = unsafe {
-        let mut description: libc::Dl_info = std::mem::zeroed();
-        if libc::dladdr(landmark, &mut description) == 0 {
-            return None;
-        }
-        libc::dlopen(description.dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE)
-    };
+    let path = path_of(Handle::ANY.symbol(c"__kmpc_global_thread_num")?)?;
+    // SAFETY: the path is that of a loaded file.
+    let library =
+        unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE) };
     // A libomp that is linked into the executable cannot be opened, and needs no keeping.
     Some(if library.is_null() { Handle::ANY } else { Handle(library.expose_provenance()) })
+}
+
+/// The file that holds one of libomp's functions.
+fn path_of(function: *mut c_void) -> Option<&'static CStr> {
+    // SAFETY: `dladdr` fills in the description, whose name lasts while libomp is loaded.
+    unsafe {
+        let mut description: libc::Dl_info = std::mem::zeroed();
+        (libc::dladdr(function, &mut description) != 0).then(|| CStr::from_ptr(description.dli_fname))
+    }
 }

@@ -1,15 +1,10 @@
 //! A parallel region inside a kernel.
 
-use offload::Import;
-
-use super::host::{self, Opaque, Outlined, ThreadId, ask, count};
+use super::host::{self, Opaque, Outlined, Source, ThreadId, ask, count};
 use super::team::Team;
-use crate::abi::Source;
-use crate::report;
+use crate::Function;
 
-pub fn imports() -> Vec<Import<'static>> {
-    by_name![__kmpc_parallel_60]
-}
+pub const FUNCTIONS: &[Function] = by_name![__kmpc_parallel_60];
 
 /// flang gives libomp the `proc_bind` clause itself, and gathers all shared variables in one argument.
 #[unsafe(no_mangle)]
@@ -26,12 +21,10 @@ unsafe extern "C" fn __kmpc_parallel_60(
     _strict: i32,
 ) {
     let shared = match argument_count {
-        0 => std::ptr::null_mut(),
+        0 => core::ptr::null_mut(),
         // SAFETY: the arguments are flang's.
         1 => unsafe { *arguments },
-        _ => report::fatal(format_args!(
-            "{source}a parallel region has {argument_count} arguments, but may have one"
-        )),
+        _ => crate::fatal(format_args!("a parallel region has {argument_count} arguments, but may have one")),
     };
     let wanted = match (if_clause, num_threads) {
         (0, _) => 1,
@@ -41,14 +34,13 @@ unsafe extern "C" fn __kmpc_parallel_60(
     let (host, team) = (host::get(), Team::current());
     let run = |id| {
         let threads = count(|it| it.num_threads);
-        let outer = Team::switch_to(team.map(|team| Team { allowance: team.allowance / threads, ..team }));
+        let team = team.map(|team| Team { allowance: team.allowance / threads, ..team });
         // SAFETY: the arguments are flang's; every thread of the region comes here.
-        unsafe {
+        Team::within(team, || unsafe {
             body(&id, &ask(|it| it.thread_num), shared);
             // Tasks that are still pending have to run while the threads know their team.
             (host.barrier)(source, id);
-        }
-        Team::switch_to(outer);
+        });
     };
     // SAFETY: the body is written for many threads.
     unsafe { host.parallel(source, team.map_or(wanted, |team| wanted.min(team.allowance)), run) };

@@ -3,14 +3,12 @@
 //! Each team and thread gets one contiguous block. flang 22 passes no schedule: every chunk size is 0. The last
 //! parameter promises that no thread has more than one iteration, which a loop need not know.
 
-use std::ops::Range;
+use core::ops::Range;
 
-use offload::Import;
-
-use super::host::{self, Opaque, count};
+use super::host::{self, Opaque, Source, count};
 use super::share::share;
 use super::team::Team;
-use crate::abi::Source;
+use crate::Function;
 
 #[inline]
 fn of_team(iterations: Range<u64>) -> Range<u64> {
@@ -31,9 +29,7 @@ fn all(trips: impl TryInto<u64>) -> Range<u64> {
 
 macro_rules! loops {
     ($($index:ty: $for:ident, $distribute:ident, $distribute_for:ident;)*) => {
-        pub fn imports() -> Vec<Import<'static>> {
-            by_name![$($for, $distribute, $distribute_for),*]
-        }
+        pub const FUNCTIONS: &[Function] = by_name![$($for, $distribute, $distribute_for),*];
 
         $(
             #[unsafe(no_mangle)]

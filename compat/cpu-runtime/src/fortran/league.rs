@@ -1,6 +1,6 @@
 //! How many teams a kernel gets, and how they share the cores.
 
-use std::num::NonZero;
+use core::num::NonZero;
 
 /// What the program asks for.
 #[derive(Clone, Copy)]

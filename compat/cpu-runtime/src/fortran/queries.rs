@@ -1,33 +1,30 @@
 //! OpenMP's questions about teams and nesting, which libomp would answer without knowing of the league.
 
-use std::ffi::c_int;
-
-use offload::Import;
+use core::ffi::c_int;
 
 use super::host::{self, ask};
 use super::team::{Levels, Team};
+use crate::Function;
 
 /// A name with a final underscore is what a program gets by declaring the routine `external`.
-pub fn imports() -> Vec<Import<'static>> {
-    by_name! {
-        omp_get_team_num,
-        omp_get_team_num_ = omp_get_team_num,
-        omp_get_num_teams,
-        omp_get_num_teams_ = omp_get_num_teams,
-        omp_get_thread_limit,
-        omp_get_thread_limit_ = omp_get_thread_limit,
-        omp_get_level,
-        omp_get_level_ = omp_get_level,
-        omp_get_active_level,
-        omp_get_active_level_ = omp_get_active_level,
-        omp_in_parallel,
-        omp_in_parallel_ = omp_in_parallel,
-        omp_get_ancestor_thread_num,
-        omp_get_ancestor_thread_num_,
-        omp_get_team_size,
-        omp_get_team_size_,
-    }
-}
+pub const FUNCTIONS: &[Function] = by_name! {
+    omp_get_team_num,
+    omp_get_team_num_ = omp_get_team_num,
+    omp_get_num_teams,
+    omp_get_num_teams_ = omp_get_num_teams,
+    omp_get_thread_limit,
+    omp_get_thread_limit_ = omp_get_thread_limit,
+    omp_get_level,
+    omp_get_level_ = omp_get_level,
+    omp_get_active_level,
+    omp_get_active_level_ = omp_get_active_level,
+    omp_in_parallel,
+    omp_in_parallel_ = omp_in_parallel,
+    omp_get_ancestor_thread_num,
+    omp_get_ancestor_thread_num_,
+    omp_get_team_size,
+    omp_get_team_size_,
+};
 
 extern "C" fn omp_get_team_num() -> c_int {
     Team::current().map_or_else(|| ask(|it| it.team_num), |team| team.number.cast_signed())

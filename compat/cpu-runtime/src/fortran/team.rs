@@ -1,11 +1,9 @@
 //! The team that a thread is working for.
 
-use std::cell::Cell;
-use std::num::NonZero;
+use core::num::NonZero;
 
-use offload_process::sync::Mutex;
-
-use super::host::ask;
+use super::host::{self, ask};
+use super::reduction::Lock;
 
 #[derive(Clone, Copy)]
 pub struct Team {
@@ -17,17 +15,13 @@ pub struct Team {
     /// The parallel regions of libomp around the kernel: the host's, and those that carry the league.
     pub hidden: Levels,
     /// Shared by the teams, if there are several. It lives only as long as they run.
-    pub reduction_lock: Option<&'static Mutex<()>>,
+    pub reduction_lock: Option<&'static Lock>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Levels {
     pub all: i32,
     pub active: i32,
-}
-
-thread_local! {
-    static CURRENT: Cell<Option<Team>> = const { Cell::new(None) };
 }
 
 impl Levels {
@@ -47,12 +41,33 @@ impl Team {
     /// `None` outside flang's kernels.
     #[inline]
     pub fn current() -> Option<Self> {
-        CURRENT.get()
+        // SAFETY: promised to `switch_to`.
+        unsafe { libc::pthread_getspecific(host::get().team_key).cast::<Self>().as_ref().copied() }
+    }
+
+    /// Puts the thread in `team` while it does `work`.
+    #[inline]
+    pub fn within(team: Option<Self>, work: impl FnOnce()) {
+        // SAFETY: each team is valid for as long as the thread is in it.
+        unsafe {
+            let outer = Self::switch_to(team.as_ref().map_or(core::ptr::null(), core::ptr::from_ref));
+            work();
+            Self::switch_to(outer);
+        }
     }
 
     /// Returns the team that the thread was in.
+    ///
+    /// # Safety
+    /// `team` is null, or valid until the next switch.
     #[inline]
-    pub fn switch_to(team: Option<Self>) -> Option<Self> {
-        CURRENT.replace(team)
+    pub unsafe fn switch_to(team: *const Self) -> *const Self {
+        let key = host::get().team_key;
+        // SAFETY: the key is never deleted.
+        unsafe {
+            let outer = libc::pthread_getspecific(key);
+            libc::pthread_setspecific(key, team.cast());
+            outer.cast()
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Dividing work evenly.
 
-use std::ops::Range;
+use core::ops::Range;
 
 /// The `index`th of `parts` contiguous parts of `whole`. Their lengths differ by at most one.
 #[inline]

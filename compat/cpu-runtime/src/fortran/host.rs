@@ -1,19 +1,43 @@
 //! The part of libomp that flang's kernels run on.
 
-use std::ffi::{c_int, c_void};
-use std::sync::OnceLock;
+use core::ffi::{CStr, c_int, c_void};
+use core::mem::{MaybeUninit, transmute};
+use core::ptr::null_mut;
+use core::sync::atomic::{AtomicPtr, Ordering};
 
-use crate::abi::Source;
-use crate::{libomp, report};
+use crate::{NEEDS_LIBOMP, fatal, image};
 
+/// The compiler's description of a place in the source, which is only passed on.
+pub type Source = *const c_void;
 /// A thread's number in the whole of libomp.
 pub type ThreadId = i32;
 /// The body of a parallel region. It gets the thread's id, its number in the region, and the shared variables.
 pub type Outlined = unsafe extern "C" fn(*const ThreadId, *const i32, *mut c_void);
 pub type Opaque = *mut c_void;
 
-libomp::functions! {
-    Host:
+macro_rules! functions {
+    ($($field:ident = $name:literal fn($($parameter:ty),*) $(-> $result:ty)?;)*) => {
+        pub struct Host {
+            $(pub $field: unsafe extern "C" fn($($parameter),*) $(-> $result)?,)*
+            /// Under which each thread keeps its team.
+            pub team_key: libc::pthread_key_t,
+        }
+
+        impl Host {
+            fn resolve(symbol: impl Fn(&CStr) -> Option<Opaque>) -> Option<Self> {
+                Some(Self {
+                    // SAFETY: each function has had this signature since it was added to libomp.
+                    $($field: unsafe {
+                        transmute::<Opaque, unsafe extern "C" fn($($parameter),*) $(-> $result)?>(symbol($name)?)
+                    },)*
+                    team_key: new_key()?,
+                })
+            }
+        }
+    };
+}
+
+functions! {
     thread_id = c"__kmpc_global_thread_num" fn(Source) -> ThreadId;
     push_num_threads = c"__kmpc_push_num_threads" fn(Source, ThreadId, i32);
     fork_if = c"__kmpc_fork_call_if" fn(Source, i32, Outlined, i32, Opaque);
@@ -40,20 +64,49 @@ libomp::functions! {
     team_size = c"omp_get_team_size" fn(c_int) -> c_int;
 }
 
-static HOST: OnceLock<Host> = OnceLock::new();
+static HOST: AtomicPtr<Host> = AtomicPtr::new(null_mut());
 
-#[inline]
-pub fn find() -> Option<&'static Host> {
-    HOST.get().or_else(|| {
-        // Not inside the cell: a thread that waited for it could be holding the loader's lock.
-        let host = Host::resolve(libomp::handle()?)?;
-        Some(HOST.get_or_init(|| host))
-    })
+fn new_key() -> Option<libc::pthread_key_t> {
+    let mut key = 0;
+    // SAFETY: the only pointer is the output.
+    (unsafe { libc::pthread_key_create(&mut key, None) } == 0).then_some(key)
+}
+
+/// Finds libomp's functions with `symbol`, once. Returns whether it has them all.
+///
+/// Threads that race here do not wait for each other, since one of them could be holding the loader's lock.
+pub fn connect(symbol: impl Fn(&CStr) -> Option<Opaque>) -> bool {
+    if !HOST.load(Ordering::Acquire).is_null() {
+        return true;
+    }
+    let Some(host) = Host::resolve(symbol) else { return false };
+    // SAFETY: the block has the size of a `Host`, and is given up only if nobody has seen it.
+    unsafe {
+        let Some(block) = libc::malloc(size_of::<Host>()).cast::<MaybeUninit<Host>>().as_mut() else {
+            return false;
+        };
+        let host = &raw mut *block.write(host);
+        if HOST.compare_exchange(null_mut(), host, Ordering::Release, Ordering::Acquire).is_err() {
+            libc::pthread_key_delete((*host).team_key);
+            libc::free(host.cast());
+        }
+    }
+    true
 }
 
 #[inline]
 pub fn get() -> &'static Host {
-    find().unwrap_or_else(|| report::fatal("a Fortran region on a CPU device needs libomp 16 or later"))
+    // SAFETY: one that has been published is never changed or freed.
+    unsafe { HOST.load(Ordering::Acquire).as_ref() }.unwrap_or_else(connect_in_image)
+}
+
+/// The runtime's image is loaded before the program's, which brings libomp.
+#[cold]
+fn connect_in_image() -> &'static Host {
+    let libomp = image::open_libomp();
+    // SAFETY: the handle is open, and the name is a C string.
+    let symbol = |name: &CStr| Some(unsafe { libc::dlsym(libomp, name.as_ptr()) }).filter(|it| !it.is_null());
+    if connect(symbol) { get() } else { fatal(NEEDS_LIBOMP) }
 }
 
 /// Asks libomp one of OpenMP's questions that take no arguments.

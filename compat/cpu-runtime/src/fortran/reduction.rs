@@ -3,42 +3,48 @@
 //! flang reduces over teams with the calls that reduce over threads. libomp then keeps the threads of one team from
 //! updating the result at once, and the league's lock does the same for the teams.
 
-use std::cell::Cell;
-use std::mem::ManuallyDrop;
+use core::cell::UnsafeCell;
 
-use offload::Import;
-use offload_process::sync::MutexGuard;
-
-use super::host::{self, Opaque, ThreadId};
+use super::host::{self, Opaque, Source, ThreadId};
 use super::team::Team;
-use crate::abi::Source;
+use crate::Function;
 
 /// libomp's answer to a thread that is to update the result with plain loads and stores, then end the reduction.
 const COMBINE: i32 = 1;
 
-thread_local! {
-    /// Has no destructor, so that it still works in exit handlers.
-    static TURN: Cell<Option<ManuallyDrop<MutexGuard<'static, ()>>>> = const { Cell::new(None) };
+/// It checks its owner, so a thread that has not taken it may unlock it to no effect.
+pub struct Lock(UnsafeCell<libc::pthread_mutex_t>);
+
+impl Lock {
+    pub fn new() -> Self {
+        Self(UnsafeCell::new(libc::PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP))
+    }
+
+    fn of_league() -> Option<*mut libc::pthread_mutex_t> {
+        Some(Team::current()?.reduction_lock?.0.get())
+    }
 }
 
 fn take_turn(verdict: i32) -> i32 {
     if verdict == COMBINE
-        && let Some(lock) = Team::current().and_then(|team| team.reduction_lock)
+        && let Some(lock) = Lock::of_league()
     {
-        TURN.set(Some(ManuallyDrop::new(lock.lock())));
+        // SAFETY: it stays in its place while the league runs.
+        unsafe { libc::pthread_mutex_lock(lock) };
     }
     verdict
 }
 
 fn end_turn() {
-    drop(TURN.take().map(ManuallyDrop::into_inner));
+    if let Some(lock) = Lock::of_league() {
+        // SAFETY: as above.
+        unsafe { libc::pthread_mutex_unlock(lock) };
+    }
 }
 
 macro_rules! reductions {
     ($($begin:ident = $libomp_begin:ident, $end:ident = $libomp_end:ident;)*) => {
-        pub fn imports() -> Vec<Import<'static>> {
-            by_name![$($begin, $end),*]
-        }
+        pub const FUNCTIONS: &[Function] = by_name![$($begin, $end),*];
 
         $(
             unsafe extern "C" fn $begin(

@@ -1,0 +1,68 @@
+//! What a CPU image imports, and where it gets what libomp cannot give.
+
+use std::ffi::CStr;
+
+use object::read::elf::ElfFile64;
+use object::{Endianness, Object, ObjectSymbol};
+use offload::Import;
+use offload_cpu_runtime::image::{ANSWERS, FOR_FLANG};
+use offload_cpu_runtime::{Function, fortran};
+
+use crate::device::Started;
+use crate::{arch, libomp};
+
+/// The names that an image imports. One that does not parse has none, and will not load either.
+pub struct CpuImage<'a>(Vec<&'a [u8]>);
+
+impl<'a> CpuImage<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Self {
+        let Ok(elf) = ElfFile64::<Endianness>::parse(bytes) else { return Self(Vec::new()) };
+        let imports = elf.dynamic_symbols().filter(|symbol| symbol.is_undefined());
+        Self(imports.filter_map(|symbol| symbol.name_bytes().ok()).collect())
+    }
+
+    pub fn calls_libomp(&self) -> bool {
+        self.0.iter().any(|name| name.starts_with(b"omp") || name.windows(3).any(|part| part == b"kmp"))
+    }
+
+    pub fn is_from_flang(&self) -> bool {
+        self.imports(fortran::LANDMARK)
+    }
+
+    /// What to bind its imports to on `device`.
+    pub fn bindings(&self, device: &Started) -> offload::Result<Vec<Import<'static>>> {
+        let from_image = |tables: &[&[Function]]| {
+            let names = tables.iter().copied().flatten().map(|function| function.name);
+            device.runtime_image.imports(device, &names.filter(|name| self.imports(name)).collect::<Vec<_>>())
+        };
+        match (device.is_remote, self.is_from_flang()) {
+            (true, true) => from_image(&[ANSWERS, FOR_FLANG, &fortran::FUNCTIONS]),
+            (true, false) => from_image(&[ANSWERS]),
+            (false, _) => {
+                let mut imports = ready_answers(device.number).map_or_else(|| from_image(&[ANSWERS]), Ok)?;
+                if libomp::handle().is_some_and(|libomp| fortran::connect(|name| libomp.symbol(name))) {
+                    let import = |Function { name, address }| Import { name, address: address as usize };
+                    imports.extend(fortran::FUNCTIONS.map(import));
+                }
+                Ok(imports)
+            }
+        }
+    }
+
+    fn imports(&self, name: &CStr) -> bool {
+        self.0.contains(&name.to_bytes())
+    }
+}
+
+/// For a device in this process, where libomp would answer these as the host. Only so many devices have them ready.
+fn ready_answers(device: usize) -> Option<Vec<Import<'static>>> {
+    let (number, no) = (arch::function_returning(device)?, arch::function_returning(0)?);
+    let answers = [
+        (c"omp_get_device_num", number),
+        (c"omp_get_device_num_", number),
+        (c"omp_is_initial_device", no),
+        (c"omp_is_initial_device_", no),
+        (c"__llvm_omp_indirect_call_lookup", arch::indirect_lookup_for(device)?),
+    ];
+    Some(answers.map(|(name, address)| Import { name, address }).into())
+}
