@@ -33,6 +33,11 @@ impl Environment {
         std::env::var_os(name).is_some()
     }
 
+    /// Whether `word` is an item of a list that is somebody else's to check.
+    pub fn includes(self, name: &str, word: &str) -> bool {
+        self.read(name, |text| Ok(text.split(',').any(|item| item.trim() == word))).unwrap_or(false)
+    }
+
     pub fn switch(self, name: &str) -> Option<bool> {
         self.choice(name, &SWITCH)
     }

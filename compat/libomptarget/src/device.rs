@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use offload::Backend;
 use offload_process::fork::Release;
-use offload_support::{Environment, Pinning, Transfers, Watch};
+use offload_support::{Environment, Transfers, Watch};
 
 use crate::error::Result;
 use crate::gpu::Gpu;
@@ -92,14 +92,12 @@ impl Device {
         let gpu = if handle.backend()? == Backend::HOST { None } else { Some(Gpu::start(handle)?) };
         let is_remote = handle.peer()?.is_some();
         let transfers = if gpu.is_some() || is_remote { Transfers::Queued } else { Transfers::Blocking };
-        // Locked memory would be no quicker to send.
-        let pinning = if is_remote { Pinning::Off } else { SETTINGS.pinning };
         let started = Started {
             number,
             handle,
             gpu,
             is_remote,
-            environment: Environment::new(handle, pinning, transfers)?,
+            environment: Environment::new(handle, SETTINGS.pinning, transfers)?,
             programs: Programs::default(),
             runtime_image: RuntimeImage::default(),
             heap: Heap::default(),

@@ -1,11 +1,12 @@
 //! OpenMP's device numbers.
 //!
 //! A device gets the next number when a library with an image for it is first seen, so a program for GPUs does not
-//! count the CPU devices. The host's number is the one after the last.
+//! count the CPU devices. Remote devices come first among those that are seen together. The host's number is the one after the last.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Once, OnceLock};
+use std::sync::{Arc, Once, OnceLock};
 
+use offload::Backend;
 use offload_process::sync::Mutex;
 
 use crate::device::{Device, Started};
@@ -21,6 +22,10 @@ static DEVICES: boxcar::Vec<Device> = boxcar::Vec::new();
 /// The registry's version when the list was last complete.
 static SEEN: AtomicU64 = AtomicU64::new(0);
 static SHARED_MEMORY: AtomicBool = AtomicBool::new(false);
+static REMOTE_LEFT_OUT: AtomicBool = AtomicBool::new(false);
+static ANY_REMOTE: AtomicBool = AtomicBool::new(false);
+
+pub const NOT_SHARED_REMOTELY: &str = "it requires unified_shared_memory, which a remote device cannot give";
 
 /// The devices that have a number so far.
 pub fn known() -> impl Iterator<Item = &'static Device> {
@@ -33,6 +38,10 @@ pub fn started() -> impl Iterator<Item = &'static Started> {
 
 pub fn if_started(number: usize) -> Option<&'static Started> {
     DEVICES.get(number)?.if_started()
+}
+
+pub fn any_is_remote() -> bool {
+    ANY_REMOTE.load(Ordering::Relaxed)
 }
 
 /// Also the host's number.
@@ -118,6 +127,9 @@ fn why_none() -> (String, bool) {
         if images().next().is_none() {
             reasons.push("it has no device images".into());
         }
+        if REMOTE_LEFT_OUT.load(Ordering::Relaxed) {
+            reasons.push(NOT_SHARED_REMOTELY.into());
+        }
         for platform in offload.platforms()? {
             if let Some(reason) = platform.unavailable_reason()? {
                 reasons.push(format!("platform {} has no devices: {reason}", platform.name()?));
@@ -134,37 +146,64 @@ fn discover() {
     registry::warn_of_lost_helpers();
     let version = registry::version();
     if SETTINGS.policy != Policy::Disabled {
-        for library in registry::libraries() {
-            if let Err(error) = number_devices_for(&library) {
-                report::warning(format_args!("cannot look for devices: {error}"));
-            }
-        }
+        number_devices_for(&registry::libraries());
     }
     SEEN.fetch_max(version, Ordering::Release);
 }
 
-fn number_devices_for(library: &Library) -> offload::Result<()> {
+fn number_devices_for(libraries: &[Arc<Library>]) {
     static NUMBERING: Mutex<()> = Mutex::new(());
 
-    if library.requires_shared_memory {
+    if libraries.iter().any(|library| library.requires_shared_memory) {
         require_shared_memory();
     }
-    for image in &library.images {
-        let found = offload()?.devices_for(image)?;
-        let _numbering = NUMBERING.lock();
-        for handle in found {
-            if known().all(|device| device.handle != handle) {
-                DEVICES.push(Device::new(DEVICES.count(), handle));
+    let (mut remote, mut here) = (Vec::new(), Vec::new());
+    for image in libraries.iter().flat_map(|library| &library.images) {
+        let mut look = || -> offload::Result<()> {
+            for handle in offload()?.devices_for(image)? {
+                if handle.peer()?.is_some() { remote.push(handle) } else { here.push(handle) }
             }
-        }
+            Ok(())
+        };
+        look().unwrap_or_else(|error| report::warning(format_args!("cannot look for devices: {error}")));
     }
-    Ok(())
+    let is_new = |handle: &offload::Device| known().all(|device| device.handle != *handle);
+    if share_memory()
+        && remote.drain(..).any(|it| is_new(&it))
+        && !REMOTE_LEFT_OUT.swap(true, Ordering::Relaxed)
+    {
+        report::warning(format_args!(
+            "the program does not use the devices of OFFLOAD_REMOTE: {NOT_SHARED_REMOTELY}"
+        ));
+    }
+    ANY_REMOTE.fetch_or(!remote.is_empty(), Ordering::Relaxed);
+    let _numbering = NUMBERING.lock();
+    for handle in remote.into_iter().chain(here).filter(is_new) {
+        DEVICES.push(Device::new(DEVICES.count(), handle));
+    }
 }
 
 /// A failure is reported when the devices are counted.
 pub fn start_driver_for(image: &[u8]) {
     if SETTINGS.policy != Policy::Disabled {
         let _ = offload().and_then(|offload| offload.devices_for(image));
+    }
+}
+
+/// An MPI job's servers wait for the program, and the job for them, even if it never looks for a device.
+pub fn meet_waiting_servers() {
+    let start_remote_platform = || -> offload::Result<()> {
+        for platform in offload()?.platforms()? {
+            if platform.backend()? == Backend::REMOTE {
+                platform.unavailable_reason()?;
+            }
+        }
+        Ok(())
+    };
+    if SETTINGS.has_mpi_servers
+        && let Err(error) = start_remote_platform()
+    {
+        report::warning(format_args!("cannot reach the MPI job's servers: {error}"));
     }
 }
 

@@ -133,7 +133,7 @@ fn allocate_heap(device: &'static Started) -> offload::Result<Buffer> {
 fn check_shared_memory(device: &Started) -> offload::Result<()> {
     let local = 0_u8;
     if !device.environment.context().is_accessible(device.handle, (&raw const local).addr(), 1)? {
-        let remedy = match device.handle.platform()?.backend()? {
+        let remedy = match device.handle.backend()? {
             Backend::AMDGPU => "set HSA_XNACK=1",
             _ => "its driver needs HMM or ATS for that",
         };

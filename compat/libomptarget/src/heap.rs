@@ -3,7 +3,7 @@
 use offload::{Address, MemoryKind};
 use offload_process::sync::Mutex;
 use offload_support::Origin;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::device::Started;
 use crate::devices;
@@ -62,10 +62,13 @@ impl Started {
 
     #[cold]
     fn what_is_at(&self, address: Address) -> String {
-        if let Some(owner) = owner_of(address) {
+        let allocation = self.environment.context().allocation(address);
+        // With remote devices, an address may be in use both here and there.
+        let is_elsewhere = |owner: &&Started| allocation.is_err() || !(self.is_remote || owner.is_remote);
+        if let Some(owner) = owner_of(address).filter(is_elsewhere) {
             return format!("it belongs to another device, device {}", owner.number);
         }
-        let allocation = match self.environment.context().allocation(address) {
+        let allocation = match allocation {
             Ok(allocation) => allocation,
             Err(error) => return format!("it is not allocated; {error}"),
         };
@@ -87,7 +90,36 @@ impl Started {
     }
 }
 
-/// The device on which the program allocated `address`.
-pub fn owner_of(address: Address) -> Option<&'static Started> {
+/// What the program has allocated on the host, noted only where a remote device could give the same address.
+pub static ON_HOST: Heap = Heap(Mutex::new(FxHashMap::with_hasher(FxBuildHasher)));
+
+pub fn allocate_on_host(size: usize) -> Result<Address> {
+    // SAFETY: it takes no pointers.
+    let address = unsafe { libc::malloc(size) }.expose_provenance();
+    if address == 0 {
+        return Err(Error::routine(format_args!("cannot allocate {size} bytes: out of memory")));
+    }
+    if devices::any_is_remote() {
+        ON_HOST.0.lock().insert(address, size);
+    }
+    Ok(address)
+}
+
+/// # Safety
+/// Unless a device owns the address, it comes from `malloc`.
+pub unsafe fn free_on_host(address: Address) -> Result<()> {
+    let is_noted = devices::any_is_remote() && ON_HOST.0.lock().remove(&address).is_some();
+    if !is_noted && let Some(Started { number, .. }) = owner_of(address) {
+        return Err(Error::routine(format_args!(
+            "cannot free {address:#x}: it belongs to another device, device {number}"
+        )));
+    }
+    // SAFETY: as promised.
+    unsafe { libc::free(std::ptr::with_exposed_provenance_mut(address)) };
+    Ok(())
+}
+
+/// A device on which the program allocated `address`.
+fn owner_of(address: Address) -> Option<&'static Started> {
     devices::started().find(|device| device.heap.size_of(address).is_some())
 }

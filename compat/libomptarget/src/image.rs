@@ -9,6 +9,7 @@ use offload_support::{Label, Section, launch};
 
 use crate::cpu_image::CpuImage;
 use crate::device::Started;
+use crate::devices::NOT_SHARED_REMOTELY;
 use crate::error::{Error, Result};
 use crate::gpu_image::GpuImage;
 use crate::library::{GlobalEntry, Library};
@@ -42,6 +43,9 @@ pub struct Image {
 
 impl Image {
     pub fn load(device: &'static Started, library: &Library) -> std::result::Result<Self, String> {
+        if device.is_remote && library.requires_shared_memory {
+            return Err(format!("its library cannot be loaded: {NOT_SHARED_REMOTELY}"));
+        }
         let mut refusals = Vec::new();
         for (index, bytes) in library.images.iter().enumerate() {
             match device.handle.check_image(bytes) {

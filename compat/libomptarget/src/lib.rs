@@ -24,6 +24,7 @@ mod library;
 mod loader;
 mod nowait;
 mod ompt;
+mod polling;
 mod programs;
 mod region;
 mod registry;

@@ -15,6 +15,7 @@ use crate::construct::Construct;
 use crate::cpu_launch::CpuLaunch;
 use crate::error::Result;
 use crate::image::Kernel;
+use crate::polling::Pace;
 use crate::region::{self, Region};
 use crate::settings::{HELPER_THREADS, SETTINGS, USUAL_HELPER_THREADS};
 use crate::{info, libomp, runners};
@@ -59,7 +60,7 @@ pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<(
         return run_here();
     }
 
-    let mut pending = Box::new(Pending { region: Region::new(construct), run: None });
+    let mut pending = Box::new(Pending { region: Region::new(construct), run: None, pace: Pace::default() });
     // SAFETY: as promised. The region stays in its box, and the slot is the current task's.
     unsafe {
         if !construct.device.runs_in_process() {
@@ -93,6 +94,7 @@ pub unsafe fn poll(slot: &mut *mut c_void) {
 struct Pending {
     region: Region,
     run: Option<Run>,
+    pace: Pace,
 }
 
 struct Run {
@@ -125,6 +127,9 @@ impl Pending {
 
     fn try_finish(&mut self) -> Result<bool> {
         if !self.run.as_ref().map_or_else(|| self.region.lane.is_idle(), Run::has_ended)? {
+            if self.region.construct.device.is_remote {
+                self.pace.rest();
+            }
             return Ok(false);
         }
         // SAFETY: the kernel has run.

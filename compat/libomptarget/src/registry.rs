@@ -13,7 +13,7 @@ use offload_process::sync::Mutex;
 
 use crate::abi::Descriptor;
 use crate::library::Library;
-use crate::{arch, devices, libomp, loader, ompt, report, stack};
+use crate::{arch, devices, heap, libomp, loader, ompt, report, stack};
 
 struct Registration {
     descriptor: Descriptor,
@@ -120,6 +120,7 @@ pub fn unregister(descriptor: Descriptor) {
     let lingers = is_executable || stack::is_inside_exit();
     if lingers {
         libomp::prepare_for_exit();
+        devices::meet_waiting_servers();
     }
     let mut registrations = REGISTRATIONS.lock();
     let Some(index) = registrations.iter().position(|it| it.descriptor == descriptor && !it.lingers) else {
@@ -164,11 +165,11 @@ fn forget_names(addresses: &Range<usize>) {
 }
 
 fn hold_everything() -> Release {
-    let registrations = REGISTRATIONS.lock();
+    let locks = (REGISTRATIONS.lock(), heap::ON_HOST.lock());
     let devices: Vec<_> = devices::started().map(|device| device.hold_across_fork()).collect();
     Box::new(|side| {
         devices.into_iter().for_each(|release| release(side));
-        drop(registrations);
+        drop(locks);
         if side == Side::Child && libomp::helpers_have_started() {
             // Most children only call `exec`. A new version sends one that offloads down the slow path, which warns.
             HELPERS_LOST.store(true, Ordering::Relaxed);

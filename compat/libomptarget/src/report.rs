@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -10,11 +11,12 @@ use crate::{libomp, registry};
 /// If the process is still there after this long, it may be waiting for the thread that failed.
 const REST_OF_EXIT: Duration = Duration::from_secs(5);
 
+static FAILED: Once = Once::new();
 static EXITING: AtomicBool = AtomicBool::new(false);
 
-/// Whether the exit handlers are running because of an error that has been reported.
+/// Whether the program is ending because of an error that has been reported.
 pub fn is_failing() -> bool {
-    EXITING.load(Ordering::Relaxed)
+    FAILED.is_completed()
 }
 
 /// In one write, so that the lines of different threads do not mix.
@@ -28,9 +30,12 @@ pub fn warning(message: impl Display) {
     print("warning", message);
 }
 
+/// What fails after a fatal error is most likely its echo: a lost device fails every thread and every exit handler.
 #[cold]
 pub fn error(message: impl Display) {
-    print("error", message);
+    if !is_failing() {
+        print("error", message);
+    }
 }
 
 #[cold]
@@ -40,10 +45,10 @@ pub fn fatal(message: impl Display) -> ! {
     }
 
     // A GPU's driver shuts down under the threads that `exit` has yet to end. That is no reason to change its status.
-    if libomp::is_another_thread_exiting() && registry::is_empty() {
+    if libomp::is_another_thread_exiting() && registry::is_empty() && !is_failing() {
         std::thread::sleep(REST_OF_EXIT);
     }
-    error(message);
+    FAILED.call_once(|| print("error", message));
     // SAFETY: these calls take no pointers, and the process ends here.
     unsafe {
         // libomp's exit handlers wait for its own threads, so on one of those they would never finish.

@@ -20,6 +20,8 @@ pub struct Settings {
     pub pinning: Pinning,
     /// How many threads libomp keeps to run `nowait` constructs. It has one more, which only leads them.
     pub helper_threads: usize,
+    /// liboffload's `OFFLOAD_REMOTE` names `mpi`.
+    pub has_mpi_servers: bool,
 }
 
 const POLICIES: [(&str, Policy); 3] =
@@ -53,6 +55,7 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
                 .number(HELPER_THREADS, 0..=i64::MAX)
                 .map_or(USUAL_HELPER_THREADS, |count| count.min(16) as usize),
         },
+        has_mpi_servers: env.includes("OFFLOAD_REMOTE", "mpi"),
     }
 });
 

@@ -7,6 +7,7 @@ use std::process::Command;
 
 use serde::Deserialize;
 
+use crate::target::Targets;
 use crate::{Target, llvm_19_libraries, toolchain_path};
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq)]
@@ -61,7 +62,7 @@ impl Compiler {
         let conda = toolchain_path("clang-23");
         let (driver, arguments): (PathBuf, Vec<OsString>) = match self {
             // Its own libomptarget lacks routines that the programs call, so the one under test comes first.
-            Self::Clang19 if *target != Target::Cpu => (
+            Self::Clang19 if target.is_among(Targets::Gpu) => (
                 "clang-19".into(),
                 vec![
                     path_flag("-idirafter", resources.join("include")),

@@ -60,6 +60,16 @@ impl Machine {
     };
     pub const NO_KERNEL_RUNS: &str = "not run: it checks a kernel's work, and kernels are only recorded";
 
+    /// Each device is a server of its own, and most cases do with two.
+    pub fn remote() -> [Self; 2] {
+        [2, 4].map(|devices| {
+            let setup =
+                [("OFFLOAD_REMOTE", vec!["local"; devices].join(",")), ("OFFLOAD_HOST_DEVICES", "0".into())];
+            let setup = setup.map(|(name, value)| (name.into(), value)).into();
+            Self { devices, pageable_memory: false, setup, ..Self::CPU }
+        })
+    }
+
     pub fn lacks(&self, needs: Needs) -> Option<String> {
         if needs.devices > self.devices {
             Some(format!("it needs {} devices, and the machine has {}", needs.devices, self.devices))

@@ -37,7 +37,7 @@ pub struct Case {
 
 /// Why a compiler cannot build something, or builds it wrongly.
 type Skips = HashMap<Compiler, String>;
-/// Why something cannot be built for a vendor's GPUs, or does not hold there.
+/// Why something cannot be built for some targets, or does not hold there.
 type TargetSkips = BTreeMap<Targets, String>;
 
 #[derive(Debug, Default, Deserialize)]
@@ -134,7 +134,8 @@ impl Program {
 
     pub fn reason_to_skip(&self, case: &Case, compiler: Compiler, target: &Target) -> Option<String> {
         let cpu_only = self.header.cpu_only.as_ref().or(case.cpu_only.as_ref());
-        let cpu_only = cpu_only.filter(|_| *target != Target::Cpu).map(|why| format!("CPU only: {why}"));
+        let cpu_only =
+            cpu_only.filter(|_| target.is_among(Targets::Gpu)).map(|why| format!("CPU only: {why}"));
         let mut on_targets = self.header.skip_on.iter().chain(&case.skip_on);
         let on_target = on_targets.find_map(|(&targets, why)| target.is_among(targets).then_some(why));
         let declared = on_target.or(self.header.skip.get(&compiler)).or(case.skip.get(&compiler));

@@ -41,7 +41,7 @@ impl Suite {
         Ok(Self { builder, runtime, target, programs, binaries })
     }
 
-    /// Builds and runs the chosen tests on the CPU device.
+    /// Builds and runs the chosen tests on CPU devices.
     pub fn run(self, arguments: &Arguments) -> Conclusion {
         let suite = Arc::new(self);
         let (mut trials, mut wanted) = (Vec::new(), Vec::new());
@@ -49,7 +49,11 @@ impl Suite {
             let shared = Arc::clone(&suite);
             let trial = Trial::ignorable_test(suite.name(test), move || {
                 let plan = shared.plan(test);
-                plan.and_then(|plan| plan.carry_out(&shared.runtime, &[Machine::CPU])).map_err(failure)
+                let machines = match shared.target {
+                    Target::Remote => Machine::remote().into(),
+                    _ => vec![Machine::CPU],
+                };
+                plan.and_then(|plan| plan.carry_out(&shared.runtime, &machines)).map_err(failure)
             });
             if !arguments.is_filtered_out(&trial) {
                 wanted.push(test);

@@ -13,6 +13,8 @@ use crate::{Compiler, toolchain_path};
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub enum Target {
     Cpu,
+    /// CPU devices in other processes. They run the binaries of `Cpu`.
+    Remote,
     Cuda {
         architecture: String,
     },
@@ -28,6 +30,7 @@ pub enum Target {
 pub enum Targets {
     #[default]
     All,
+    Remote,
     Gpu,
     Cuda,
     Amdgpu,
@@ -57,7 +60,8 @@ impl Target {
     pub fn is_among(&self, targets: Targets) -> bool {
         match targets {
             Targets::All => true,
-            Targets::Gpu => *self != Self::Cpu,
+            Targets::Remote => *self == Self::Remote,
+            Targets::Gpu => !matches!(self, Self::Cpu | Self::Remote),
             Targets::Cuda => matches!(self, Self::Cuda { .. }),
             Targets::Amdgpu => matches!(self, Self::Amdgpu { .. }),
         }
@@ -66,7 +70,8 @@ impl Target {
     /// Only LLVM 19 is packaged with its GPU runtime, so later clangs get the code that needs none.
     pub fn is_served_by(&self, compiler: Compiler, code: DeviceCode) -> bool {
         let needs_no_runtime = matches!(code, DeviceCode::BareRegions | DeviceCode::CudaSource);
-        *self == Self::Cpu || needs_no_runtime == matches!(compiler, Compiler::Clang22 | Compiler::Clang23)
+        !self.is_among(Targets::Gpu)
+            || needs_no_runtime == matches!(compiler, Compiler::Clang22 | Compiler::Clang23)
     }
 
     pub(crate) fn reason_against(&self, compiler: Compiler) -> Option<&'static str> {
@@ -92,11 +97,11 @@ impl Target {
             DeviceCode::CudaSource => add(&["-foffload-via-llvm", "-nogpuinc"]),
         }
         match (self, code) {
-            (Self::Cpu, DeviceCode::None) => {}
-            (Self::Cpu, DeviceCode::CudaSource) => {
+            (Self::Cpu | Self::Remote, DeviceCode::None) => {}
+            (Self::Cpu | Self::Remote, DeviceCode::CudaSource) => {
                 add(&["--offload-targets=x86_64-pc-linux-gnu", "-nogpulib"])
             }
-            (Self::Cpu, _) => add(&["-fopenmp-targets=x86_64-pc-linux-gnu"]),
+            (Self::Cpu | Self::Remote, _) => add(&["-fopenmp-targets=x86_64-pc-linux-gnu"]),
             (Self::Cuda { .. }, DeviceCode::None) => add(&["-DON_GPU"]),
             (Self::Cuda { architecture }, _) => {
                 // With all of `-g`, clang 19 writes calls that ptxas refuses. Line tables keep the names.
@@ -123,7 +128,7 @@ impl Target {
     /// What must be there, besides a compiler.
     pub(crate) fn tools(&self) -> Vec<PathBuf> {
         match self {
-            Self::Cpu => Vec::new(),
+            Self::Cpu | Self::Remote => Vec::new(),
             Self::Cuda { .. } => vec![toolchain_path("cuda/toolkit/bin/ptxas"), llvm_19_libraries()],
             Self::Amdgpu { .. } => vec![llvm_19_libraries()],
         }
@@ -133,7 +138,7 @@ impl Target {
 impl fmt::Display for Target {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
-            Self::Cpu => "cpu",
+            Self::Cpu | Self::Remote => "cpu",
             Self::Cuda { architecture } | Self::Amdgpu { architecture } => architecture,
         })
     }

@@ -107,11 +107,12 @@ pub unsafe extern "C" fn llvmLaunchKernel(
         let words = unsafe { cuda_source::words(arguments, &name, version_packs().unwrap_or(true)) };
         let (words, passing) = words.map_err(|why| refuse(&why))?;
         // A CPU kernel is a function for one thread, and cannot ask which.
+        let lane = device.environment.lane();
         for _ in 0..grid.count().saturating_mul(block.count()) {
             // SAFETY: as above.
-            unsafe { kernel.handle.launch_words(None, Grid::SINGLE, &words, passing) }?;
+            lane.submit(|queue| unsafe { kernel.handle.launch_words(queue, Grid::SINGLE, &words, passing) })?;
         }
-        Ok(())
+        Ok(lane.finish()?)
     };
     launch().map_or_else(|error| report::fatal(format_args!("kernel launch: {error}")), |()| 0)
 }

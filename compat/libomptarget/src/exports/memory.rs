@@ -42,10 +42,7 @@ fn allocate(kind: MemoryKind, size: usize, number: c_int) -> Result<*mut c_void>
     match devices::ready(number)? {
         _ if size == 0 => Ok(null_mut()),
         Some(device) => Ok(with_exposed_provenance_mut(device.allocate(kind, size)?)),
-        // SAFETY: it takes no pointers.
-        None => Some(unsafe { libc::malloc(size) })
-            .filter(|pointer| !pointer.is_null())
-            .ok_or_else(|| Error::routine(format_args!("cannot allocate {size} bytes: out of memory"))),
+        None => Ok(with_exposed_provenance_mut(heap::allocate_on_host(size)?)),
     }
 }
 
@@ -53,18 +50,11 @@ unsafe fn free(pointer: *mut c_void, number: c_int) -> Result<()> {
     if pointer.is_null() {
         return Ok(());
     }
-    if let Some(device) = devices::ready(number)? {
-        return device.free(pointer.addr());
+    match devices::ready(number)? {
+        Some(device) => device.free(pointer.addr()),
+        // SAFETY: the host's allocations come from `malloc`.
+        None => unsafe { heap::free_on_host(pointer.expose_provenance()) },
     }
-    if let Some(owner) = heap::owner_of(pointer.addr()) {
-        let owner = owner.number;
-        return Err(Error::routine(format_args!(
-            "cannot free {pointer:p}: it belongs to another device, device {owner}"
-        )));
-    }
-    // SAFETY: the host's allocations come from `malloc`.
-    unsafe { libc::free(pointer) };
-    Ok(())
 }
 
 /// Only a kernel has dynamic group memory.
