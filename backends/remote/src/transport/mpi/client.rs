@@ -9,7 +9,7 @@ use super::api::{Mpi, Rank};
 use super::channel::Channel;
 use super::job::{CLIENTS, Job, Note, RECIPE};
 use super::library::{Handle, Library};
-use super::{link, tags, warn};
+use super::{hydra, link, tags, warn};
 use crate::transport::{Connection, Ending, Link};
 
 struct Client {
@@ -123,6 +123,6 @@ extern "C" fn finalise() {
     if let Some((job, true)) = part()
         && job.is_ours
     {
-        job.mpi.finalise();
+        hydra::sign_off_after(|| job.mpi.finalise());
     }
 }

@@ -5,6 +5,7 @@
 mod api;
 mod channel;
 mod client;
+mod hydra;
 mod job;
 mod library;
 mod server;
