@@ -104,7 +104,7 @@ fn a_filter_and_harness_arguments_reach_a_suite_as_text() {
     assert_eq!(bundle.status_of(&["api", "--filter", "* $x", "--logs", "my logs", "--", "--exact"]), 0);
     assert_eq!(
         bundle.read("my logs/sm_90/api.log").lines().next(),
-        Some("--skip @host --skip @amdgpu * $x --exact")
+        Some("--skip @host --skip @amdgpu --skip @remote * $x --exact")
     );
 }
 

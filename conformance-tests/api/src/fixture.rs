@@ -14,56 +14,76 @@ pub fn sample(size: usize) -> Vec<u8> {
     (1..=251).cycle().take(size).collect()
 }
 
-/// A platform's first device, with a context and a queue. Shutting down releases whatever a case leaves.
+/// A device with a context and a queue. Shutting down releases whatever a case leaves.
 #[derive(Clone, Copy)]
 pub struct Fixture {
     pub platform: Platform,
+    /// What drives the device, here or on its peer.
+    pub backend: ol_platform_backend_t,
     pub device: Device,
     pub context: Context,
     pub queue: Queue,
 }
 
 impl Fixture {
-    pub fn on(platform: Platform) -> Outcome<Self> {
-        let device = *platform.devices()?.first().ok_or("the platform has no device")?;
-        let context = Context::over(&[device])?;
-        Ok(Self { platform, device, context, queue: context.queue(device)? })
+    pub fn over(device: Device) -> Outcome<Self> {
+        let (platform, context) = (device.info(OL_DEVICE_INFO_PLATFORM)?, Context::over(&[device])?);
+        Ok(Self { platform, backend: device.backend()?, device, context, queue: context.queue(device)? })
     }
 
-    /// Initialises the library and picks the back end under test: the host's, for a case that runs once.
+    pub fn on(platform: Platform) -> Outcome<Self> {
+        Self::over(*platform.devices()?.first().ok_or("the platform has no device")?)
+    }
+
+    /// The first device of the kind under test: the host's, for a case that runs once.
+    pub fn on_target() -> Outcome<Self> {
+        let target = harness::Target::current();
+        let mut devices = Platform::of(target.platform)?.devices()?.into_iter();
+        Self::over(devices.find(|it| it.backend() == Ok(target.backend)).ok_or("there is no such device")?)
+    }
+
     pub fn start() -> Outcome<Self> {
         init_for_test()?;
-        Self::on(Platform::of(harness::backend())?)
+        Self::on_target()
     }
 
     /// The same device in a new context.
     pub fn other_context(&self) -> Outcome<Self> {
-        Self::on(self.platform)
+        Self::over(self.device)
     }
 
-    /// This device and a second, in one new context. Skips the case if the platform has only one.
+    /// The devices that can share a context with this one, which is among them.
+    pub fn relatives(&self) -> Result<Vec<Device>> {
+        let family = |device: &Device| (device.backend(), device.text(OL_DEVICE_INFO_PEER));
+        Ok(self.platform.devices()?.into_iter().filter(|it| family(it) == family(&self.device)).collect())
+    }
+
+    /// This device and a second, in one new context. Skips the case if there is none.
     pub fn two_devices(&self) -> Result<[Self; 2]> {
-        let devices = [self.device, self.second_device()?];
+        let second = self.relatives()?.into_iter().find(|&device| device != self.device);
+        let devices = [self.device, second.unwrap_or_else(|| skip("no other device can share a context"))];
         let context = Context::over(&devices)?;
         let on = |device| Ok(Self { device, context, queue: context.queue(device)?, ..*self });
         Ok([on(devices[0])?, on(devices[1])?])
     }
 
+    /// Another of the same kind, which may be another peer's. Skips the case if there is none.
     pub fn second_device(&self) -> Result<Device> {
-        Ok(self
-            .platform
-            .devices()?
-            .get(1)
-            .copied()
-            .unwrap_or_else(|| skip("the platform has only one device")))
+        let is_second = |device: &Device| *device != self.device && device.backend() == Ok(self.backend);
+        let second = self.platform.devices()?.into_iter().find(is_second);
+        Ok(second.unwrap_or_else(|| skip("the platform has only one such device")))
     }
 
     pub fn is_cpu(&self) -> bool {
-        self.platform.backend() == Ok(OL_PLATFORM_BACKEND_HOST)
+        self.backend == OL_PLATFORM_BACKEND_HOST
     }
 
     pub fn is_amd(&self) -> bool {
-        self.platform.backend() == Ok(OL_PLATFORM_BACKEND_AMDGPU)
+        self.backend == OL_PLATFORM_BACKEND_AMDGPU
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.platform.backend() == Ok(OL_PLATFORM_BACKEND_REMOTE)
     }
 
     pub fn new_queue(&self) -> Result<Queue> {
@@ -93,11 +113,11 @@ impl Fixture {
     }
 
     pub fn image(&self, file: &str) -> Image {
-        self.platform.image(file)
+        image(self.backend, file)
     }
 
     pub fn image_as(&self, file: &str, format: Format) -> Image {
-        self.platform.image_as(file, format)
+        image_as(self.backend, file, format)
     }
 
     pub fn load_as(&self, file: &str, format: Format) -> Result<Program> {

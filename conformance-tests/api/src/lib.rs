@@ -4,6 +4,7 @@ mod api;
 mod fixture;
 mod gate;
 pub mod harness;
+mod observer;
 pub mod process;
 pub mod sys;
 
@@ -12,5 +13,6 @@ pub use macro_rules_attribute::apply;
 pub use crate::api::*;
 pub use crate::fixture::{ALLOCATION_TYPES, Fixture, sample};
 pub use crate::gate::{Gate, eventually, on_threads, pause};
-pub use crate::harness::{Outcome, skip};
+pub use crate::harness::{Outcome, skip, skip_if_remote};
+pub use crate::observer::Observer;
 pub use crate::sys::*;

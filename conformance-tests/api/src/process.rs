@@ -6,7 +6,6 @@ use std::sync::Mutex;
 use std::{env, mem};
 
 use rustix::fs::{MemfdFlags, memfd_create};
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::stdio::dup2_stderr;
 
 use crate::Outcome;
@@ -79,7 +78,11 @@ pub fn in_fork(check: impl FnOnce() -> Outcome) {
 
 /// The name of the mapping that holds `address`, which is empty for an anonymous one.
 pub fn mapping_at(address: usize) -> Outcome<Option<String>> {
-    for line in fs::read_to_string("/proc/self/maps")?.lines() {
+    mapping_in(&fs::read_to_string("/proc/self/maps")?, address)
+}
+
+pub(crate) fn mapping_in(maps: &str, address: usize) -> Outcome<Option<String>> {
+    for line in maps.lines() {
         let fields: Vec<_> = line.splitn(6, ' ').collect();
         let (start, end) = fields[0].split_once('-').ok_or("a mapping starts with its range")?;
         if (usize::from_str_radix(start, 16)?..usize::from_str_radix(end, 16)?).contains(&address) {
@@ -89,23 +92,7 @@ pub fn mapping_at(address: usize) -> Outcome<Option<String>> {
     Ok(None)
 }
 
-pub fn open_files() -> Outcome<usize> {
-    Ok(fs::read_dir("/proc/self/fd")?.count())
-}
-
-/// A line such as `VmSize:   1024 kB` of a file in `/proc`, in bytes.
-pub fn statistic(file: &str, name: &str) -> Outcome<usize> {
-    let text = fs::read_to_string(file)?;
+pub(crate) fn statistic_in(text: &str, name: &str) -> Outcome<usize> {
     let value = text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')?.strip_suffix("kB"));
     Ok(value.ok_or("no such statistic")?.trim().parse::<usize>()? * 1024)
-}
-
-pub fn address_space() -> Outcome<usize> {
-    statistic("/proc/self/status", "VmSize")
-}
-
-/// Lets the address space grow by only `headroom` bytes from now on.
-pub fn limit_address_space(headroom: usize) -> Outcome {
-    let current = Some((address_space()? + headroom).try_into()?);
-    Ok(setrlimit(Resource::As, Rlimit { current, ..getrlimit(Resource::As) })?)
 }

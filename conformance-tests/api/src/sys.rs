@@ -24,10 +24,14 @@ pub static OL: LazyLock<Liboffload> = LazyLock::new(|| {
 });
 
 pub fn library_path() -> Result<PathBuf, &'static str> {
+    Ok(prefix()?.join("lib/liboffload.so"))
+}
+
+pub fn prefix() -> Result<PathBuf, &'static str> {
     let prefix = env::var_os("OFFLOAD_PREFIX").ok_or(
         "OFFLOAD_PREFIX is not set. Run `cargo xtask test api`, or set it to a tree from `cargo xtask install`.",
     )?;
-    Ok(PathBuf::from(prefix).join("lib/liboffload.so"))
+    Ok(prefix.into())
 }
 
 /// The values and names of one of the header's enums, in order and without its end markers.

@@ -48,6 +48,10 @@ impl Device {
         visited(usize::MAX, |visit| Self::each(visit))
     }
 
+    pub fn backend(self) -> Result<ol_platform_backend_t> {
+        self.info(OL_DEVICE_INFO_BACKEND)
+    }
+
     pub fn each_taking(image: &[u8], mut visit: impl FnMut(Self) -> bool) -> Result {
         // SAFETY: the image comes with its own length, and the callback and its data belong together.
         iterate(

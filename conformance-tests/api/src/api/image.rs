@@ -37,27 +37,20 @@ type Built = std::result::Result<Image, &'static str>;
 const IMAGES: &[(ol_platform_backend_t, Format, &str, Built)] =
     include!(concat!(env!("OUT_DIR"), "/images.rs"));
 
-impl Platform {
-    /// The file `name` of `kernels/`, compiled for this platform's devices as far as the tools allowed.
-    pub fn image(self, name: &str) -> Image {
-        match self.built(name, Format::Native) {
-            Err(_) if self.backend() == Ok(OL_PLATFORM_BACKEND_CUDA) => self.image_as(name, Format::Text),
-            _ => self.image_as(name, Format::Native),
-        }
+/// The file `name` of `kernels/`, compiled for a back end's devices as far as the tools allowed.
+pub fn image(backend: ol_platform_backend_t, name: &str) -> Image {
+    match built(backend, name, Format::Native) {
+        Err(_) if backend == OL_PLATFORM_BACKEND_CUDA => image_as(backend, name, Format::Text),
+        _ => image_as(backend, name, Format::Native),
     }
+}
 
-    /// Skips the case if the suite was built without the tools for `format`.
-    pub fn image_as(self, name: &str, format: Format) -> Image {
-        self.built(name, format).unwrap_or_else(|lack| skip_outside_ci(lack))
-    }
+/// Skips the case if the suite was built without the tools for `format`.
+pub fn image_as(backend: ol_platform_backend_t, name: &str, format: Format) -> Image {
+    built(backend, name, format).unwrap_or_else(|lack| skip_outside_ci(lack))
+}
 
-    fn built(self, name: &str, format: Format) -> Built {
-        let wanted = (self.backend().expect("the platform is live"), format, name);
-        let found = IMAGES.iter().find(|&&(backend, format, name, _)| (backend, format, name) == wanted);
-        found
-            .unwrap_or_else(|| {
-                panic!("build/recipes.rs makes no {format:?} image {name:?} for this back end")
-            })
-            .3
-    }
+fn built(backend: ol_platform_backend_t, name: &str, format: Format) -> Built {
+    let found = IMAGES.iter().find(|it| (it.0, it.1, it.2) == (backend, format, name));
+    found.unwrap_or_else(|| panic!("build/recipes.rs makes no {format:?} image {name:?} for this back end")).3
 }

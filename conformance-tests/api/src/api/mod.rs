@@ -21,7 +21,7 @@ use std::ptr;
 use bytemuck::{Pod, Zeroable};
 
 pub use self::context::InitialValue;
-pub use self::image::{Format, Image};
+pub use self::image::{Format, Image, image, image_as};
 pub use self::info::{Allocation, Info};
 pub use self::launch::Launch;
 pub use self::memory::Memory;
@@ -67,7 +67,7 @@ pub fn init() -> Result {
 
 /// Starts the library with the back end under test and the host's alone, so that no other driver loads.
 pub fn init_for_test() -> Result {
-    let backend = crate::harness::backend();
+    let backend = crate::harness::Target::current().platform;
     let arguments =
         ol_init_args_t { Size: size_of::<ol_init_args_t>(), NumPlatforms: 1, Platforms: &backend };
     // SAFETY: the list has one element.

@@ -1,9 +1,9 @@
 //! How a function becomes a case, and which platforms it runs on.
 
-use super::Outcome;
+use super::{Outcome, Target};
 use crate::{Fixture, OL_PLATFORM_BACKEND_HOST, ol_platform_backend_t};
 
-/// Registers the function under `#[apply(case)]`. One that takes a [`Fixture`] runs once per platform;
+/// Registers the function under `#[apply(case)]`. One that takes a [`Fixture`] runs on every kind of device;
 /// one that takes nothing runs once, with the library not yet initialised.
 #[macro_export]
 macro_rules! case {
@@ -15,7 +15,23 @@ macro_rules! case {
     };
 }
 
-/// Like [`case`], but runs once per GPU platform whether or not it takes a fixture.
+/// Like [`case`] for a function that takes nothing, but it runs again on a remote CPU.
+#[macro_export]
+macro_rules! cpu_case {
+    ($($function:tt)*) => {
+        $crate::case_in!(Cpus; $($function)*);
+    };
+}
+
+/// Like [`case`], for remote devices alone.
+#[macro_export]
+macro_rules! remote_case {
+    ($($function:tt)*) => {
+        $crate::case_in!(Remote; $($function)*);
+    };
+}
+
+/// Like [`case`], but runs on each kind of GPU whether or not it takes a fixture.
 #[macro_export]
 macro_rules! gpu_case {
     ($($function:tt)*) => {
@@ -71,7 +87,10 @@ pub struct Case {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
     Once,
+    /// Once, and on a remote CPU.
+    Cpus,
     EveryPlatform,
+    Remote,
     Gpus,
     Only(ol_platform_backend_t),
 }
@@ -89,10 +108,17 @@ impl Case {
         self.path.split_once("::").map_or(self.path, |(_executable, name)| name)
     }
 
-    pub(super) fn runs_on(&self, backend: ol_platform_backend_t) -> bool {
+    pub(super) fn runs_once(&self) -> bool {
+        matches!(self.scope, Scope::Once | Scope::Cpus)
+    }
+
+    pub(super) fn runs_on(&self, target: Target) -> bool {
+        let backend = target.backend;
         match self.scope {
             Scope::Once => false,
+            Scope::Cpus => target.is_remote() && backend == OL_PLATFORM_BACKEND_HOST,
             Scope::EveryPlatform => true,
+            Scope::Remote => target.is_remote(),
             Scope::Gpus => backend != OL_PLATFORM_BACKEND_HOST,
             Scope::Only(own) => backend == own,
         }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::panic;
 use std::process::ExitCode;
 
-use super::{Body, CASES, Failure, LIST_PLATFORMS, Outcome, watchdog};
+use super::{Body, CASES, Failure, LIST_PLATFORMS, Outcome, Target, watchdog};
 use crate::{Fixture, Info, OL_PLATFORM_INFO_UNAVAILABLE_REASON, Platform, init, shut_down};
 
 pub fn main(task: &str) -> ExitCode {
@@ -24,12 +24,18 @@ fn fail(message: &dyn Display) -> ! {
     unsafe { libc::_exit(1) }
 }
 
-/// Prints each platform's back end and, after a tab, why it has no devices.
+/// Prints each device's target, and for each platform with no devices its own and, after a tab, why.
 fn list_platforms() -> Outcome {
     init()?;
     for platform in Platform::all()? {
         let reason = platform.text(OL_PLATFORM_INFO_UNAVAILABLE_REASON)?;
-        println!("{}\t{}", platform.backend()?, reason.replace('\n', " "));
+        let own = Target { platform: platform.backend()?, backend: platform.backend()? };
+        if !reason.is_empty() {
+            println!("{}\t{}", own.numbers(), reason.replace('\n', " "));
+        }
+        for device in platform.devices()? {
+            println!("{}\t", Target { backend: device.backend()?, ..own }.numbers());
+        }
     }
     Ok(shut_down()?)
 }

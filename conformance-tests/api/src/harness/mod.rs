@@ -6,6 +6,7 @@
 mod case;
 mod child;
 mod parent;
+mod target;
 mod watchdog;
 
 use std::env;
@@ -14,14 +15,13 @@ use std::panic::Location;
 use std::process::ExitCode;
 
 pub use self::case::{Body, CASES, Case, Scope};
+pub use self::target::Target;
 pub use self::watchdog::{InCall, time_limit_seconds};
 use crate::{OL_PLATFORM_BACKEND_HOST, ol_platform_backend_t};
 
 /// Tells a child what to do: the name of a case, or [`LIST_PLATFORMS`].
 const TASK_VARIABLE: &str = "OFFLOAD_TEST_TASK";
 const LIST_PLATFORMS: &str = "list-platforms";
-/// Tells a child which back end to test, by its number.
-const BACKEND_VARIABLE: &str = "OFFLOAD_TEST_BACKEND";
 const SKIPPED: i32 = 77;
 /// The line that a child prints for each assertion that it leaves out.
 const NOT_RUN: &str = "not run: an assertion on what a kernel computed";
@@ -33,9 +33,9 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// The back end that this process tests.
+/// What drives the device that this process tests, here or on its peer.
 pub fn backend() -> ol_platform_backend_t {
-    env::var(BACKEND_VARIABLE).map_or(OL_PLATFORM_BACKEND_HOST, |number| number.parse().expect("a number"))
+    Target::current().backend
 }
 
 /// Whether the back end's driver is a double, which records launches and runs no kernel.
@@ -52,6 +52,13 @@ pub fn skip(reason: &str) -> ! {
     println!("{reason}");
     // SAFETY: `_exit` has no preconditions. It skips exit handlers, where a double would report leaks.
     unsafe { libc::_exit(SKIPPED) }
+}
+
+/// Skips a case that cannot hold on a remote device.
+pub fn skip_if_remote(reason: &str) {
+    if Target::current().is_remote() {
+        skip(reason);
+    }
 }
 
 /// Skips a case for want of a tool, which CI must have.

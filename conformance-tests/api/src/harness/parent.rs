@@ -9,16 +9,18 @@ use std::time::Instant;
 
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
-use super::{
-    BACKEND_VARIABLE, CASES, LIST_PLATFORMS, NOT_RUN, SKIPPED, Scope, TASK_VARIABLE, time_limit_seconds,
-};
-use crate::{name_of, sys};
+use super::{CASES, LIST_PLATFORMS, NOT_RUN, SKIPPED, TASK_VARIABLE, Target, time_limit_seconds};
+use crate::sys;
 
 /// Cases set these themselves. The user's other variables stay, since they choose the devices to test.
 const RESERVED_VARIABLES: [&str; 3] =
     ["OFFLOAD_TRACE", "OFFLOAD_DISABLE_VALIDATION", "OFFLOAD_FORCE_BLOCKING"];
-/// Lists the back ends that must have a device.
+/// Lists the targets that must have a device.
 const REQUIRE_VARIABLE: &str = "OFFLOAD_TEST_REQUIRE";
+/// Makes each remote case an MPI job with this many servers.
+const MPI_VARIABLE: &str = "OFFLOAD_TEST_MPI_SERVERS";
+/// Part of each line in which a double reports a breach or a leak.
+const BREACH: &str = " double: ";
 
 /// For each case that left assertions out, how many.
 static LEFT_OUT: Mutex<Vec<usize>> = Mutex::new(Vec::new());
@@ -43,38 +45,37 @@ pub fn main() -> ExitCode {
     code
 }
 
-/// By a name such as `cuda`, each back end's number or the reason why it has no devices.
-fn backends() -> Result<BTreeMap<String, Result<u32, String>>, Failed> {
-    let (_, listing) = run(child(LIST_PLATFORMS)?)?;
-    let mut backends = BTreeMap::new();
-    for (number, unavailable) in listing.lines().filter_map(|line| line.split_once('\t')) {
-        let number = number.parse()?;
-        let name = name_of(number, "ol_platform_backend_t").trim_start_matches("OL_PLATFORM_BACKEND_");
-        let state = if unavailable.is_empty() { Ok(number) } else { Err(unavailable.into()) };
-        backends.insert(name.to_lowercase(), state);
+/// By a name such as `cuda`, each target or the reason why it has no devices.
+fn targets() -> Result<BTreeMap<String, Result<Target, String>>, Failed> {
+    let (_, listing) = run(child(LIST_PLATFORMS, true)?)?;
+    let mut targets = BTreeMap::new();
+    for (numbers, unavailable) in listing.lines().filter_map(|line| line.split_once('\t')) {
+        let target = Target::parse(numbers).ok_or("the list of platforms is damaged")?;
+        targets
+            .insert(target.name(), if unavailable.is_empty() { Ok(target) } else { Err(unavailable.into()) });
     }
-    Ok(backends)
+    Ok(targets)
 }
 
 fn trials() -> Result<Vec<Trial>, Failed> {
     sys::library_path()?;
     let required = env::var(REQUIRE_VARIABLE).unwrap_or_default().to_lowercase();
     let required: Vec<_> = required.split([',', ' ']).filter(|name| !name.is_empty()).collect();
-    let mut backends = backends()?;
+    let mut targets = targets()?;
     for &name in &required {
-        backends.entry(name.into()).or_insert(Err("the library has no such platform".into()));
+        targets.entry(name.into()).or_insert(Err("there is no such device".into()));
     }
 
     let mut trials = Vec::new();
-    for case in CASES.iter().filter(|case| case.scope == Scope::Once) {
-        trials.push(trial(case.name().into(), child(case.name())?));
+    for case in CASES.iter().filter(|case| case.runs_once()) {
+        trials.push(trial(case.name().into(), child(case.name(), false)?));
     }
-    for (name, state) in backends {
+    for (name, state) in targets {
         match state {
-            Ok(backend) => {
-                for case in CASES.iter().filter(|case| case.runs_on(backend)) {
-                    let mut command = child(case.name())?;
-                    command.env(BACKEND_VARIABLE, backend.to_string());
+            Ok(target) => {
+                for case in CASES.iter().filter(|case| case.runs_on(target)) {
+                    let mut command = child(case.name(), target.is_remote())?;
+                    target.choose_for(&mut command);
                     trials.push(trial(format!("{}@{name}", case.name()), command));
                 }
             }
@@ -108,8 +109,14 @@ fn trial(name: String, command: Command) -> Trial {
     })
 }
 
-fn child(task: &str) -> Result<Command, Failed> {
+fn child(task: &str, has_peers: bool) -> Result<Command, Failed> {
     let mut command = Command::new(env::current_exe()?);
+    if !has_peers {
+        command.env_remove("OFFLOAD_REMOTE");
+    } else if let Some(servers) = env::var_os(MPI_VARIABLE) {
+        command = Command::new(sys::prefix()?.join("bin/offload"));
+        command.args(["run", "--mpi"]).arg(servers).arg("--").arg(env::current_exe()?);
+    }
     command.env(TASK_VARIABLE, task);
     // On a double, a case also shows that shutting down released everything.
     command.env("CUDA_DOUBLE_LEAKS", "breach").env("HSA_DOUBLE_LEAKS", "breach");
@@ -125,7 +132,8 @@ fn run(mut command: Command) -> Result<(Completion, String), Failed> {
     let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     let message = stdout.replace(&format!("{NOT_RUN}\n"), "");
     match (output.status.code(), output.status.signal()) {
-        (Some(0), _) => Ok((Completion::Completed, stdout.into())),
+        // A double in a server cannot fail the case by its exit status.
+        (Some(0), _) if !stderr.contains(BREACH) => Ok((Completion::Completed, stdout.into())),
         (Some(SKIPPED), _) => Ok((Completion::ignored_with(message.trim()), stdout.into())),
         (_, Some(libc::SIGALRM)) => {
             Err(format!("hung for {} s\n{message}{stderr}", time_limit_seconds()).into())

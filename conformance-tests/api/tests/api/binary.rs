@@ -49,7 +49,7 @@ fn compatible_devices_are_those_that_take_the_image(on: &Fixture) -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn an_image_of_no_known_format_starts_no_platform() -> Outcome {
     init()?;
     assert_eq!(visited(usize::MAX, |visit| Device::each_taking(&sample(4096), visit))?, []);
@@ -85,7 +85,7 @@ fn an_image_cut_at_any_length_is_rejected_unless_it_still_works(on: &Fixture) ->
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn a_position_independent_executable_is_rejected() -> Outcome {
     assert_rejected(&Fixture::start()?, &std::fs::read("/proc/self/exe")?).map(drop)
 }
@@ -97,7 +97,7 @@ fn with_wild<T>(image: &[u8], field: &T) -> Vec<u8> {
     copy
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn an_image_whose_segments_lie_outside_it_is_rejected() -> Outcome {
     let on = Fixture::start()?;
     let image = on.image("basic");
@@ -112,7 +112,7 @@ fn an_image_whose_segments_lie_outside_it_is_rejected() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn an_image_whose_dynamic_tables_lie_outside_it_is_rejected() -> Outcome {
     use elf::{DT_INIT_ARRAY, DT_INIT_ARRAYSZ, DT_RELA, DT_RELASZ, DT_STRSZ, DT_STRTAB, DT_SYMTAB};
     let on = Fixture::start()?;
@@ -127,7 +127,7 @@ fn an_image_whose_dynamic_tables_lie_outside_it_is_rejected() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn an_image_for_another_processor_is_rejected_with_both_names() -> Outcome {
     const MACHINE_OFFSET: usize = 18;
     let on = Fixture::start()?;
@@ -147,7 +147,7 @@ fn an_image_for_another_platform_is_rejected(on: &Fixture) -> Outcome {
     assert_rejected(&cpu, on.image("basic")).map(drop)
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn an_image_with_an_unresolvable_import_does_not_load() -> Outcome {
     Fixture::start()?.load("unresolved").refused(OL_ERRC_INVALID_BINARY).mentions(&["defined_nowhere"]);
     Ok(())

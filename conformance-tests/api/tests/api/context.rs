@@ -29,7 +29,7 @@ fn drivers_do_not_mix(on: &Fixture) -> Outcome {
 
 #[apply(case)]
 fn a_context_reports_its_devices_in_order_to_any_thread(on: &Fixture) -> Outcome {
-    let devices: Vec<_> = on.platform.devices()?.into_iter().rev().collect();
+    let devices: Vec<_> = on.relatives()?.into_iter().rev().collect();
     let context = Context::over(&devices)?;
     on_threads(4, |_| {
         assert_eq!(context.info::<usize>(OL_CONTEXT_INFO_NUM_DEVICES)?, devices.len());

@@ -75,8 +75,8 @@ fn queued_copies_wait_their_turn_even_from_host_to_host(on: &Fixture) -> Outcome
 
 #[apply(case)]
 fn bytes_move_between_every_pair_of_devices(on: &Fixture) -> Outcome {
-    on.second_device()?;
-    let devices = on.platform.devices()?;
+    on.two_devices()?;
+    let devices = on.relatives()?;
     let context = Context::over(&devices)?;
     let on_each = |device| Ok(Fixture { device, context, queue: context.queue(device)?, ..*on });
     let sides = devices.into_iter().map(on_each).collect::<Result<Vec<_>>>()?;

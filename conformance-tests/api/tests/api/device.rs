@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use offload_api_tests::*;
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn iteration_is_repeatable_and_stops_when_told() -> Outcome {
     init()?;
     let all = Device::all()?;
@@ -13,7 +13,7 @@ fn iteration_is_repeatable_and_stops_when_told() -> Outcome {
     Ok(shut_down()?)
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn every_device_has_its_own_uid() -> Outcome {
     init()?;
     let all = Device::all()?;
@@ -24,7 +24,8 @@ fn every_device_has_its_own_uid() -> Outcome {
 
 #[apply(case)]
 fn the_type_matches_the_platform(on: &Fixture) -> Outcome {
-    let expected = if on.is_cpu() { OL_DEVICE_TYPE_HOST } else { OL_DEVICE_TYPE_GPU };
+    let cpu = if on.is_remote() { OL_DEVICE_TYPE_CPU } else { OL_DEVICE_TYPE_HOST };
+    let expected = if on.is_cpu() { cpu } else { OL_DEVICE_TYPE_GPU };
     assert_eq!(on.device.info::<ol_device_type_t>(OL_DEVICE_INFO_TYPE)?, expected);
     Ok(())
 }

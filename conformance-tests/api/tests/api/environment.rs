@@ -72,7 +72,7 @@ fn only_the_init_that_starts_the_library_reads_the_trace_variable() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn disabling_validation_skips_the_generated_checks() -> Outcome {
     let prefetch_with_junk_flags = |on: Fixture| on.queue.prefetch(&[], u32::MAX);
     set_variable("OFFLOAD_DISABLE_VALIDATION", "0");
@@ -87,7 +87,7 @@ fn disabling_validation_skips_the_generated_checks() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn what_validation_would_have_refused_does_no_harm_without_it() -> Outcome {
     set_variable("OFFLOAD_DISABLE_VALIDATION", "1");
     let on = Fixture::start()?;
@@ -108,7 +108,7 @@ fn what_validation_would_have_refused_does_no_harm_without_it() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn disabling_validation_keeps_the_checks_that_need_state() -> Outcome {
     set_variable("OFFLOAD_DISABLE_VALIDATION", "1");
     let on = Fixture::start()?;
@@ -119,7 +119,7 @@ fn disabling_validation_keeps_the_checks_that_need_state() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn forced_blocking_drains_the_queue_after_each_operation() -> Outcome {
     set_variable("OFFLOAD_FORCE_BLOCKING", " True ");
     let on = Fixture::start()?;

@@ -8,8 +8,8 @@ const TIMED: ol_event_flags_t = OL_EVENT_FLAGS_ENABLE_PROFILING;
 fn an_event_on_an_idle_queue_is_complete_whatever_its_flags(on: &Fixture) -> Outcome {
     for flags in [OL_EVENT_FLAGS_NONE, TIMED, OL_EVENT_FLAGS_FORCE_UINT32] {
         let event = on.queue.event_with(flags)?;
-        // A GPU takes a moment to reach even an event with nothing before it.
-        assert!(event.is_complete()? || !on.is_cpu());
+        // A GPU or a peer takes a moment to reach even an event with nothing before it.
+        assert!(event.is_complete()? || !on.is_cpu() || on.is_remote());
         eventually(|| event.is_complete())?;
         assert_eq!(event.info::<Queue>(OL_EVENT_INFO_QUEUE)?, on.queue);
         (0..10).try_for_each(|_| event.sync())?;

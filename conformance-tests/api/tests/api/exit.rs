@@ -1,13 +1,12 @@
 //! These cases return with the library running, and make their assertions during `exit`.
 
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc;
 use std::thread;
 
 use offload_api_tests::process::at_exit;
 use offload_api_tests::*;
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn the_exit_handler_stops_the_library_for_good() -> Outcome {
     at_exit(|| {
         Device::all().refused(OL_ERRC_UNINITIALIZED);
@@ -18,7 +17,7 @@ fn the_exit_handler_stops_the_library_for_good() -> Outcome {
     Fixture::start().map(drop)
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn work_that_never_ends_does_not_hold_up_exit() -> Outcome {
     at_exit(|| {
         Device::all().refused(OL_ERRC_UNINITIALIZED);
@@ -30,16 +29,16 @@ fn work_that_never_ends_does_not_hold_up_exit() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn static_objects_are_not_destroyed_under_a_running_kernel() -> Outcome {
-    static STARTED: AtomicU32 = AtomicU32::new(0);
     let on = Fixture::start()?;
     let endless = on.launch(on.load("endless")?, "use_object_for_ever")?;
-    endless.value(STARTED.as_ptr().expose_provenance()).on(on.queue)?;
-    Ok(eventually(|| Ok(STARTED.load(Ordering::Acquire) == 1))?)
+    let started = on.upload(&[0u32])?;
+    endless.pointer(started).on(on.queue)?;
+    Ok(eventually(|| Ok(started.read::<u32>()? == [1]))?)
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn a_library_kept_alive_still_works_during_exit() -> Outcome {
     let (send, receive) = mpsc::channel::<Fixture>();
     at_exit(move || {
@@ -54,7 +53,7 @@ fn a_library_kept_alive_still_works_during_exit() -> Outcome {
     Ok(keep_alive_at_exit()?)
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn other_threads_may_keep_calling_during_exit() -> Outcome {
     let (send, stopped) = mpsc::channel::<Error>();
     at_exit(move || {

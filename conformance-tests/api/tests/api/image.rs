@@ -15,7 +15,7 @@ fn on_images(
     init()?;
     for &(backend, format) in formats {
         eprintln!("in a {format:?} image for {}", name_of(backend, "ol_platform_backend_t"));
-        let shifted = [&[0], Platform::of(backend)?.image_as("basic", format)].concat();
+        let shifted = [&[0], image_as(backend, "basic", format)].concat();
         check(Unloaded(&shifted[1..]), backend, format)?;
     }
     for platform in Platform::all()? {
@@ -143,7 +143,7 @@ fn a_program_starts_with_the_value_written_into_its_image(on: &Fixture) -> Outco
 #[apply(case)]
 fn a_value_that_holds_an_address_cannot_be_written() -> Outcome {
     init()?;
-    let image = Unloaded(Platform::host()?.image("constants"));
+    let image = Unloaded(image(CPU, "constants"));
     image.with_global("relocated_constant", 0usize).refused(OL_ERRC_UNSUPPORTED);
     assert_eq!(Unloaded(&image.with_global("constant", 8u32)?).read_global::<u32>("constant")?, 8);
     Ok(())
@@ -172,8 +172,7 @@ fn a_bare_image_holds_itself() -> Outcome {
 #[apply(case)]
 fn a_container_holds_its_images_in_order() -> Outcome {
     on_images(&[(CUDA, Format::Container)], |file, _, _| {
-        let cuda = Platform::of(CUDA)?;
-        let expected = [Format::Text, Format::Bitcode].map(|format| cuda.image_as("basic", format));
+        let expected = [Format::Text, Format::Bitcode].map(|format| image_as(CUDA, "basic", format));
         assert!(visited(usize::MAX, |visit| file.each_image(visit))? == expected);
         assert!(visited(1, |visit| file.each_image(visit))? == expected[..1]);
         Unloaded(&file.0[..file.0.len() - 100]).each_image(&mut |_| true).refused(OL_ERRC_INVALID_BINARY);

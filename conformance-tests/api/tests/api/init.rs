@@ -29,7 +29,7 @@ fn shutting_down_needs_a_reference() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn only_the_last_shutdown_stops_the_library() -> Outcome {
     let on = Fixture::start()?;
     (1..5).try_for_each(|_| init())?;
@@ -41,7 +41,7 @@ fn only_the_last_shutdown_stops_the_library() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn every_restart_finds_the_same_devices_and_they_work() -> Outcome {
     let mut first = None;
     for round in 0..10u32 {
@@ -57,7 +57,7 @@ fn every_restart_finds_the_same_devices_and_they_work() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn threads_may_start_and_stop_the_library_at_once() -> Outcome {
     on_threads(16, |_| {
         for _ in 0..20 {
@@ -70,7 +70,7 @@ fn threads_may_start_and_stop_the_library_at_once() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn shutting_down_waits_for_queued_work() -> Outcome {
     let on = Fixture::start()?;
     let (gate, out) = (on.queue.gate()?, Memory::zeroed(8));

@@ -100,7 +100,7 @@ fn a_word_argument_may_be_narrower_than_a_word_but_on_a_cpu_not_wider(on: &Fixtu
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn floats_and_doubles_among_words_arrive_in_registers_and_on_the_stack() -> Outcome {
     let on = Fixture::start()?;
     let program = on.load("floats")?;

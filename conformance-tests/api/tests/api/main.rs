@@ -1,4 +1,4 @@
-//! The conformance suite of liboffload's C API, run on the first device of every platform.
+//! The conformance suite of liboffload's C API, run on the first device of each kind.
 
 mod abi;
 mod allocation;
@@ -27,6 +27,7 @@ mod query;
 mod queue;
 mod race;
 mod registration;
+mod remote;
 mod strided_copy;
 mod sweep;
 mod symbol;

@@ -12,7 +12,7 @@ fn platforms_are_distinct_and_iteration_stops_when_told() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn listing_and_naming_platforms_starts_none() -> Outcome {
     init()?;
     for platform in Platform::all()? {
@@ -22,7 +22,7 @@ fn listing_and_naming_platforms_starts_none() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn a_started_platform_is_active_or_says_why_not() -> Outcome {
     init()?;
     for platform in Platform::all()? {

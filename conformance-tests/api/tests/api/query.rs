@@ -36,7 +36,9 @@ fn each_property(on: &Fixture, check: impl Fn(&dyn Info, u32, &str, usize) -> Ou
 
 fn may_lack(property: &str, code: ol_errc_t) -> bool {
     match code {
-        OL_ERRC_UNSUPPORTED => property.ends_with("_HANDLE") || property.ends_with("_KERNEL_PARAMETERS"),
+        OL_ERRC_UNSUPPORTED => {
+            ["_HANDLE", "_KERNEL_PARAMETERS", "_KERNEL_ADDRESS"].iter().any(|end| property.ends_with(end))
+        }
         OL_ERRC_SYMBOL_KIND => property.contains("_KERNEL_") || property.contains("_GLOBAL_VARIABLE_"),
         _ => false,
     }
@@ -91,7 +93,7 @@ fn a_native_handle_is_stable_or_unsupported(on: &Fixture) -> Outcome {
     ];
     for (object, property) in queries {
         match object.info_bytes(property) {
-            Ok(handle) if !on.is_cpu() => assert_eq!(object.info_bytes(property)?, handle),
+            Ok(handle) if !on.is_cpu() && !on.is_remote() => assert_eq!(object.info_bytes(property)?, handle),
             other => drop(other.refused(OL_ERRC_UNSUPPORTED)),
         }
     }

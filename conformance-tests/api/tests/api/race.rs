@@ -4,9 +4,9 @@ use offload_api_tests::*;
 
 const USERS: usize = 3;
 
-/// A GPU's driver takes milliseconds to load a program or to release memory.
+/// A GPU's driver takes milliseconds to load a program or to release memory, and so may a peer.
 fn rounds() -> usize {
-    if harness::backend() == OL_PLATFORM_BACKEND_HOST { 40 } else { 10 }
+    if harness::Target::current() == harness::Target::HOST { 40 } else { 10 }
 }
 
 /// Every user works until it meets an error, which must be one of `stale`. One user also destroys the

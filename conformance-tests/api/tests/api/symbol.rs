@@ -139,6 +139,23 @@ fn a_kernel_reports_its_parameters_if_its_image_does(on: &Fixture) -> Outcome {
 }
 
 #[apply(case)]
+fn only_a_cpus_kernels_have_addresses(on: &Fixture) -> Outcome {
+    let program = on.load("basic")?;
+    let address = |symbol: Symbol| symbol.info::<usize>(OL_SYMBOL_INFO_KERNEL_ADDRESS);
+    address(program.variable("counter")?).refused(OL_ERRC_SYMBOL_KIND);
+    let (count, store) = (address(program.kernel("count")?), address(program.kernel("store")?));
+    if !on.is_cpu() {
+        count.refused(OL_ERRC_UNSUPPORTED);
+        return Ok(());
+    }
+    assert_ne!(count?, store.clone()?);
+    let out = on.upload(&[0u32])?;
+    on.launch(on.load("indirect")?, "store_through")?.value(store?).pointer(out).value(7u32).on(BLOCKING)?;
+    on.assert_computed(out, &[7u32]);
+    Ok(())
+}
+
+#[apply(case)]
 fn a_variable_is_read_and_written_whole_on_the_device(on: &Fixture) -> Outcome {
     let (program, out) = (on.load("basic")?, on.alloc(16)?);
     let primes = program.variable("primes")?;

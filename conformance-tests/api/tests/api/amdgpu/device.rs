@@ -5,6 +5,8 @@ use bytemuck::Pod;
 use libloading::Library;
 use offload_api_tests::*;
 
+const NO_RUNTIME: &str = "the case calls the HSA runtime, which is in the server";
+
 // SAFETY: the runtime's initialisers have no preconditions.
 static RUNTIME: LazyLock<Library> =
     LazyLock::new(|| unsafe { Library::new("libhsa-runtime64.so.1") }.unwrap());
@@ -43,6 +45,7 @@ fn ask_text(agent: u64, attribute: Attribute) -> Outcome<String> {
 #[apply(amdgpu_case)]
 fn every_devices_native_handle_is_its_own_agent_with_the_same_limits(on: &Fixture) -> Outcome {
     use Attribute::*;
+    skip_if_remote(NO_RUNTIME);
     let mut agents = Vec::new();
     for device in on.platform.devices()? {
         let agent = device.info(OL_DEVICE_INFO_NATIVE_HANDLE)?;
@@ -72,6 +75,7 @@ fn every_devices_native_handle_is_its_own_agent_with_the_same_limits(on: &Fixtur
 
 #[apply(amdgpu_case)]
 fn the_programs_own_use_of_the_runtime_outlives_the_library() -> Outcome {
+    skip_if_remote(NO_RUNTIME);
     // SAFETY: both functions take no arguments, and return a status.
     let call = |name: &str| unsafe { RUNTIME.get::<unsafe extern "C" fn() -> u32>(name).map(|it| it()) };
     assert_eq!(call("hsa_init")?, 0);

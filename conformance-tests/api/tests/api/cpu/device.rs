@@ -1,4 +1,4 @@
-use offload_api_tests::process::{remove_variable, statistic};
+use offload_api_tests::process::remove_variable;
 use offload_api_tests::*;
 
 #[apply(case)]
@@ -10,18 +10,20 @@ fn there_are_four_on_a_platform_named_for_the_processor() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn memory_and_compute_units_are_the_machines() -> Outcome {
-    let device = Fixture::start()?.device;
+    let on = Fixture::start()?;
+    let device = on.device;
     let memory = device.info::<usize>(OL_DEVICE_INFO_GLOBAL_MEM_SIZE)?;
-    assert_eq!(memory, statistic("/proc/meminfo", "MemTotal")?);
+    assert_eq!(memory, on.observer()?.statistic("/proc/meminfo", "MemTotal")?);
     assert!((memory / 4..=memory).contains(&device.info(OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE)?));
     let units = device.info::<u32>(OL_DEVICE_INFO_NUM_COMPUTE_UNITS)?;
-    assert_eq!(units as usize, std::thread::available_parallelism()?.get());
+    // A launcher may give a server any processors.
+    assert!(units as usize == std::thread::available_parallelism()?.get() || on.is_remote() && units > 0);
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn far_more_queues_than_cores_are_all_running_at_once() -> Outcome {
     let on = Fixture::start()?;
     let count = 4 * std::thread::available_parallelism()?.get() + 32;
@@ -36,7 +38,7 @@ fn far_more_queues_than_cores_are_all_running_at_once() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn a_kernel_is_called_once_whatever_the_grid() -> Outcome {
     let on = Fixture::start()?;
     let program = on.load("basic")?;
@@ -49,7 +51,7 @@ fn a_kernel_is_called_once_whatever_the_grid() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn a_kernel_takes_any_number_of_arguments() -> Outcome {
     let on = Fixture::start()?;
     let (gather, out) = (on.launch(on.load("variadic")?, "gather")?, on.alloc(8 * 5000)?);
@@ -59,7 +61,7 @@ fn a_kernel_takes_any_number_of_arguments() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn there_is_no_cooperative_launch_and_no_shared_memory() -> Outcome {
     let on = Fixture::start()?;
     let mut count = on.kernel("count")?;

@@ -1,4 +1,4 @@
-//! What the CPU device promises beyond the API, seen from inside the process that it shares.
+//! What the CPU device promises beyond the API, seen in the process that runs it.
 
 mod device;
 mod fork;

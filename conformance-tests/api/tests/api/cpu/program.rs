@@ -3,7 +3,7 @@ use std::io::Write;
 use std::os::fd::AsRawFd;
 use std::sync::Mutex;
 
-use offload_api_tests::process::{mapping_at, open_files, set_variable};
+use offload_api_tests::process::{mapping_at, set_variable};
 use offload_api_tests::*;
 use rustix::fs::{MemfdFlags, memfd_create};
 
@@ -11,72 +11,90 @@ fn address_in(on: &Fixture, program: Program) -> Result<usize> {
     Ok(program.global(on.device, "primes")?.address)
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn loading_needs_no_temporary_file() -> Outcome {
     set_variable("TMPDIR", "/nonexistent");
     let on = Fixture::start()?;
-    let mapping = mapping_at(address_in(&on, on.load("basic")?)?)?.ok_or("the program is not mapped")?;
+    let process = on.observer()?;
+    let mapping =
+        process.mapping_at(address_in(&on, on.load("basic")?)?)?.ok_or("the program is not mapped")?;
     assert!(mapping.is_empty() || mapping.starts_with("/memfd:"), "loaded from {mapping}");
     Ok(())
 }
 
-#[apply(case)]
-fn a_program_is_unmapped_with_itself_its_context_or_the_library() -> Outcome {
-    let ends: [fn(&Fixture, Program) -> Result; 3] =
-        [|_, program| program.destroy(), |on, _| on.context.destroy(), |_, _| shut_down()];
-    init_for_test()?;
+#[apply(cpu_case)]
+fn a_program_is_unmapped_with_itself_or_its_context() -> Outcome {
+    let ends: [fn(&Fixture, Program) -> Result; 2] =
+        [|_, program| program.destroy(), |on, _| on.context.destroy()];
+    let process = Fixture::start()?.observer()?;
     for end in ends {
-        let on = Fixture::on(Platform::host()?)?;
+        let on = Fixture::on_target()?;
         let program = on.load("basic")?;
         let address = address_in(&on, program)?;
         on.launch(program, "count")?.on(on.queue)?;
         on.queue.sync()?;
         end(&on, program)?;
-        assert_eq!(mapping_at(address)?, None);
+        assert_eq!(process.mapping_at(address)?, None);
     }
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
+fn a_program_is_unmapped_with_the_library() -> Outcome {
+    skip_if_remote("nothing can look into a server after shutting down");
+    let on = Fixture::start()?;
+    let program = on.load("basic")?;
+    let address = address_in(&on, program)?;
+    on.launch(program, "count")?.on(on.queue)?;
+    on.queue.sync()?;
+    shut_down()?;
+    assert_eq!(mapping_at(address)?, None);
+    Ok(())
+}
+
+#[apply(cpu_case)]
 fn a_program_destroyed_under_queued_work_is_unmapped_after_it() -> Outcome {
     let on = Fixture::start()?;
+    let process = on.observer()?;
     let (program, gate) = (on.load("basic")?, on.queue.gate()?);
     let address = address_in(&on, program)?;
     on.launch(program, "count")?.on(on.queue)?;
     program.destroy()?;
-    assert_ne!(mapping_at(address)?, None);
+    assert_ne!(process.mapping_at(address)?, None);
     gate.open();
     on.queue.sync()?;
-    assert_eq!(mapping_at(address)?, None);
+    assert_eq!(process.mapping_at(address)?, None);
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn an_inline_static_does_not_pin_its_program() -> Outcome {
     let on = Fixture::start()?;
+    let process = on.observer()?;
     let program = on.load("inline_static")?;
     let address = program.global(on.device, "_ZZ5callsvE5count")?.address;
     program.destroy()?;
-    assert_eq!(mapping_at(address)?, None);
+    assert_eq!(process.mapping_at(address)?, None);
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn loads_that_end_or_fail_leave_no_file_open() -> Outcome {
     let on = Fixture::start()?;
-    let before = open_files()?;
+    let process = on.observer()?;
+    let before = process.open_files()?;
     for _ in 0..20 {
         on.load("basic")?.destroy()?;
         on.load("unresolved").refused(OL_ERRC_INVALID_BINARY);
     }
-    assert_eq!(open_files()?, before);
+    assert_eq!(process.open_files()?, before);
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn destructors_can_still_use_the_memory_of_a_dying_context() -> Outcome {
     let on = Fixture::start()?;
-    let (destructions, large) = (Memory::host(&[0u32]), on.alloc(1 << 30)?);
+    let (destructions, large) = (on.other_context()?.upload(&[0u32])?, on.alloc(1 << 30)?);
     for place in [destructions, large] {
         on.launch(on.load("lifetime")?, "count_destructions_in")?.pointer(place).on(BLOCKING)?;
     }
@@ -85,10 +103,11 @@ fn destructors_can_still_use_the_memory_of_a_dying_context() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn destroyed_programs_are_unloaded_when_only_events_are_synced() -> Outcome {
     let on = Fixture::start()?;
-    let before = open_files()?;
+    let process = on.observer()?;
+    let before = process.open_files()?;
     for round in 0..20 {
         let program = on.load("basic")?;
         on.queue.copy(program.global(on.device, "counter")?, Memory::zeroed(4))?;
@@ -99,17 +118,17 @@ fn destroyed_programs_are_unloaded_when_only_events_are_synced() -> Outcome {
         } else {
             event.sync().and_then(|()| program.destroy())?;
         }
-        assert_eq!(open_files()?, before, "in round {round}");
+        assert_eq!(process.open_files()?, before, "in round {round}");
     }
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn shutting_down_waits_for_work_on_another_programs_global() -> Outcome {
     for (owner, user) in [(0, 1), (1, 0)] {
         let on = Fixture::start()?;
         let programs = [on.load("basic")?, on.load("basic")?];
-        let (primes, out) = (programs[owner].global(on.device, "primes")?, Memory::zeroed(4));
+        let (primes, out) = (programs[owner].global(on.device, "primes")?, on.pinned(4)?);
         let (add, gate) = (on.launch(programs[user], "add")?, on.queue.gate()?);
         add.pointer(out).pointer(primes.word(2)).pointer(primes.word(3)).on(on.queue)?;
         gate.blocks(shut_down)?;
@@ -119,7 +138,7 @@ fn shutting_down_waits_for_work_on_another_programs_global() -> Outcome {
 }
 
 /// `dlclose` holds the loader's lock, so a worker that tried to unload the program would never finish.
-#[apply(case)]
+#[apply(cpu_case)]
 fn a_librarys_destructor_may_destroy_a_program_and_wait_for_its_queue() -> Outcome {
     static LEFT: Mutex<Option<(Program, Gate, Queue)>> = Mutex::new(None);
     extern "C" fn clean_up() {
@@ -147,7 +166,7 @@ fn a_librarys_destructor_may_destroy_a_program_and_wait_for_its_queue() -> Outco
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn a_constant_can_be_read_but_not_written() -> Outcome {
     let on = Fixture::start()?;
     let program = on.load("constants")?;
@@ -166,7 +185,7 @@ fn a_constant_can_be_read_but_not_written() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn an_ifunc_is_a_kernel() -> Outcome {
     let on = Fixture::start()?;
     let (picked, out) = (on.launch(on.load("ifunc")?, "picked")?, on.upload(&[0u32])?);

@@ -3,7 +3,7 @@ use std::sync::mpsc;
 use offload_api_tests::*;
 use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn a_worker_does_not_inherit_a_pinned_submitters_affinity() -> Outcome {
     let all = sched_getaffinity(None)?;
     if all.count() == 1 {

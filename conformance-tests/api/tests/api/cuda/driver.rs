@@ -5,8 +5,13 @@ use std::sync::LazyLock;
 use libloading::Library;
 use offload_api_tests::*;
 
-// SAFETY: the driver's initialisers have no preconditions.
-pub static DRIVER: LazyLock<Library> = LazyLock::new(|| unsafe { Library::new("libcuda.so.1") }.unwrap());
+const NO_DRIVER: &str = "the case calls the driver, which is in the server";
+
+pub static DRIVER: LazyLock<Library> = LazyLock::new(|| {
+    skip_if_remote(NO_DRIVER);
+    // SAFETY: the driver's initialisers have no preconditions.
+    unsafe { Library::new("libcuda.so.1") }.unwrap()
+});
 
 /// Calls a function of the driver, whose parameters have the types of the arguments, and returns its code.
 macro_rules! try_cu {
@@ -35,6 +40,7 @@ pub(super) use {cu, inferred, try_cu};
 
 /// The `CUdevice` behind a device.
 pub fn native(device: Device) -> Outcome<i32> {
+    skip_if_remote(NO_DRIVER);
     Ok(device.info::<usize>(OL_DEVICE_INFO_NATIVE_HANDLE)?.try_into()?)
 }
 

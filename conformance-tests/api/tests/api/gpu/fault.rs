@@ -98,7 +98,7 @@ fn a_restart_after_a_fault_works_or_fails_but_does_not_hang() -> Outcome {
     assert_names_the_kernel(wild.on(BLOCKING));
     stop()?;
     init_for_test()?;
-    let platform = Platform::of(harness::backend())?;
+    let platform = Platform::of(harness::Target::current().platform)?;
     let Some(&device) = platform.devices()?.first() else {
         assert!(platform.text(OL_PLATFORM_INFO_UNAVAILABLE_REASON)?.contains(KERNEL));
         return stop();

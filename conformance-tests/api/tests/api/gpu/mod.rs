@@ -4,6 +4,6 @@ mod arguments;
 mod fault;
 mod grid;
 mod memory;
-mod process;
+pub mod process;
 mod shared_memory;
 mod two_vendors;

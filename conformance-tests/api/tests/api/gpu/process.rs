@@ -47,11 +47,15 @@ fn a_library_kept_alive_works_or_fails_cleanly_during_exit() -> Outcome {
 
 #[apply(gpu_case)]
 fn a_forked_child_is_refused_the_gpu_and_leaves_it_to_the_parent(on: &Fixture) -> Outcome {
+    assert_a_forked_child_is_refused(on)
+}
+
+pub fn assert_a_forked_child_is_refused(on: &Fixture) -> Outcome {
     let (count, memory, cpu) = (on.kernel("count")?, on.upload(&sample(8))?, Fixture::on(Platform::host()?)?);
     in_fork(|| {
         for result in [count.on(on.queue), on.queue.sync(), memory.write(&[0u64]), on.load("basic").map(drop)]
         {
-            result.expect_err("a driver does not survive a fork").mentions(&["fork"]);
+            result.expect_err("neither a driver nor a connection survives a fork").mentions(&["fork"]);
         }
         assert_eq!(cpu.upload(&sample(8))?.read::<u8>()?, sample(8));
         // It may report the lost device, but must not touch it.

@@ -7,13 +7,12 @@ use crate::binary::assert_rejected;
 /// Starts every platform. No kernel runs on the second GPU, whose architecture may be any.
 fn start() -> Outcome<[Fixture; 2]> {
     init()?;
-    let own = Platform::of(harness::backend())?;
-    for other in Platform::all()? {
-        if ![own, Platform::host()?].contains(&other) && !other.devices()?.is_empty() {
-            return Ok([Fixture::on(own)?, Fixture::on(other)?]);
+    for other in Device::all()? {
+        if ![harness::backend(), OL_PLATFORM_BACKEND_HOST].contains(&other.backend()?) {
+            return Ok([Fixture::on_target()?, Fixture::over(other)?]);
         }
     }
-    skip("no other GPU platform has a device")
+    skip("there is no GPU of another vendor")
 }
 
 #[apply(gpu_case)]

@@ -141,7 +141,7 @@ fn nothing_works_before_init() -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn nothing_works_after_shutdown() -> Outcome {
     let world = World::new(&Fixture::start()?)?;
     shut_down()?;
@@ -161,7 +161,7 @@ fn a_twin_does_what_its_entry_point_does(on: &Fixture) -> Outcome {
     Ok(())
 }
 
-#[apply(case)]
+#[apply(cpu_case)]
 fn every_call_is_traced_even_with_null_arguments() -> Outcome {
     set_variable("OFFLOAD_TRACE", "1");
     let on = Fixture::start()?;

@@ -35,7 +35,7 @@ impl World {
     /// Makes one object of each kind, in a new context.
     pub fn new(on: &Fixture) -> Outcome<Self> {
         let on = on.other_context()?;
-        let Fixture { platform, device, context, queue } = on;
+        let Fixture { platform, device, context, queue, .. } = on;
         let (program, event) = (on.load("basic")?, queue.event_with(OL_EVENT_FLAGS_ENABLE_PROFILING)?);
         let Launch { kernel, geometry, .. } = on.launch(program, "count")?;
         let (image, memory, host, output) =
