@@ -1,0 +1,133 @@
+//! A peer that crashes, dies or falls silent. Each case goes on to use the other devices.
+
+use std::time::{Duration, Instant};
+
+use crate::client::{Client, Running};
+use crate::mock::{PEER, Relay, Tap};
+use crate::peers;
+use crate::process::{KillOnDrop, Signal};
+
+const PROMISED: Duration = Duration::from_secs(2);
+/// The errors of the case `waiters`: five ways to wait, and two later calls.
+const WAITERS: usize = 5 + 2;
+
+fn case(name: &str, first_peer: &str) -> Client {
+    Client::case("faults.c", name).peers(&format!("{first_peer},local"))
+}
+
+/// A busy machine can make any one attempt late, but not a late runtime early.
+fn assert_in_time(attempt: impl Fn() -> Duration) {
+    let mut times = Vec::new();
+    let is_in_time = (0..5).any(|_| {
+        times.push(attempt());
+        times.last() < Some(&PROMISED)
+    });
+    assert!(is_in_time, "the waiters failed after {times:?}");
+}
+
+/// Gives the time from the fault until every waiter had its error.
+fn time_to_fail(mut run: Running, peer: &str, errors: usize, fault: impl FnOnce(&Running)) -> Duration {
+    let server = KillOnDrop(run.reach("waiting").server());
+    let start = Instant::now();
+    fault(&run);
+    run.resume().reach("woken");
+    let time = start.elapsed();
+    // A stopped server would keep its ssh, and so the client's standard error.
+    server.0.signal(Signal::CONT);
+    run.resume();
+    run.succeed().assert_failures(errors, &[peer]);
+    server.0.assert_ends();
+    time
+}
+
+fn time_to_fail_in_relay(client: impl Fn() -> Client, fault: impl Fn(&Relay)) -> Duration {
+    let tap = Tap::new();
+    let run = tap.serve(client()).start();
+    let relay = tap.relay();
+    time_to_fail(run, PEER, WAITERS, |_| fault(&relay))
+}
+
+#[test]
+fn a_missing_map_faults_and_the_program_lives() {
+    for peer in peers() {
+        let run = case("missing_map", &peer).succeed();
+        run.assert_failures(3, &[&peer, "store", "SIGSEGV", &run.values("address")[0]]);
+    }
+}
+
+#[test]
+fn a_kernel_that_aborts_or_exits_ends_only_its_server() {
+    for peer in peers() {
+        case("abort", &peer).succeed().assert_failures(3, &[&peer, "give_up", "SIGABRT"]);
+        case("exit", &peer).succeed().assert_failures(3, &[&peer, "7"]);
+    }
+}
+
+#[test]
+fn what_a_kernel_printed_before_it_crashed_arrives() {
+    for peer in peers() {
+        case("last_words", &peer).succeed().assert_warns(&["last words\n"]);
+    }
+}
+
+#[test]
+fn a_restart_of_the_library_brings_a_new_server() {
+    for peer in peers() {
+        case("restart_after_a_crash", &peer).succeed();
+    }
+}
+
+#[test]
+fn a_killed_server_fails_every_waiter_in_time() {
+    for peer in peers() {
+        let kill = |run: &Running| run.server().signal(Signal::KILL);
+        assert_in_time(|| time_to_fail(case("waiters", &peer).start(), &peer, WAITERS, kill));
+    }
+}
+
+#[test]
+fn a_cut_link_fails_every_waiter_in_time() {
+    let cut = |relay: &Relay| [&relay.to_client, &relay.to_server].into_iter().for_each(|flow| flow.cut());
+    assert_in_time(|| time_to_fail_in_relay(|| Client::case("faults.c", "waiters"), cut));
+}
+
+#[test]
+fn a_link_that_drops_everything_fails_every_waiter_in_time_and_ends_the_server() {
+    let hold = |relay: &Relay| [&relay.to_client, &relay.to_server].into_iter().for_each(|flow| flow.hold());
+    assert_in_time(|| time_to_fail_in_relay(|| Client::case("faults.c", "waiters").default_timeout(), hold));
+}
+
+#[test]
+fn a_stopped_server_fails_every_waiter_in_time() {
+    std::thread::scope(|scope| {
+        for peer in peers() {
+            for (name, errors) in [("waiters", WAITERS), ("stall_in_a_copy", 3)] {
+                let peer = peer.clone();
+                let attempt = move || {
+                    let run = case(name, &peer).default_timeout().start();
+                    time_to_fail(run, &peer, errors, |run| run.server().stop())
+                };
+                scope.spawn(|| assert_in_time(attempt));
+            }
+        }
+    });
+}
+
+#[test]
+fn neither_a_long_kernel_nor_a_long_rest_is_mistaken_for_silence() {
+    let start = |peer: String| case("long_kernel_and_long_rest", &peer).default_timeout().start();
+    peers().map(start).into_iter().for_each(|run| drop(run.succeed()));
+}
+
+/// As when a debugger or the shell's job control holds it.
+#[test]
+fn a_client_that_was_stopped_for_a_while_keeps_its_peers() {
+    let mut runs = peers().map(|peer| case("idle", &peer).default_timeout().start());
+    runs.iter_mut().for_each(|run| run.reach("ready").process().stop());
+    std::thread::sleep(PROMISED);
+    for mut run in runs {
+        run.process().signal(Signal::CONT);
+        run.resume();
+        run.succeed();
+    }
+}
