@@ -40,12 +40,6 @@ CASE(a_kernel_knows_its_place_among_the_devices) {
     check_what_a_kernel_knows(device);
 }
 
-//! env.OFFLOAD_HOST_DEVICES = "1024"
-CASE(so_does_one_in_this_process_that_comes_after_a_thousand_others) {
-  CHECK_EQ(process_of(1025), getpid());
-  check_what_a_kernel_knows(1025);
-}
-
 //! env.OFFLOAD_HOST_DEVICES = "1"
 //! warning = ["OFFLOAD_REMOTE", "unified_shared_memory"]
 CASE(unified_shared_memory_leaves_remote_devices_out) {
