@@ -149,7 +149,8 @@ pub fn unregister(descriptor: Descriptor) {
 }
 
 fn run_destructors(library: &Arc<Library>) {
-    for device in devices::started() {
+    // A CPU device sees to them itself.
+    for device in devices::started().filter(|device| !device.is_cpu()) {
         if let Err(error) = device.programs.run_destructors(library)
             && !report::is_failing()
         {

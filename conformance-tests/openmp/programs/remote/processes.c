@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/wait.h>
 
 void __tgt_register_requires(int64_t flags);
@@ -58,6 +59,23 @@ CASE(unified_shared_memory_with_no_other_device_runs_on_the_host) {
 CASE(ordinary_host_memory_is_not_accessible) {
   int value;
   CHECK(!omp_target_is_accessible(&value, sizeof value, 0));
+}
+
+// With no randomisation, where the system allows that, like servers hand out like addresses.
+CASE(devices_may_give_the_same_address) {
+  personality(ADDR_NO_RANDOMIZE);
+  int *blocks[2], seen;
+  for (int device = 0; device < 2; device++)
+    blocks[device] = omp_target_alloc(sizeof seen, device);
+  for (int device = 0; device < 2; device++)
+    upload(blocks[device], &(int){10 + device}, sizeof seen, device);
+  download(&seen, blocks[0], sizeof seen, 0);
+  CHECK_EQ(seen, 10);
+  CHECK_EQ(omp_target_memcpy(blocks[1], blocks[0], sizeof seen, 0, 0, 1, 0), 0);
+  omp_target_free(blocks[0], 0);
+  download(&seen, blocks[1], sizeof seen, 1);
+  CHECK_EQ(seen, 10);
+  omp_target_free(blocks[1], 1);
 }
 
 //! stdout = ["host 0", "device 0", "host 1", "device 1", "nowait", "host 2"]
