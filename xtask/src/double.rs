@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use cargo_metadata::Artifact;
 
+use crate::dev_build::DevBuild;
 use crate::gpu::Vendor;
 use crate::install::Prefix;
 use crate::workspace::{self, Workspace};
@@ -21,12 +23,29 @@ pub fn variable(vendor: Vendor) -> &'static str {
 
 /// Builds it in one of Cargo's profiles, and returns a folder for `LD_LIBRARY_PATH`.
 pub fn build(workspace: &Workspace, vendor: Vendor, profile: &str) -> Result<PathBuf> {
-    let (name, link) = match vendor {
+    let selection = ["--package", &package(vendor), "--profile", profile];
+    install(workspace, vendor, profile, &workspace::build(workspace.cargo("build").args(selection))?)
+}
+
+/// The same for one that was built with the tests.
+pub fn take_from(built: &DevBuild, workspace: &Workspace, vendor: Vendor) -> Result<PathBuf> {
+    install(workspace, vendor, "dev", built.library(&package(vendor))?)
+}
+
+fn package(vendor: Vendor) -> String {
+    format!("offload-{}", names(vendor).0)
+}
+
+/// Its own name, and the one by which programs link the driver.
+fn names(vendor: Vendor) -> (&'static str, &'static str) {
+    match vendor {
         Vendor::Nvidia => ("cuda-double", "libcuda.so"),
         Vendor::Amd => ("hsa-double", "libhsa-runtime64.so"),
-    };
-    let selection = ["--package", &format!("offload-{name}"), "--profile", profile];
-    let built = workspace::build(workspace.cargo("build").args(selection))?;
+    }
+}
+
+fn install(workspace: &Workspace, vendor: Vendor, profile: &str, built: &Artifact) -> Result<PathBuf> {
+    let (name, link) = names(vendor);
     let library = built.filenames.iter().find(|file| file.extension() == Some("so"));
     let library = library.context("cargo built no shared library for the driver double")?;
 

@@ -4,6 +4,7 @@ mod bench;
 mod bundle;
 mod clang;
 mod demo;
+mod dev_build;
 mod double;
 mod generate;
 mod gpu;
@@ -17,6 +18,7 @@ mod process;
 mod steps;
 mod test;
 mod toolchains;
+mod transports;
 mod workspace;
 
 use std::ffi::OsString;

@@ -5,6 +5,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -166,6 +167,10 @@ fn describe(packages: &[Package]) -> String {
 }
 
 fn apt_update() -> Result<()> {
+    static IS_FRESH: AtomicBool = AtomicBool::new(false);
+    if IS_FRESH.swap(true, Ordering::Relaxed) {
+        return Ok(());
+    }
     // One unreachable source fails the update, though the others may have all that we need.
     if let Err(error) = apt_get()?.arg("update").run() {
         eprintln!("warning: {error:#}");

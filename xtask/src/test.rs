@@ -1,25 +1,27 @@
 //! Runs the test suites against a freshly installed tree.
 
-use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::process::Command;
+use std::{env, thread};
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
 use crate::bundle::Rehearsal;
+use crate::dev_build::{self, DevBuild, Test};
 use crate::gpu::Vendor;
 use crate::inputs::Inputs;
 use crate::process::CommandExt;
 use crate::steps::Steps;
 use crate::toolchains::Toolchains;
 use crate::workspace::Workspace;
-use crate::{double, hsa_bindings, install, packages};
+use crate::{double, hsa_bindings, install, packages, transports};
 
 /// It has a test for each back end, by that name.
 const ORACLE: &str = "offload-oracle-tests";
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Suite {
     /// Each crate's own tests
     Unit,
@@ -38,16 +40,16 @@ pub enum Suite {
 }
 
 impl Suite {
-    /// The packages that test the installed tree. `Unit` is all the others, but for the oracle.
-    fn packages(self) -> &'static [&'static str] {
-        match self {
-            Self::Unit => &[],
-            Self::Api => &["offload-api-tests"],
-            Self::Openmp => &["offload-openmp-tests"],
-            Self::Cuda => &["offload-cuda-tests"],
-            Self::Amdgpu => &["offload-amdgpu-tests"],
-            Self::Remote => &["offload-remote-tests"],
-            Self::Tools => &["offload-cli"],
+    /// The suite that a test executable belongs to. Whatever does not test the installed tree is `Unit`'s.
+    fn of(test: &Test) -> Self {
+        match (test.package, test.name) {
+            ("offload-api-tests", _) => Self::Api,
+            ("offload-remote-tests", _) | ("offload-openmp-tests", "remote") => Self::Remote,
+            ("offload-openmp-tests", _) => Self::Openmp,
+            ("offload-cuda-tests", _) | (ORACLE, "cuda") => Self::Cuda,
+            ("offload-amdgpu-tests", _) | (ORACLE, "amdgpu") => Self::Amdgpu,
+            ("offload-cli", _) => Self::Tools,
+            _ => Self::Unit,
         }
     }
 
@@ -58,48 +60,51 @@ impl Suite {
             _ => None,
         }
     }
-
-    fn cargo_selection(self) -> Vec<&'static str> {
-        if self != Self::Unit {
-            return self.packages().iter().flat_map(|package| ["--package", package]).collect();
-        }
-        let others = Self::value_variants().iter().flat_map(|suite| suite.packages()).chain([&ORACLE]);
-        ["--workspace"].into_iter().chain(others.flat_map(|package| ["--exclude", package])).collect()
-    }
 }
 
 pub fn run(workspace: &Workspace, only: Option<Suite>, harness_args: &[OsString]) -> Result<()> {
     let suites = if only.is_some() { only.as_slice() } else { Suite::value_variants() };
     packages::require(&[packages::OPENMP, packages::BUILD_TOOLS].concat())?;
-    let toolchains = Toolchains::locate(workspace)?;
-    let can_build_for_gpus = install_tools(&toolchains, suites);
-    let prefix = install::target_tree(workspace)?;
-    if suites != [Suite::Unit] {
-        install::run(workspace, &prefix)?;
-    }
+    let (toolchains, prefix) = (Toolchains::locate(workspace)?, install::target_tree(workspace)?);
     let vendors: Vec<_> = suites.iter().filter_map(|suite| suite.vendor()).collect();
     let architectures: Vec<_> = vendors.iter().map(|vendor| vendor.usual_architecture()).collect();
     let inputs =
         Inputs { workspace, toolchains: &toolchains, architectures: &architectures, prefix: &prefix };
-    let mut doubles = Vec::new();
-    for vendor in Vendor::ALL {
-        doubles.push((vendor, double::build(workspace, vendor, "dev")?));
-    }
-    let test = |selection: &[&str]| {
-        let mut cargo = workspace.cargo("test");
-        cargo.arg("--no-fail-fast").args(selection).arg("--").args(harness_args);
-        cargo.envs(doubles.iter().map(|(vendor, folder)| (double::variable(*vendor), folder)));
-        inputs.configure(&mut cargo, None);
-        cargo.run()
+
+    // Link-time optimisation takes one core for most of the release build, so the rest goes on beside it.
+    let (can_build_for_gpus, built) = thread::scope(|scope| {
+        let installer = (suites != [Suite::Unit]).then(|| scope.spawn(|| install::run(workspace, &prefix)));
+        let can_build_for_gpus = install_tools(&toolchains, suites);
+        let built = DevBuild::new(&inputs, None, dev_build::EVERYTHING)?;
+        installer.map(|thread| thread.join().expect("installing does not panic")).transpose()?;
+        anyhow::Ok((can_build_for_gpus, built))
+    })?;
+    let [cuda_double, hsa_double] =
+        [Vendor::Nvidia, Vendor::Amd].map(|it| double::take_from(&built, workspace, it));
+    let doubles = [(Vendor::Nvidia, cuda_double?), (Vendor::Amd, hsa_double?)];
+    let configure = |mut command: Command| {
+        command.args(harness_args);
+        command.envs(doubles.iter().map(|(vendor, folder)| (double::variable(*vendor), folder)));
+        inputs.configure(&mut command, None);
+        command
     };
 
-    let mut steps = Steps::default();
-    for suite in suites {
-        let name = suite.to_possible_value().expect("no suite is hidden");
-        steps.run(name.get_name(), || test(&suite.cargo_selection()));
-        if let Some(backend) = suite.vendor().map(Vendor::backend) {
-            steps.run(&format!("{backend} beside LLVM"), || test(&["--package", ORACLE, "--test", backend]));
+    let (tests, mut steps) = (built.tests(), Steps::default());
+    for &suite in suites {
+        let own: Vec<_> = tests.iter().filter(|test| Suite::of(test) == suite).collect();
+        ensure!(!own.is_empty(), "cargo built no test of the suite {suite:?}");
+        for test in own {
+            steps.run(&format!("{}: {}", test.package, test.name), || configure(test.command()).run());
         }
+    }
+    if suites.contains(&Suite::Unit) {
+        let mut cargo = workspace.cargo("test");
+        cargo.args(["--quiet", "--no-fail-fast", "--workspace", "--doc", "--"]);
+        steps.run("examples in comments", || configure(cargo).run());
+    }
+    if suites.contains(&Suite::Remote) {
+        let api = built.executable("api")?;
+        transports::test_api(&inputs, &doubles[0].1, || configure(Command::new(api)), &mut steps);
     }
     if suites.contains(&Suite::Amdgpu) {
         steps.run("the HSA bindings", || hsa_bindings::run(workspace, true));
@@ -144,10 +149,11 @@ fn install_tools(toolchains: &Toolchains, suites: &[Suite]) -> bool {
     let for_gpus = toolchains.install_for_gpus(&Vendor::ALL);
     let can_build_for_gpus = for_gpus.is_ok();
     let mut outcomes = vec![for_gpus];
-    if suites.contains(&Suite::Openmp) || suites.contains(&Suite::Cuda) {
+    let runs_openmp = suites.contains(&Suite::Openmp) || suites.contains(&Suite::Remote);
+    if runs_openmp || suites.contains(&Suite::Cuda) {
         outcomes.push(toolchains.install_clang_23());
     }
-    if suites.contains(&Suite::Openmp) {
+    if runs_openmp {
         outcomes.push(packages::require(packages::FLANG));
     }
     if suites.contains(&Suite::Amdgpu) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand};
+use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand, PackageId};
 
 use crate::process::CommandExt;
 
@@ -33,6 +33,14 @@ impl Workspace {
         })
     }
 
+    pub fn name_of(&self, member: &PackageId) -> Option<&str> {
+        self.metadata
+            .packages
+            .iter()
+            .find(|package| package.id == *member)
+            .map(|package| package.name.as_str())
+    }
+
     /// The folder `name` in the target directory, created if need be.
     pub fn output_dir(&self, name: &str) -> Result<PathBuf> {
         let dir = self.metadata.target_directory.as_std_path().join(name);
@@ -57,13 +65,16 @@ impl Workspace {
 
 /// Runs a Cargo command that builds one target, and returns that target's files.
 pub fn build(cargo: &mut Command) -> Result<Artifact> {
-    let messages = cargo.arg("--message-format=json-render-diagnostics").read()?;
     // Dependencies finish first, so the target asked for is the last.
-    Message::parse_stream(messages.as_bytes())
-        .filter_map(|message| match message {
-            Ok(Message::CompilerArtifact(artifact)) => Some(artifact),
-            _ => None,
-        })
-        .last()
-        .context("cargo built nothing")
+    build_all(cargo)?.pop().context("cargo built nothing")
+}
+
+/// Runs a Cargo command, and returns the files of every target that it built or found fresh.
+pub fn build_all(cargo: &mut Command) -> Result<Vec<Artifact>> {
+    let messages = cargo.arg("--message-format=json-render-diagnostics").read()?;
+    let artifacts = Message::parse_stream(messages.as_bytes()).filter_map(|message| match message {
+        Ok(Message::CompilerArtifact(artifact)) => Some(artifact),
+        _ => None,
+    });
+    Ok(artifacts.collect())
 }

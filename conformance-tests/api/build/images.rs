@@ -1,9 +1,9 @@
 //! Compiles the files in `kernels/` for every kind of device, in every format that it takes.
 
 use std::fmt::Write;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
 
@@ -11,10 +11,22 @@ use crate::recipes::{self, Recipe};
 
 pub fn build(out_dir: &Path) -> Result<()> {
     println!("cargo::rerun-if-changed=kernels");
+    let recipes = recipes::all();
+    // A back end's recipes build on each other, and on no other's.
+    let rows = thread::scope(|scope| {
+        let chains = recipes.chunk_by(|a, b| a.backend == b.backend);
+        let threads: Vec<_> = chains.map(|chain| scope.spawn(|| follow(chain, out_dir))).collect();
+        threads.into_iter().map(|thread| thread.join().expect("no recipe panics")).collect::<Result<String>>()
+    })?;
+    Ok(fs::write(out_dir.join("images.rs"), format!("&[{rows}]"))?)
+}
+
+/// Returns the rows of the suite's table of images.
+fn follow(recipes: &[Recipe], out_dir: &Path) -> Result<String> {
     let mut table = String::new();
-    for recipe in recipes::all() {
+    for recipe in recipes {
         let Recipe { backend, format, .. } = recipe;
-        for source in sources(&recipe)? {
+        for source in sources(recipe)? {
             let name = source.file_stem().context("a kernel file needs a name")?.to_string_lossy();
             let bytes = match &recipe.command {
                 Ok(command) => {
@@ -28,7 +40,7 @@ pub fn build(out_dir: &Path) -> Result<()> {
             writeln!(table, "(OL_PLATFORM_BACKEND_{backend}, Format::{format}, {name:?}, {bytes}),")?;
         }
     }
-    Ok(fs::write(out_dir.join("images.rs"), format!("&[{table}]"))?)
+    Ok(table)
 }
 
 fn sources(recipe: &Recipe) -> Result<Vec<PathBuf>> {

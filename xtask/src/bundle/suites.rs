@@ -1,21 +1,20 @@
 //! The conformance suites, as executables that need no source tree.
 //!
-//! They are built in the profile that `cargo test` uses, so that a test run builds nothing twice.
+//! They are built as `cargo xtask test` builds them, so that a test run builds nothing twice.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
+use crate::dev_build::DevBuild;
 use crate::gpu::Architecture;
 use crate::inputs::Inputs;
 use crate::process::CommandExt;
-use crate::workspace;
 
 /// Its executable holds the images of one architecture from each vendor, so two may share it.
 pub fn add_api(inputs: &Inputs, root: &Path) -> Result<()> {
-    let selection = ["--no-run", "--package", "offload-api-tests", "--test", "api"];
     let mut built: Vec<(_, PathBuf)> = Vec::new();
     for architecture in inputs.architectures {
         let images = inputs.one_for_each_vendor(Some(architecture));
@@ -25,18 +24,15 @@ pub fn add_api(inputs: &Inputs, root: &Path) -> Result<()> {
             fs::hard_link(same, destination)?;
             continue;
         }
-        let mut cargo = inputs.workspace.cargo("test");
-        inputs.configure(cargo.args(selection), Some(architecture));
-        add_executable(&mut cargo, &destination)?;
+        add_executable(inputs, Some(architecture), "api", &destination)?;
         built.push((images, destination));
     }
     Ok(())
 }
 
 pub fn add_openmp(inputs: &Inputs, root: &Path) -> Result<()> {
-    let selection = ["--package", "offload-openmp-tests", "--bin", "openmp-suite"];
     let runner = root.join("openmp-suite");
-    add_executable(inputs.workspace.cargo("build").args(selection), &runner)?;
+    add_executable(inputs, inputs.architectures.last(), "openmp-suite", &runner)?;
 
     inputs.architectures.iter().try_for_each(|architecture: &Architecture| {
         let mut build = Command::new(&runner);
@@ -48,7 +44,13 @@ pub fn add_openmp(inputs: &Inputs, root: &Path) -> Result<()> {
     })
 }
 
-fn add_executable(cargo: &mut Command, destination: &Path) -> Result<()> {
-    let executable = workspace::build(cargo)?.executable.context("cargo built no executable")?;
+fn add_executable(
+    inputs: &Inputs,
+    wanted: Option<&Architecture>,
+    name: &str,
+    destination: &Path,
+) -> Result<()> {
+    let built = DevBuild::new(inputs, wanted, &["--test", "api", "--bin", "openmp-suite"])?;
+    let executable = built.executable(name)?;
     Command::new("strip").args(["--strip-debug", "-o"]).arg(destination).arg(executable).run()
 }

@@ -17,6 +17,8 @@ const RESERVED_VARIABLES: [&str; 3] =
     ["OFFLOAD_TRACE", "OFFLOAD_DISABLE_VALIDATION", "OFFLOAD_FORCE_BLOCKING"];
 /// Lists the targets that must have a device.
 const REQUIRE_VARIABLE: &str = "OFFLOAD_TEST_REQUIRE";
+/// Lists the only targets to test, which leaves out the cases that run once.
+const ONLY_VARIABLE: &str = "OFFLOAD_TEST_ONLY";
 /// Makes each remote case an MPI job with this many servers.
 const MPI_VARIABLE: &str = "OFFLOAD_TEST_MPI_SERVERS";
 /// Part of each line in which a double reports a breach or a leak.
@@ -57,17 +59,22 @@ fn targets() -> Result<BTreeMap<String, Result<Target, String>>, Failed> {
     Ok(targets)
 }
 
+fn names_in(variable: &str) -> Vec<String> {
+    let list = env::var(variable).unwrap_or_default().to_lowercase();
+    list.split([',', ' ']).filter(|name| !name.is_empty()).map(Into::into).collect()
+}
+
 fn trials() -> Result<Vec<Trial>, Failed> {
     sys::library_path()?;
-    let required = env::var(REQUIRE_VARIABLE).unwrap_or_default().to_lowercase();
-    let required: Vec<_> = required.split([',', ' ']).filter(|name| !name.is_empty()).collect();
+    let (required, only) = (names_in(REQUIRE_VARIABLE), names_in(ONLY_VARIABLE));
     let mut targets = targets()?;
-    for &name in &required {
+    targets.retain(|name, _| only.is_empty() || only.contains(name));
+    for name in &required {
         targets.entry(name.into()).or_insert(Err("there is no such device".into()));
     }
 
     let mut trials = Vec::new();
-    for case in CASES.iter().filter(|case| case.runs_once()) {
+    for case in CASES.iter().filter(|case| case.runs_once() && only.is_empty()) {
         trials.push(trial(case.name().into(), child(case.name(), false)?));
     }
     for (name, state) in targets {
@@ -80,7 +87,7 @@ fn trials() -> Result<Vec<Trial>, Failed> {
                 }
             }
             Err(reason) => {
-                let verdict = if required.contains(&name.as_str()) {
+                let verdict = if required.contains(&name) {
                     Err(format!("{REQUIRE_VARIABLE} asks for {name}, but {reason}").into())
                 } else {
                     Ok(Completion::ignored_with(reason))

@@ -1,0 +1,36 @@
+//! The API suite on remote devices, over each transport.
+
+use std::path::Path;
+use std::process::Command;
+
+use offload_remote_tests::{Sshd, mpi};
+
+use crate::double::NO_KERNEL_RUNS;
+use crate::inputs::Inputs;
+use crate::process::CommandExt;
+use crate::steps::Steps;
+
+/// `api` makes the suite's command. Each run has two peers, so that the cases between peers apply.
+pub fn test_api(inputs: &Inputs, cuda_double: &Path, api: impl Fn() -> Command, steps: &mut Steps) {
+    let on = |targets: &str| {
+        let mut suite = api();
+        suite.env("OFFLOAD_TEST_ONLY", targets).env("OFFLOAD_TEST_REQUIRE", targets);
+        // Heartbeats have tests of their own. Here a busy machine must not pass for a silent peer.
+        suite.env("OFFLOAD_REMOTE_TIMEOUT", "20000");
+        suite
+    };
+    steps.run("the API over local", || on("remote-host").env("OFFLOAD_REMOTE", "local,local").run());
+    steps.run("the API over ssh, with the CUDA double behind it", || {
+        let far = [("LD_LIBRARY_PATH", cuda_double.as_os_str()), ("OFFLOAD_BACKENDS", "host,cuda".as_ref())];
+        let mut sshd = Sshd::start(inputs.prefix, &far)?;
+        sshd.share_connection()?;
+        let mut suite = on("remote-host,remote-cuda");
+        suite.envs(sshd.environment()).env("OFFLOAD_REMOTE", format!("{},local", sshd.peer()));
+        suite.envs([NO_KERNEL_RUNS]).run()
+    });
+    steps.run("the API over MPI", || {
+        let mut suite = on("remote-host");
+        suite.envs(mpi::environment(&inputs.workspace.output_dir("tmp")?)?);
+        suite.env("OFFLOAD_BACKENDS", "host,remote").env("OFFLOAD_TEST_MPI_SERVERS", "2").run()
+    });
+}
