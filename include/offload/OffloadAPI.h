@@ -222,6 +222,18 @@ OL_APIEXPORT ol_result_t OL_APICALL olKeepAliveAtExit(void);
 // A platform loads its vendor's runtime when it is first used. Without that runtime or the
 // hardware, it has no devices.
 
+/// (Extension) The way by which a server reaches its client.
+typedef enum ol_transport_t {
+  /// Standard input and output, as under ssh.
+  OL_TRANSPORT_STREAMS = 0,
+  /// Memory that the parent process shares through standard input. Only the CPU is offered.
+  OL_TRANSPORT_LOCAL = 1,
+  /// The MPI job that the process is part of.
+  OL_TRANSPORT_MPI = 2,
+  OL_TRANSPORT_LAST = 3,
+  OL_TRANSPORT_FORCE_UINT32 = 0x7fffffff
+} ol_transport_t;
+
 /// Visits a platform, and returns whether to go on.
 typedef bool (*ol_platform_iterate_cb_t)(ol_platform_handle_t Platform, void *UserData);
 
@@ -263,6 +275,17 @@ OL_APIEXPORT ol_result_t OL_APICALL olIteratePlatforms(
 OL_APIEXPORT ol_result_t OL_APICALL olPlatformRegisterRPCCallback(
     ol_platform_handle_t Platform,
     ol_platform_rpc_cb_t Callback);
+
+/// (Extension) Turns this process into the far end of remote devices, as `offload serve` does. It
+/// runs any code that the client sends.
+///
+/// It takes over the standard streams and the fault signals, and ends the process when the client
+/// leaves. It returns only an error.
+///
+/// @param Transport Where the client is.
+/// @retval OL_ERRC_INVALID_ENUMERATION `Transport` is unknown.
+/// @retval OL_ERRC_BACKEND_FAILURE There is no client on that transport, or it cannot be served.
+OL_APIEXPORT ol_result_t OL_APICALL olServe(ol_transport_t Transport);
 
 /// Reads a property of a platform.
 ///
@@ -1785,6 +1808,10 @@ OL_APIEXPORT ol_result_t OL_APICALL olPlatformRegisterRPCCallbackWithCodeLoc(
     ol_platform_rpc_cb_t Callback,
     ol_code_location_t *CodeLocation);
 
+OL_APIEXPORT ol_result_t OL_APICALL olServeWithCodeLoc(
+    ol_transport_t Transport,
+    ol_code_location_t *CodeLocation);
+
 OL_APIEXPORT ol_result_t OL_APICALL olGetPlatformInfoWithCodeLoc(
     ol_platform_handle_t Platform,
     ol_platform_info_t PropName,
@@ -2239,6 +2266,10 @@ typedef struct ol_platform_register_rpc_callback_params_t {
   ol_platform_handle_t *pPlatform;
   ol_platform_rpc_cb_t *pCallback;
 } ol_platform_register_rpc_callback_params_t;
+
+typedef struct ol_serve_params_t {
+  ol_transport_t *pTransport;
+} ol_serve_params_t;
 
 typedef struct ol_get_platform_info_params_t {
   ol_platform_handle_t *pPlatform;

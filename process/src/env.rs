@@ -3,6 +3,7 @@
 //! Case and surrounding spaces do not matter, and an empty value counts as unset. A value that does not parse
 //! is ignored with a warning that names the variable and what it takes.
 
+use std::fmt::Display;
 use std::io::Write;
 use std::ops::RangeInclusive;
 
@@ -56,27 +57,29 @@ impl Environment {
         self.read(name, |text| parse_list(text, choices))
     }
 
-    /// `parse` gets the tidied value, and fails with a description of what the variable takes.
-    fn read<T>(self, name: &str, parse: impl FnOnce(&str) -> Result<T, String>) -> Option<T> {
+    /// `parse` gets the trimmed value in its own case, and fails with a description of what the variable takes.
+    pub fn parsed<T>(self, name: &str, parse: impl FnOnce(&str) -> Result<T, String>) -> Option<T> {
         let value = std::env::var_os(name)?;
-        let text = tidy(&value.to_string_lossy());
-        if text.is_empty() {
-            return None;
-        }
-        parse(&text)
-            .inspect_err(|takes| {
-                let warning =
-                    format!("{}: warning: ignoring {name}={value:?}: it takes {takes}\n", self.library);
-                // A closed stderr is no reason to fail.
-                let _ = std::io::stderr().write_all(warning.as_bytes());
-            })
+        let text = value.to_string_lossy();
+        let text = Some(trim(&text)).filter(|text| !text.is_empty())?;
+        parse(text)
+            .inspect_err(|takes| self.warn(format_args!("ignoring {name}={value:?}: it takes {takes}")))
             .ok()
+    }
+
+    pub fn warn(self, warning: impl Display) {
+        // A closed stderr is no reason to fail.
+        let _ = std::io::stderr().write_all(format!("{}: warning: {warning}\n", self.library).as_bytes());
+    }
+
+    fn read<T>(self, name: &str, parse: impl FnOnce(&str) -> Result<T, String>) -> Option<T> {
+        self.parsed(name, |text| parse(&text.to_ascii_lowercase()))
     }
 }
 
 /// Quotes go too: batch systems and `.env` files often leave them in.
-fn tidy(value: &str) -> String {
-    value.trim_matches(|c: char| c.is_whitespace() || c == '"' || c == '\'').to_ascii_lowercase()
+pub fn trim(value: &str) -> &str {
+    value.trim_matches(|c: char| c.is_whitespace() || c == '"' || c == '\'')
 }
 
 fn parse_number(text: &str, range: &RangeInclusive<i64>) -> Result<i64, String> {
@@ -106,6 +109,10 @@ mod tests {
     use super::*;
 
     const COLOURS: [(&str, u8); 2] = [("red", 1), ("green", 2)];
+
+    fn tidy(value: &str) -> String {
+        trim(value).to_ascii_lowercase()
+    }
 
     #[test]
     fn case_spaces_and_quotes_do_not_matter() {

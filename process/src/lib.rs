@@ -9,6 +9,8 @@ pub mod env;
 #[cfg(feature = "std")]
 pub mod fork;
 #[cfg(feature = "std")]
+pub mod memory;
+#[cfg(feature = "std")]
 pub mod sync;
 #[cfg(feature = "std")]
 pub mod thread;

@@ -157,8 +157,12 @@ impl hal::Device for AmdDevice {
         self.runtime()?.unpin(address)
     }
 
+    fn targets(&self) -> Vec<String> {
+        self.gpu.hardware().target_ids.clone()
+    }
+
     fn check_image(&self, image: &[u8]) -> Result<()> {
-        program::parse(image, self.gpu.hardware()).map(drop)
+        program::parse(image, &self.gpu.hardware().target_ids).map(drop)
     }
 
     fn load(&self, image: &[u8], imports: &[(&[u8], usize)]) -> Result<Box<dyn hal::Program>> {

@@ -49,6 +49,10 @@ impl hal::Platform for AmdPlatform {
         Image::parse(image).is_ok_and(|image| image.vendor() == Some(Vendor::Amd))
     }
 
+    fn check_image(&self, targets: &[String], image: &[u8]) -> Result<()> {
+        program::parse(image, targets).map(drop)
+    }
+
     /// A runtime that does not work must not keep the program from its other devices, so no failure is an error.
     fn start(&self) -> Result<Vec<Arc<dyn hal::Device>>> {
         let runtime = Runtime::start().map_err(|error| Error::Unavailable(error.to_string()))?;

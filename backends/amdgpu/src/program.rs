@@ -14,16 +14,15 @@ use crate::api;
 use crate::bindings::*;
 use crate::device::Gpu;
 use crate::kernel::AmdKernel;
-use crate::properties::Hardware;
 
 /// The kernels with which LLVM walks an image's init and fini arrays.
 const INIT: &[u8] = b"amdgcn.device.init";
 const FINI: &[u8] = b"amdgcn.device.fini";
 
 /// Reads an image and checks that a GPU can run it.
-pub fn parse(bytes: &[u8], hardware: &Hardware) -> Result<CodeObject> {
+pub fn parse(bytes: &[u8], target_ids: &[String]) -> Result<CodeObject> {
     Image::parse(bytes)
-        .and_then(|image| image.code_object_for(&hardware.target_ids))
+        .and_then(|image| image.code_object_for(target_ids))
         .map_err(|why| Error::InvalidImage(why.to_string()))
 }
 
@@ -41,7 +40,7 @@ pub struct AmdProgram {
 impl AmdProgram {
     pub fn load(gpu: &Arc<Gpu>, bytes: &[u8]) -> Result<Self> {
         gpu.health.check()?;
-        let CodeObject { kernels, globals } = parse(bytes, gpu.hardware())?;
+        let CodeObject { kernels, globals } = parse(bytes, &gpu.hardware().target_ids)?;
         let mut program = Self {
             gpu: gpu.clone(),
             image: bytes.into(),

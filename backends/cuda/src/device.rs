@@ -111,6 +111,10 @@ impl hal::Device for CudaDevice {
         pinning::unpin(self.context()?, address)
     }
 
+    fn targets(&self) -> Vec<String> {
+        vec![self.limits.capability.to_string()]
+    }
+
     fn check_image(&self, image: &[u8]) -> Result<()> {
         program::parse(image, self.limits.capability).map(drop)
     }

@@ -65,7 +65,7 @@ impl CudaKernel {
         self.limits.check(launch, self.parameters.as_deref())?;
         let shared_memory = self.make_room(shared_memory)?;
         if launch.cooperative {
-            self.check_cooperative(&launch.geometry)?;
+            hal::check_cooperative_grid(launch)?;
         }
         let (function, arguments) = (self.function, launch.arguments.pointers());
         let arguments = if arguments.is_empty() { std::ptr::null() } else { arguments.as_ptr() };
@@ -109,17 +109,6 @@ impl CudaKernel {
     }
 
     #[cold]
-    fn check_cooperative(&self, &Geometry { groups, group_size, shared_memory }: &Geometry) -> Result<()> {
-        let most = hal::Kernel::max_cooperative_groups(self, group_size, shared_memory)?;
-        let count: u128 = [groups.x, groups.y, groups.z].map(u128::from).iter().product();
-        if count > most.into() {
-            return Err(Error::launch(format_args!(
-                "it has {count} cooperative groups, and only {most} can run at once"
-            )));
-        }
-        Ok(())
-    }
-
     /// Lets the kernel have this much dynamic shared memory, which is within its limits.
     #[inline]
     fn make_room(&self, dynamic: usize) -> Result<u32> {

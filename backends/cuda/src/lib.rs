@@ -19,6 +19,7 @@ mod stream;
 use std::sync::Arc;
 
 use offload_hal::{self as hal, Error, Result};
+use offload_image::nvidia::Capability;
 use offload_image::{Image, Vendor};
 use offload_sys::ol_platform_backend_t;
 
@@ -43,6 +44,11 @@ impl hal::Platform for CudaPlatform {
 
     fn recognises(&self, image: &[u8]) -> bool {
         Image::parse(image).is_ok_and(|image| image.vendor() == Some(Vendor::Nvidia))
+    }
+
+    fn check_image(&self, targets: &[String], image: &[u8]) -> Result<()> {
+        let number: u32 = targets.first().and_then(|it| it.strip_prefix("sm_")?.parse().ok()).unwrap_or(0);
+        program::parse(image, Capability { major: number / 10, minor: number % 10 }).map(drop)
     }
 
     /// A driver that does not work must not keep the program from its other devices, so no failure is an error.

@@ -3,8 +3,9 @@
 use std::ffi::c_void;
 
 use offload_sys::ol_dimensions_t;
+use serde::{Deserialize, Serialize};
 
-use crate::{Address, Device, Event, Kernel};
+use crate::{Address, Device, Dimensions, Event, Kernel};
 
 #[derive(Clone, Copy)]
 pub enum Command<'a> {
@@ -44,7 +45,7 @@ pub struct Location<'a> {
 }
 
 /// Rows of `width` bytes, stacked into planes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Shape {
     pub width: usize,
     pub rows: usize,
@@ -54,7 +55,7 @@ pub struct Shape {
 }
 
 /// The distances in bytes between the starts of neighbouring rows and planes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Pitch {
     pub row: usize,
     pub plane: usize,
@@ -136,9 +137,11 @@ impl<'a> Launch<'a> {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Geometry {
+    #[serde(with = "Dimensions")]
     pub groups: ol_dimensions_t,
+    #[serde(with = "Dimensions")]
     pub group_size: ol_dimensions_t,
     pub shared_memory: usize,
 }

@@ -19,12 +19,15 @@ pub enum Error {
     InvalidLaunch(String),
     #[error("{0}")]
     InvalidValue(String),
-    /// A kernel did something illegal. Whichever call learns of it is not to blame.
+    /// A kernel did something illegal, or the device is lost. Whichever call learns of it is not to blame.
     #[error("{0}")]
     Fault(String),
     /// `code` is the vendor's own.
     #[error("{call} failed: {text}")]
     Vendor { call: &'static str, code: u32, text: String, kind: ol_errc_t },
+    /// One of the others, as a peer worded it.
+    #[error("{text}")]
+    Remote { kind: ol_errc_t, text: String },
     #[error("{0} is not supported")]
     Unsupported(&'static str),
     #[error("the process forked while this work was running, and the child did not inherit it")]
@@ -70,7 +73,7 @@ impl Error {
             Self::Compile(_) => ol_errc_t::COMPILE_FAILURE,
             Self::Link(_) => ol_errc_t::LINK_FAILURE,
             Self::InvalidValue(_) => ol_errc_t::INVALID_VALUE,
-            Self::Vendor { kind, .. } => *kind,
+            Self::Vendor { kind, .. } | Self::Remote { kind, .. } => *kind,
             Self::InvalidLaunch(_) => ol_errc_t::INVALID_ARGUMENT,
             Self::Unsupported(_) => ol_errc_t::UNSUPPORTED,
         }

@@ -2,7 +2,7 @@
 //!
 //! The core has checked handles, membership and bounds before a call arrives here, so a back end reports only
 //! what a caller cannot foresee. Objects that come back to a back end inside a [`Command`] are its own, and it
-//! may downcast them.
+//! may downcast them. The layout of the types that can be serialised is part of the remote protocol.
 
 mod arguments;
 mod command;
@@ -16,8 +16,9 @@ use std::sync::Arc;
 pub use arguments::OwnedArguments;
 pub use command::{Arguments, Command, Geometry, HostCall, Launch, Location, Pitch, Shape};
 pub use error::{Error, Result};
-pub use limits::{KernelLimits, check_cpu_launch};
+pub use limits::{KernelLimits, check_cooperative_grid, check_cpu_launch};
 use offload_sys::{ol_device_info_t, ol_dimensions_t, ol_kernel_parameter_t, ol_platform_backend_t};
+use serde::{Deserialize, Serialize};
 
 /// An address on a device. Only that device's back end dereferences it.
 pub type Address = usize;
@@ -31,12 +32,15 @@ pub trait Platform: Send + Sync {
     /// Whether some device of this family might load `image`. Must not load the driver.
     fn recognises(&self, image: &[u8]) -> bool;
 
+    /// [`Device::check_image`], for a device elsewhere that has these [`targets`](Device::targets). Must not load the driver.
+    fn check_image(&self, targets: &[String], image: &[u8]) -> Result<()>;
+
     /// Loads the driver and lists its devices. Having none is [`Error::Unavailable`], with the reason.
     fn start(&self) -> Result<Vec<Arc<dyn Device>>>;
 }
 
 /// The facts about a device that the core acts on.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Description {
     /// Unique among all devices; messages name the device by it.
     pub uid: String,
@@ -48,17 +52,25 @@ pub struct Description {
 }
 
 /// The answer to an info query.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub enum Value {
     Bool(bool),
     U32(u32),
     U64(u64),
     Word(usize),
-    Dimensions(ol_dimensions_t),
+    Dimensions(#[serde(with = "Dimensions")] ol_dimensions_t),
     Text(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Deserialize, Serialize)]
+#[serde(remote = "ol_dimensions_t")]
+pub struct Dimensions {
+    x: u32,
+    y: u32,
+    z: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum MemoryKind {
     Host,
     Device,
@@ -66,7 +78,7 @@ pub enum MemoryKind {
 }
 
 /// What a device sets aside for kernels, in bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Limit {
     /// For each thread.
     Stack,
@@ -79,6 +91,16 @@ pub trait Device: Any + Send + Sync {
 
     /// Answers the queries that [`Description`] does not; `None` if the back end has no value.
     fn property(&self, name: ol_device_info_t) -> Result<Option<Value>>;
+
+    /// Devices whose addresses may equal each other's, or the host's, have different numbers. The host's is 0.
+    fn address_space(&self) -> u32 {
+        0
+    }
+
+    /// The architectures whose code it runs, if its platform has more than one.
+    fn targets(&self) -> Vec<String> {
+        Vec::new()
+    }
 
     /// The vendor's handle for the context that this device's work runs in.
     fn native_context(&self) -> Result<usize> {
@@ -174,7 +196,7 @@ pub trait Event: Any + Send + Sync {
     fn milliseconds_since(&self, start: &dyn Event) -> Result<f64>;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub enum SymbolKind {
     Kernel,
     Global,
@@ -198,7 +220,7 @@ pub trait Program: Send + Sync {
     fn global(&self, name: &[u8]) -> Result<Option<Global>>;
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Global {
     pub address: Address,
     pub size: usize,

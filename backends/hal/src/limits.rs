@@ -1,11 +1,12 @@
 //! What back ends check before a launch, since a vendor's runtime has one error for all of it, or none.
 
 use offload_sys::{ol_dimensions_t, ol_kernel_parameter_t};
+use serde::{Deserialize, Serialize};
 
-use crate::{Error, Launch, Result};
+use crate::{Error, Geometry, Launch, Result};
 
 /// The limits of one kernel on one device.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct KernelLimits {
     /// The most groups along each axis.
     pub grid: [u32; 3],
@@ -44,6 +45,18 @@ impl KernelLimits {
         }
         Ok(threads)
     }
+}
+
+pub fn check_cooperative_grid(launch: &Launch<'_>) -> Result<()> {
+    let Geometry { groups, group_size, shared_memory } = launch.geometry;
+    let most = launch.kernel.max_cooperative_groups(group_size, shared_memory)?;
+    let count: u128 = [groups.x, groups.y, groups.z].map(u128::from).iter().product();
+    if count > most.into() {
+        return Err(Error::launch(format_args!(
+            "it has {count} cooperative groups, and only {most} can run at once"
+        )));
+    }
+    Ok(())
 }
 
 #[inline(always)]

@@ -54,7 +54,7 @@ impl hal::Device for CpuDevice {
     }
 
     fn check_image(&self, image: &[u8]) -> Result<()> {
-        program::parse(image)?.exports().map(drop).map_err(program::invalid)
+        program::check(image)
     }
 
     fn load(&self, image: &[u8], imports: &[(&[u8], usize)]) -> Result<Box<dyn hal::Program>> {

@@ -45,6 +45,10 @@ impl hal::Platform for CpuPlatform {
         program::parse(image).is_ok()
     }
 
+    fn check_image(&self, _targets: &[String], image: &[u8]) -> Result<()> {
+        program::check(image)
+    }
+
     fn start(&self) -> Result<Vec<Arc<dyn hal::Device>>> {
         if self.device_count == 0 {
             return Err(Error::Unavailable("OFFLOAD_HOST_DEVICES is 0".into()));

@@ -31,7 +31,11 @@ pub fn parse(bytes: &[u8]) -> Result<Elf<'_>> {
     Ok(elf)
 }
 
-pub fn invalid(why: impl ToString) -> Error {
+pub fn check(bytes: &[u8]) -> Result<()> {
+    parse(bytes)?.exports().map(drop).map_err(invalid)
+}
+
+fn invalid(why: impl ToString) -> Error {
     Error::InvalidImage(why.to_string())
 }
 

@@ -2,7 +2,7 @@
 
 use object::LittleEndian as LE;
 use object::elf::{self, FileHeader64, ProgramHeader64, Sym64};
-use object::read::elf::{FileHeader, ProgramHeader, SectionTable, Sym, SymbolTable};
+use object::read::elf::{Dyn, FileHeader, ProgramHeader, SectionTable, Sym, SymbolTable};
 
 use crate::{Architecture, Error};
 
@@ -70,6 +70,13 @@ impl<'a> Elf<'a> {
         let is_executable =
             self.dynamic_value(elf::DT_FLAGS_1).is_some_and(|flags| flags & elf::DF_1_PIE.0 != 0);
         self.header.e_type(LE) == elf::ET_DYN && !is_executable
+    }
+
+    /// The names of the shared libraries that the loader must find for it.
+    pub fn needed_libraries(&self) -> Vec<&'a [u8]> {
+        let entries = self.segments.iter().filter_map(|it| it.dynamic(LE, self.bytes).ok()?).flatten();
+        let needed = entries.filter(|entry| entry.d_tag(LE) == elf::DT_NEEDED);
+        needed.filter_map(|entry| self.dynamic_symbols.strings().get(entry.d_val(LE) as u32).ok()).collect()
     }
 
     /// The functions and variables that the image exports.

@@ -1,3 +1,17 @@
-//! Devices that live elsewhere.
+//! Devices that live elsewhere: in a child process, behind ssh, or on the other ranks of an MPI job.
+//!
+//! `client` is the back end and `server` its far end. They speak `protocol` over any `transport`.
 
-pub mod transport;
+mod client;
+mod entry;
+mod installation;
+mod libraries;
+mod mirrors;
+mod pages;
+mod protocol;
+mod server;
+mod transport;
+
+pub use client::RemotePlatform;
+pub use entry::Entry;
+pub use server::serve;

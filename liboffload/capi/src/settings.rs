@@ -1,10 +1,18 @@
 //! Every environment variable that liboffload reads. The `olInit` that starts the library reads them.
 
+use std::time::Duration;
+
 use offload_process::env::Environment;
+use offload_remote::Entry;
 use offload_sys::ol_platform_backend_t as Backend;
 
-const BACKENDS: [(&str, Backend); 4] =
-    [("host", Backend::HOST), ("cpu", Backend::HOST), ("cuda", Backend::CUDA), ("amdgpu", Backend::AMDGPU)];
+const BACKENDS: [(&str, Backend); 5] = [
+    ("remote", Backend::REMOTE),
+    ("host", Backend::HOST),
+    ("cpu", Backend::HOST),
+    ("cuda", Backend::CUDA),
+    ("amdgpu", Backend::AMDGPU),
+];
 
 #[derive(Clone)]
 pub struct Settings {
@@ -14,6 +22,9 @@ pub struct Settings {
     /// `None` allows them all.
     pub backends: Option<Vec<Backend>>,
     pub host_devices: usize,
+    pub peers: Vec<Entry>,
+    /// `None` waits for a silent peer for ever.
+    pub peer_timeout: Option<Duration>,
 }
 
 impl Settings {
@@ -25,6 +36,10 @@ impl Settings {
             force_blocking: env.switch("OFFLOAD_FORCE_BLOCKING").unwrap_or(false),
             backends: env.list("OFFLOAD_BACKENDS", &BACKENDS),
             host_devices: env.number("OFFLOAD_HOST_DEVICES", 0..=64).unwrap_or(4) as usize,
+            peers: env.parsed("OFFLOAD_REMOTE", Entry::parse_list).unwrap_or_default(),
+            peer_timeout: Some(env.number("OFFLOAD_REMOTE_TIMEOUT", 0..=86_400_000).unwrap_or(1500))
+                .filter(|&milliseconds| milliseconds > 0)
+                .map(|milliseconds| Duration::from_millis(milliseconds as u64)),
         }
     }
 }

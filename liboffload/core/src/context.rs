@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use offload_hal::{Address, MemoryKind};
 use offload_process::sync::Mutex;
 
-use crate::memory::{Allocation, Block, Directory, Owner, Pool, Use};
+use crate::memory::{Allocation, Block, Directory, Owner, Pool, Space, Use};
 use crate::work::Work;
 use crate::{Device, Error, Result};
 
@@ -15,6 +15,7 @@ const STRICTEST_ALIGNMENT: usize = 1 << 30;
 
 pub struct Context {
     pub(crate) id: u64,
+    space: Space,
     members: Vec<Member>,
     /// Queues that were dropped with work left, which may still use this context's memory.
     retired: Mutex<Vec<Arc<Work>>>,
@@ -41,7 +42,12 @@ impl Context {
             pools: [MemoryKind::Host, MemoryKind::Device, MemoryKind::Managed]
                 .map(|kind| Pool::new(Owner { context: id, device: device.clone(), kind })),
         };
-        Ok(Self { id, members: devices.iter().map(member).collect(), retired: Mutex::default() })
+        Ok(Self {
+            id,
+            space: first.space,
+            members: devices.iter().map(member).collect(),
+            retired: Mutex::default(),
+        })
     }
 
     #[inline]
@@ -103,7 +109,9 @@ impl Context {
     /// The live block that holds `address`, and the size that was asked for it.
     #[inline]
     fn block<'a>(&self, directory: &'a Directory, address: Address) -> Result<(Block<'a>, usize)> {
-        let Some(block) = directory.block(address) else { return Err(Error::NotAllocated(address).into()) };
+        let Some(block) = directory.block_seen_from(self.space, address) else {
+            return Err(Error::NotAllocated(address).into());
+        };
         let owner = block.owner();
         match block.usage() {
             Use::Live(size) if address - block.base >= size => Err(Error::NotAllocated(address).into()),
@@ -117,7 +125,7 @@ impl Context {
     /// Whether `device` can use the whole range. Of memory that no context has, the back end is the judge.
     pub fn is_accessible(&self, device: &Device, address: Address, size: usize) -> Result<bool> {
         self.member(device)?;
-        if Directory::now().block(address).is_none() {
+        if Directory::now().block_seen_from(self.space, address).is_none() {
             return device.can_access(address, size);
         }
         Ok(self.allocation(address).is_ok_and(|allocation| {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use offload_hal::{self as hal, Description, Limit, Value};
 use offload_sys::{ol_device_info_t, ol_platform_backend_t};
 
-use crate::memory::with_room;
+use crate::memory::{Space, with_room};
 use crate::registration::Registrations;
 use crate::{Error, Result};
 
@@ -12,12 +12,19 @@ pub struct Device {
     pub(crate) hal: Arc<dyn hal::Device>,
     pub(crate) backend: ol_platform_backend_t,
     pub(crate) registrations: Registrations,
+    pub(crate) space: Space,
     description: Description,
 }
 
 impl Device {
     pub fn new(backend: ol_platform_backend_t, hal: Arc<dyn hal::Device>) -> Self {
-        Self { description: hal.description().clone(), hal, backend, registrations: Registrations::default() }
+        Self {
+            description: hal.description().clone(),
+            space: Space(hal.address_space()),
+            hal,
+            backend,
+            registrations: Registrations::default(),
+        }
     }
 
     #[inline]

@@ -55,7 +55,7 @@ impl Program {
 
     pub fn global(self: &Arc<Self>, name: &[u8]) -> Result<Global> {
         let (hal, name) = self.found("global variable", name, self.hal.global(name))?;
-        self.known_globals.add(&self.hal, &hal, name.clone());
+        self.known_globals.add(self.device.space, &self.hal, &hal, name.clone());
         Ok(Global { hal, name, program: self.clone() })
     }
 

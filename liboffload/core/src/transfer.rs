@@ -2,7 +2,7 @@
 
 use offload_hal::{Address, Command, Location, MemoryKind, Shape};
 
-use crate::memory::{Block, Directory, Use, program_holding};
+use crate::memory::{Block, Directory, Space, Use, program_holding};
 use crate::work::Resource;
 use crate::{Device, Error, Queue, Result};
 
@@ -47,25 +47,40 @@ impl<'a> Place<'a> {
         self.accelerator().is_none_or(|owner| owner == device || device.hal.reaches(&*owner.hal))
     }
 
-    /// Memory that the library knows nothing about passes: it is the caller's own.
+    #[inline]
+    fn space(self) -> Space {
+        self.device.map_or(Space::HOST, |device| device.space)
+    }
+
+    /// Memory that the library knows nothing about passes: it is the caller's own. `other` is the copy's other end.
     #[inline(always)]
     fn check<'d>(
         self,
         side: &'static str,
         size: usize,
+        other: Self,
         queue: Option<&Queue>,
         directory: &'d Directory,
     ) -> Result<Needed<'d>> {
-        let address = self.address;
-        let Some(block) = directory.block(address) else {
-            if size > isize::MAX as usize || address.checked_add(size).is_none() {
-                return Err(Error::Overflow(side).into());
+        let (address, space) = (self.address, self.space());
+        let block = match directory.block(space, address) {
+            Some(block) => block,
+            None => {
+                if size > isize::MAX as usize || address.checked_add(size).is_none() {
+                    return Err(Error::Overflow(side).into());
+                }
+                let may_be_global =
+                    self.device.is_some() || queue.is_some_and(|queue| queue.device.description().is_host);
+                if may_be_global
+                    && let Some(program) = program_holding(side, side != SOURCE, space, address, size)?
+                {
+                    return Ok(Needed::Program(program));
+                }
+                let Some(block) = self.block_elsewhere(other, queue, directory) else {
+                    return Ok(Needed::Nothing);
+                };
+                block
             }
-            let may_be_global =
-                self.device.is_some() || queue.is_some_and(|queue| queue.device.description().is_host);
-            let program =
-                if may_be_global { program_holding(side, side != SOURCE, address, size)? } else { None };
-            return Ok(program.map_or(Needed::Nothing, Needed::Program));
         };
         let (owner, offset) = (block.owner(), address - block.base);
         let object = || format!("the allocation at {:#x}", block.base);
@@ -88,6 +103,23 @@ impl<'a> Place<'a> {
         };
         Err(problem.into())
     }
+
+    /// The block in another address space that this most likely means, whether rightly or not.
+    #[inline(always)]
+    fn block_elsewhere<'d>(
+        self,
+        other: Self,
+        queue: Option<&Queue>,
+        directory: &'d Directory,
+    ) -> Option<Block<'d>> {
+        if self.space() != Space::HOST {
+            return directory.block(Space::HOST, self.address);
+        }
+        let far = other.space().max(queue.map_or(Space::HOST, |queue| queue.device.space));
+        let block = (far != Space::HOST).then(|| directory.block(far, self.address))?;
+        // The host may well have memory of its own at the same address.
+        block.filter(|_| !offload_process::memory::is_mapped(self.address, 1))
+    }
 }
 
 /// With no queue, returns when the copy is done.
@@ -100,8 +132,8 @@ pub unsafe fn copy(queue: Option<&Queue>, to: Place<'_>, from: Place<'_>, size: 
         return Ok(());
     }
     let directory = Directory::now();
-    let written = to.check("destination", size, queue, &directory)?;
-    let read = from.check(SOURCE, size, queue, &directory)?;
+    let written = to.check("destination", size, from, queue, &directory)?;
+    let read = from.check(SOURCE, size, to, queue, &directory)?;
     let command = Command::Copy { to: to.location(), from: from.location(), size };
     // SAFETY: checked above, or promised.
     unsafe {
@@ -126,10 +158,10 @@ pub unsafe fn copy_strided(
         return Ok(());
     }
     let directory = Directory::now();
-    let check = |side, place: Place<'_>, pitch| {
-        place.check(side, shape.span(pitch).ok_or(Error::Overflow(side))?, queue, &directory)
+    let check = |side, place: Place<'_>, other, pitch| {
+        place.check(side, shape.span(pitch).ok_or(Error::Overflow(side))?, other, queue, &directory)
     };
-    let (written, read) = (check("destination", to, shape.to)?, check(SOURCE, from, shape.from)?);
+    let (written, read) = (check("destination", to, from, shape.to)?, check(SOURCE, from, to, shape.from)?);
     let command = Command::StridedCopy { to: to.location(), from: from.location(), shape };
     // SAFETY: checked above, or promised.
     unsafe {
@@ -154,8 +186,8 @@ pub unsafe fn fill(queue: &Queue, address: Address, pattern: &[u8], size: usize)
         return Ok(());
     }
     let directory = Directory::now();
-    let resource =
-        Place { address, device: Some(&queue.device) }.check("fill", size, Some(queue), &directory)?;
+    let place = Place { address, device: Some(&queue.device) };
+    let resource = place.check("fill", size, place, Some(queue), &directory)?;
     // SAFETY: checked above, or promised.
     let filled = unsafe { queue.submit(Command::Fill { address, pattern, size }) };
     filled.map_err(queue.device.cannot(format_args!("fill {size} bytes at {address:#x}")))?;
@@ -166,12 +198,13 @@ pub unsafe fn fill(queue: &Queue, address: Address, pattern: &[u8], size: usize)
 /// A range that cannot move is no error.
 pub fn prefetch(queue: &Queue, address: Address, size: usize, to_host: bool) -> Result<()> {
     let directory = Directory::now();
-    let may_move = directory.block(address).is_none_or(|block| block.owner().kind == MemoryKind::Managed);
+    let block = directory.block_seen_from(queue.device.space, address);
+    let may_move = block.is_none_or(|block| block.owner().kind == MemoryKind::Managed);
     if size == 0 || !may_move || queue.device.description().is_host {
         return Ok(());
     }
     let place = Place { address, device: Some(&queue.device) };
-    let Ok(resource) = place.check(SOURCE, size, Some(queue), &directory) else { return Ok(()) };
+    let Ok(resource) = place.check(SOURCE, size, place, Some(queue), &directory) else { return Ok(()) };
     // SAFETY: a prefetch changes no memory's contents.
     let hinted = unsafe { queue.submit(Command::Prefetch { address, size, to_host }) };
     hinted.map_err(queue.device.cannot(format_args!("prefetch {size} bytes at {address:#x}")))?;

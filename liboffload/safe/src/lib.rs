@@ -21,7 +21,7 @@ pub use context::{Allocation, Context, MemoryKind};
 pub use device::{Backend, Device, LaunchLimits, Limit, Platform};
 pub use error::{Code, Error, Result};
 pub use kernel::{Grid, Kernel, Parameter, WordPassing};
-pub use library::Library;
+pub use library::{Library, Transport, serve};
 pub use offload_sys as sys;
 pub use program::{Global, Import, InitialValue, Program};
 pub use queue::{Event, Queue};

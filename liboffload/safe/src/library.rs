@@ -1,3 +1,4 @@
+pub use offload_sys::ol_transport_t as Transport;
 use offload_sys::*;
 
 use crate::error::check;
@@ -42,6 +43,12 @@ impl Library {
         }?;
         Ok(handles.into_iter().map(Device).collect())
     }
+}
+
+/// Becomes the far end of remote devices, until the client leaves and the process ends.
+pub fn serve(transport: Transport) -> Result<()> {
+    // SAFETY: it takes no pointers.
+    unsafe { check(olServe(transport)) }
 }
 
 impl Drop for Library {

@@ -155,6 +155,18 @@ pub const OL_INIT_ARGS_INIT: ol_init_args_t =
     ol_init_args_t { size: size_of::<ol_init_args_t>(), num_platforms: 0, platforms: ptr::null() };
 
 enumeration! {
+    /// (Extension) The way by which a server reaches its client.
+    ol_transport_t, "OL_TRANSPORT_" {
+        /// Standard input and output, as under ssh.
+        STREAMS = 0,
+        /// Memory that the parent process shares through standard input. Only the CPU is offered.
+        LOCAL = 1,
+        /// The MPI job that the process is part of.
+        MPI = 2,
+    }
+}
+
+enumeration! {
     /// The properties of a platform.
     ol_platform_info_t, "OL_PLATFORM_INFO_" {
         /// `char[]`: The platform's name.
@@ -732,6 +744,18 @@ unsafe extern "C" {
     pub fn olPlatformRegisterRPCCallbackWithCodeLoc(
         platform: ol_platform_handle_t,
         callback: ol_platform_rpc_cb_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Turns this process into the far end of remote devices, as `offload serve` does.
+    /// It runs any code that the client sends.
+    ///
+    /// It takes over the standard streams and the fault signals, and ends the process when the
+    /// client leaves. It returns only an error.
+    pub fn olServe(transport: ol_transport_t) -> ol_result_t;
+    /// [`olServe`], with the place in the caller's source.
+    pub fn olServeWithCodeLoc(
+        transport: ol_transport_t,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
 

@@ -12,6 +12,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Parser;
+use offload::Transport;
 // Defines the `ol*` symbols that the `offload` crate calls.
 use offload_capi as _;
 
@@ -40,12 +41,26 @@ enum Action {
         #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
         command: Vec<OsString>,
     },
+    /// Be the far end of remote devices, on standard input and output. OFFLOAD_REMOTE starts this for you
+    Serve {
+        /// Serve the other ranks of this MPI job
+        #[arg(long)]
+        mpi: bool,
+        /// Serve the parent process, through the memory that it shares
+        #[arg(long, hide = true, conflicts_with = "mpi")]
+        local: bool,
+    },
 }
 
 fn main() -> ExitCode {
     match Action::parse() {
         Action::Devices { json } => show(devices::report(json)),
         Action::Inspect { file, json } => show(inspect::report(&file, json)),
+        Action::Serve { mpi, local } => {
+            let plain = if local { Transport::LOCAL } else { Transport::STREAMS };
+            let served = offload::serve(if mpi { Transport::MPI } else { plain });
+            served.map_or_else(|error| fail(&error.into(), ExitCode::FAILURE), |()| ExitCode::SUCCESS)
+        }
         Action::Run { command } => {
             let (program, args) = command.split_first().expect("clap requires a program");
             let run::Failure { error, status } = run::exec(program, args);

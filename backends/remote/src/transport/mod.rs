@@ -1,6 +1,11 @@
 //! The ways by which bytes get to the other end. Each is a reliable stream in both directions.
 
+pub mod local;
 pub mod mpi;
+mod process;
+mod ring;
+pub mod ssh;
+pub mod streams;
 
 use std::fs::File;
 use std::io::{self, IoSlice};

@@ -3,7 +3,7 @@ use std::ffi::{c_uint, c_void};
 use offload_sys::*;
 
 use crate::objects::PLATFORMS;
-use crate::{Error, Info, Result, lifecycle};
+use crate::{Error, Info, Result, backends, lifecycle};
 
 pub unsafe fn init(arguments: *const ol_init_args_t) -> Result<()> {
     lifecycle::acquire(|| {
@@ -65,4 +65,11 @@ pub fn platform_register_rpc_callback(
 ) -> Result<()> {
     let name = PLATFORMS.get(handle)?.platform.name().to_owned();
     Err(Error::new(ol_errc_t::UNSUPPORTED, format_args!("platform {name} has no RPC server")))
+}
+
+pub fn serve(transport: ol_transport_t) -> Result<()> {
+    if transport.name().is_none() {
+        return Err(Error::unknown_enumerator("ol_transport_t", transport.0));
+    }
+    Err(Error::new(ol_errc_t::BACKEND_FAILURE, format_args!("cannot serve: {}", backends::serve(transport))))
 }

@@ -18,6 +18,7 @@ show_as_debug!(
     ol_symbol_handle_t,
     ol_errc_t,
     ol_platform_backend_t,
+    ol_transport_t,
     ol_device_type_t,
     ol_device_limit_t,
     ol_device_fp_capability_flags_t,

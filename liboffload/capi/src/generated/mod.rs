@@ -151,6 +151,25 @@ pub unsafe extern "C" fn olPlatformRegisterRPCCallbackWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn olServe(transport: ol_transport_t) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olServeWithCodeLoc(transport, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olServeWithCodeLoc(
+    transport: ol_transport_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || api::serve(transport);
+        let describe = |_| Fields::default().value("Transport", transport).finish();
+        call("olServe", code_location, false, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn olGetPlatformInfo(
     platform: ol_platform_handle_t,
     prop_name: ol_platform_info_t,

@@ -1,4 +1,4 @@
-//! Every slab in the process, by address.
+//! Every slab in the process, by address space and address.
 //!
 //! Each copy reads it and only a new or released slab writes it, so writers replace it whole. Slabs grow with
 //! use, which keeps it to a few entries per gigabyte.
@@ -8,10 +8,11 @@ use std::sync::Arc;
 use arc_swap::{ArcSwapOption, Guard};
 use offload_hal::Address;
 
+use super::Space;
 use super::slab::{Block, Slab};
 
-/// Sorted. The base is repeated so that a search stays in one array.
-type Slabs = Vec<(Address, Arc<Slab>)>;
+/// Sorted. The position is repeated so that a search stays in one array.
+type Slabs = Vec<((Space, Address), Arc<Slab>)>;
 
 static SLABS: ArcSwapOption<Slabs> = ArcSwapOption::const_empty();
 
@@ -25,23 +26,30 @@ impl Directory {
     }
 
     #[inline]
-    pub fn block(&self, address: Address) -> Option<Block<'_>> {
+    pub fn block(&self, space: Space, address: Address) -> Option<Block<'_>> {
         let slabs = self.0.as_deref()?;
-        let after = slabs.partition_point(|&(base, _)| base <= address);
-        slabs[..after].last()?.1.block_at(address)
+        let after = slabs.partition_point(|&(start, _)| start <= (space, address));
+        slabs[..after].last().filter(|((own, _), _)| *own == space)?.1.block_at(address)
+    }
+
+    /// The same, or else the block in the host's space, where every device's host and managed memory is.
+    #[inline]
+    pub fn block_seen_from(&self, space: Space, address: Address) -> Option<Block<'_>> {
+        self.block(space, address).or_else(|| self.block(Space::HOST, address))
     }
 }
 
 pub fn insert(slab: &Arc<Slab>) {
-    edit(|slabs| {
-        slabs.insert(slabs.partition_point(|&(base, _)| base < slab.base), (slab.base, slab.clone()))
-    });
+    let start = slab.start();
+    edit(|slabs| slabs.insert(slabs.partition_point(|&(other, _)| other < start), (start, slab.clone())));
 }
 
 pub fn remove(mut gone: Vec<Arc<Slab>>) {
     if !gone.is_empty() {
-        gone.sort_unstable_by_key(|slab| slab.base);
-        edit(|slabs| slabs.retain(|(base, _)| gone.binary_search_by_key(base, |slab| slab.base).is_err()));
+        gone.sort_unstable_by_key(|slab| slab.start());
+        edit(|slabs| {
+            slabs.retain(|(start, _)| gone.binary_search_by_key(start, |slab| slab.start()).is_err())
+        });
     }
 }
 

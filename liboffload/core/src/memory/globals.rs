@@ -6,6 +6,7 @@ use std::sync::{Arc, RwLock};
 use offload_hal::{self as hal, Address};
 use offload_process::sync::{Mutex, unpoisoned};
 
+use super::Space;
 use crate::work::Resource;
 use crate::{Error, Result};
 
@@ -16,22 +17,22 @@ struct Known {
     program: Arc<dyn hal::Program>,
 }
 
-static GLOBALS: RwLock<BTreeMap<Address, Known>> = RwLock::new(BTreeMap::new());
+static GLOBALS: RwLock<BTreeMap<(Space, Address), Known>> = RwLock::new(BTreeMap::new());
 
 /// One program's part of the record, withdrawn when this is dropped.
 #[derive(Default)]
-pub struct KnownGlobals(Mutex<Vec<Address>>);
+pub struct KnownGlobals(Mutex<Vec<(Space, Address)>>);
 
 impl KnownGlobals {
-    pub fn add(&self, program: &Arc<dyn hal::Program>, global: &hal::Global, name: String) {
-        let mut globals = unpoisoned(GLOBALS.write());
+    pub fn add(&self, space: Space, program: &Arc<dyn hal::Program>, global: &hal::Global, name: String) {
+        let (start, mut globals) = ((space, global.address), unpoisoned(GLOBALS.write()));
         // Of two names for one address, the larger one counts.
-        if global.size > globals.get(&global.address).map_or(0, |known| known.size) {
+        if global.size > globals.get(&start).map_or(0, |known| known.size) {
             globals.insert(
-                global.address,
+                start,
                 Known { size: global.size, is_writable: global.is_writable, name, program: program.clone() },
             );
-            self.0.lock().push(global.address);
+            self.0.lock().push(start);
         }
     }
 }
@@ -39,8 +40,8 @@ impl KnownGlobals {
 impl Drop for KnownGlobals {
     fn drop(&mut self) {
         let mut globals = unpoisoned(GLOBALS.write());
-        for address in self.0.lock().iter() {
-            globals.remove(address);
+        for start in self.0.lock().iter() {
+            globals.remove(start);
         }
     }
 }
@@ -54,11 +55,15 @@ pub fn lock_all() -> impl Sized {
 pub fn program_holding(
     side: &'static str,
     writes: bool,
+    space: Space,
     address: Address,
     size: usize,
 ) -> Result<Option<Resource>> {
     let globals = unpoisoned(GLOBALS.read());
-    let holder = globals.range(..=address).next_back().map(|(start, known)| (address - start, known));
+    let holder = globals
+        .range((space, 0)..=(space, address))
+        .next_back()
+        .map(|((_, start), known)| (address - start, known));
     let Some((offset, known)) = holder.filter(|(offset, known)| *offset < known.size) else {
         return Ok(None);
     };

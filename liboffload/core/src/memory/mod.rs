@@ -26,6 +26,14 @@ pub fn lock_all_memory() -> impl Sized {
     (pool::lock_all(), globals::lock_all())
 }
 
+/// Addresses are unique only within one of these.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Space(pub u32);
+
+impl Space {
+    pub const HOST: Self = Self(0);
+}
+
 pub struct Allocation {
     pub base: Address,
     pub size: usize,
@@ -39,4 +47,10 @@ pub(crate) struct Owner {
     pub context: u64,
     pub device: Arc<Device>,
     pub kind: MemoryKind,
+}
+
+impl Owner {
+    fn space(&self) -> Space {
+        if self.kind == MemoryKind::Device { self.device.space } else { Space::HOST }
+    }
 }

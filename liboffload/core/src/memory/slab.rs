@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use offload_hal::{self as hal, Address};
 
-use super::Owner;
+use super::{Owner, Space};
 
 const NEVER: usize = 0;
 const FREED: usize = usize::MAX;
@@ -30,6 +30,10 @@ impl Slab {
         let base = owner.device.hal.allocate(owner.kind, layout)?;
         let sizes = (0..blocks).map(|_| AtomicUsize::new(NEVER)).collect();
         Ok(Self { base, layout, key, owner: owner.clone(), block_size: block.size(), sizes })
+    }
+
+    pub fn start(&self) -> (Space, Address) {
+        (self.owner.space(), self.base)
     }
 
     pub fn blocks(&self) -> usize {

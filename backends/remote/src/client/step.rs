@@ -1,0 +1,294 @@
+//! A command, as the orders and the work on this side that carry it out.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use offload_hal::{Address, Command, HostCall, Launch, Location, Result, Shape};
+use smallvec::SmallVec;
+
+use super::device::{RemoteDevice, Target};
+use super::lane::{After, Landing, LaneRef};
+use super::memory::Home;
+use super::program::RemoteKernel;
+use super::queue::{Mark, Position, RemoteEvent};
+use crate::pages;
+use crate::protocol::{self, Exchange, Order, Piece, Place, Request, packed, pieces};
+
+/// A larger transfer is sent by another thread than the one that submits it.
+const BRIEF_TRANSFER: usize = 256 << 10;
+
+pub enum Step {
+    Far(Order, SmallVec<[u8; 128]>),
+    Write {
+        far: Address,
+        near: Address,
+        shape: Shape,
+    },
+    Read {
+        near: Address,
+        far: Address,
+        shape: Shape,
+    },
+    /// These wait for all that is ahead of them.
+    Near(Near),
+    Wait(Position),
+    Mark(Mark),
+    Nothing,
+}
+
+pub enum Near {
+    Copy {
+        to: Address,
+        from: Address,
+        shape: Shape,
+    },
+    Fill {
+        address: Address,
+        pattern: Box<[u8]>,
+        size: usize,
+    },
+    Call(HostCall),
+    /// A transfer of another peer's.
+    Elsewhere(Target, Box<Step>),
+    Exchange {
+        to: (Target, Address),
+        from: (Target, Address),
+        shape: Shape,
+    },
+}
+
+/// Where one end of a copy is.
+enum End<'a> {
+    Near(Address),
+    Shared(Address),
+    Far(&'a Target, Address),
+}
+
+impl<'a> End<'a> {
+    #[inline]
+    fn of(own: &'a Target, Location { address, device }: Location<'a>) -> Self {
+        let far = device
+            .map(|it| &RemoteDevice::of(it).expect("the core names only devices that are reached").target);
+        match (far.unwrap_or(own).peer.memory.home_of(address, far.is_some()), far) {
+            (Some(Home::Shared), _) => Self::Shared(address),
+            (None, Some(far)) => Self::Far(far, address),
+            _ => Self::Near(address),
+        }
+    }
+
+    /// How the server of `own` names it, if that has it.
+    #[inline]
+    fn place(&self, own: &Target) -> Option<Place> {
+        match *self {
+            Self::Shared(address) => Some(Place { address, device: None }),
+            Self::Far(far, address) if Arc::ptr_eq(&far.peer, &own.peer) => {
+                Some(Place { address, device: Some(far.index) })
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Step {
+    #[inline]
+    pub fn of(target: &Target, command: Command<'_>) -> Result<Self> {
+        target.peer.wire.check_process()?;
+        let is_near = |address| target.peer.memory.home_of(address, true) == Some(Home::Near);
+        Ok(match command {
+            Command::Launch(launch) => Self::launch(target, launch)?,
+            Command::Copy { to, from, size } => Self::copy(target, to, from, Shape::range(size)),
+            Command::StridedCopy { to, from, shape } => Self::copy(target, to, from, *shape),
+            Command::Fill { address, pattern, size } if is_near(address) => {
+                Self::Near(Near::Fill { address, pattern: pattern.into(), size })
+            }
+            Command::Fill { address, pattern, size } => {
+                Self::Far(Order::Fill { address, size }, pattern.into())
+            }
+            Command::Prefetch { address, size, to_host } if target.peer.memory.is_adopted(address) => {
+                Self::Far(Order::Prefetch { address, size, to_host }, SmallVec::new())
+            }
+            Command::Prefetch { .. } => Self::Nothing,
+            Command::Wait(event) => Self::Wait(RemoteEvent::of(event).position()?),
+            Command::HostCall(call) => Self::Near(Near::Call(call)),
+        })
+    }
+
+    #[inline]
+    fn launch(target: &Target, launch: &Launch<'_>) -> Result<Self> {
+        let Launch { geometry, cooperative, word_arguments, float_arguments, .. } = *launch;
+        let (kernel, mut sizes, mut values) =
+            (RemoteKernel::checked(launch)?, SmallVec::new(), SmallVec::new());
+        for value in launch.arguments.values() {
+            sizes.push(value.len() as u32);
+            values.extend_from_slice(value);
+        }
+        target.peer.memory.mirror_what_is_named(target, launch.arguments)?;
+        let launch =
+            protocol::Launch { kernel, geometry, cooperative, word_arguments, float_arguments, sizes };
+        Ok(Self::Far(Order::Launch(launch), values))
+    }
+
+    #[inline]
+    fn copy(own: &Target, to: Location<'_>, from: Location<'_>, shape: Shape) -> Self {
+        let (to, from) = (End::of(own, to), End::of(own, from));
+        if let Some((to, from)) = to.place(own).zip(from.place(own)) {
+            let order = match shape {
+                Shape { width: size, rows: 1, planes: 1, .. } => Order::Copy { to, from, size },
+                _ => Order::CopyBox { to, from, shape: Box::new(shape) },
+            };
+            return Self::Far(order, SmallVec::new());
+        }
+        let on =
+            |target: &Target, step| match Arc::ptr_eq(&target.peer, &own.peer) && target.index == own.index {
+                true => step,
+                false => Self::Near(Near::Elsewhere(target.clone(), Box::new(step))),
+            };
+        match (to, from) {
+            (End::Far(taker, to), End::Far(giver, from)) => {
+                Self::Near(Near::Exchange { to: (taker.clone(), to), from: (giver.clone(), from), shape })
+            }
+            (End::Far(target, far), End::Near(near) | End::Shared(near)) => {
+                on(target, Self::Write { far, near, shape })
+            }
+            (End::Near(near) | End::Shared(near), End::Far(target, far)) => {
+                on(target, Self::Read { near, far, shape })
+            }
+            (End::Near(to) | End::Shared(to), End::Near(from) | End::Shared(from)) => {
+                Self::Near(Near::Copy { to, from, shape })
+            }
+        }
+    }
+
+    /// Whether the thread that submits it can take it, and still not wait. Fails if the lane has.
+    #[inline]
+    pub fn is_brief(&self, lane: LaneRef<'_>) -> Result<bool> {
+        let (after, bytes) = match self {
+            Self::Far(_, payload) => (self.after(lane), payload.len()),
+            Self::Write { shape, .. } | Self::Read { shape, .. } => {
+                (self.after(lane), shape.width.saturating_mul(shape.rows).saturating_mul(shape.planes))
+            }
+            Self::Near(_) => (After::Nothing, usize::MAX),
+            Self::Wait(position) if !matches!(position.is_reached(), Ok(true)) => {
+                (After::Nothing, usize::MAX)
+            }
+            Self::Wait(_) | Self::Mark(_) | Self::Nothing => (After::Nothing, 0),
+        };
+        let is_small = bytes <= BRIEF_TRANSFER || matches!(self, Self::Far(..));
+        Ok(lane.has_room(&after, if is_small { bytes } else { 0 })? && is_small)
+    }
+
+    /// The program's memory is read when an order is sent, so whatever is to write it first must be over.
+    #[inline]
+    fn after(&self, lane: LaneRef<'_>) -> After {
+        match *self {
+            Self::Far(Order::Launch(_), _) if lane.wire.mirrors.is_used() => After::Landings(0..usize::MAX),
+            Self::Write { near, shape, .. } => {
+                let source = near..near + shape.span(shape.from).unwrap_or(0);
+                if lane.wire.mirrors.overlap(source.clone()) {
+                    After::Everything
+                } else {
+                    After::Landings(source)
+                }
+            }
+            _ => After::Nothing,
+        }
+    }
+
+    /// Returns when its orders have been sent.
+    ///
+    /// # Safety
+    /// The memory that its command named is valid until they are over, or the connection has ended.
+    #[inline]
+    pub unsafe fn take(self, lane: LaneRef<'_>) -> Result<()> {
+        let after = self.after(lane);
+        match self {
+            Self::Far(order, payload) => {
+                if let After::Landings(_) = after {
+                    lane.wait_for_room(&after)?;
+                    lane.wire
+                        .mirrors
+                        .send_changes(|address, patch| lane.wire.send(&Request::Patch(address), patch))?;
+                }
+                lane.send(order, &payload, Landing::Nowhere)
+            }
+            // SAFETY: as promised.
+            Self::Write { far, near, shape } => unsafe { write(lane, &after, far, near, shape) },
+            Self::Read { near, far, shape } => {
+                pieces(shape).try_for_each(|piece| read(lane, near, far, piece))
+            }
+            // SAFETY: as promised.
+            Self::Near(work) => lane.finish().and_then(|()| unsafe { work.run() }),
+            Self::Wait(position) => position.wait(),
+            Self::Mark(mark) => mark.place(lane),
+            Self::Nothing => Ok(()),
+        }
+    }
+}
+
+/// # Safety
+/// The source is valid.
+unsafe fn write(lane: LaneRef<'_>, after: &After, far: Address, near: Address, whole: Shape) -> Result<()> {
+    lane.wait_for_room(after)?;
+    pieces(whole).try_for_each(|piece| {
+        let (to, from) = (far + piece.to, near + piece.from);
+        let send = |order, payload: &[u8]| lane.send(order, payload, Landing::Nowhere);
+        if piece.is_one_row() {
+            // SAFETY: as promised.
+            return send(Order::Write(to), unsafe { pages::bytes(from, piece.size()) });
+        }
+        let (mut rows, pitch) = (vec![0; piece.size()], packed(&piece.shape));
+        // SAFETY: as promised, and the buffer holds the packed rows.
+        unsafe {
+            Shape { to: pitch, ..piece.shape }.copy_on_host(rows.as_mut_ptr().expose_provenance(), from)
+        };
+        send(Order::WriteBox(to, Box::new(Shape { from: pitch, ..piece.shape })), &rows)
+    })
+}
+
+fn read(lane: LaneRef<'_>, near: Address, far: Address, piece: Piece) -> Result<()> {
+    let (to, from, size, pitch) = (near + piece.to, far + piece.from, piece.size(), packed(&piece.shape));
+    if piece.is_one_row() {
+        return lane.send(Order::Read { address: from, size }, &[], Landing::Range(to, size));
+    }
+    let order = Order::ReadBox(from, Box::new(Shape { to: pitch, ..piece.shape }));
+    lane.send(order, &[], Landing::Box(to, Box::new(Shape { from: pitch, ..piece.shape })))
+}
+
+impl Near {
+    /// # Safety
+    /// The memory that it names is valid.
+    #[cold]
+    unsafe fn run(self) -> Result<()> {
+        // SAFETY: as promised.
+        unsafe {
+            match self {
+                Self::Copy { to, from, shape } => shape.copy_on_host(to, from),
+                Self::Fill { address, pattern, size } => {
+                    pages::bytes_mut(address, size)
+                        .chunks_mut(pattern.len())
+                        .for_each(|it| it.copy_from_slice(&pattern));
+                }
+                Self::Call(call) => (call.function)(std::ptr::with_exposed_provenance_mut(call.data)),
+                Self::Elsewhere(target, step) => target.execute(*step)?,
+                Self::Exchange { to, from, shape } => exchange(to, from, shape)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A copy from one server straight to another.
+fn exchange((taker, to): (Target, Address), (giver, from): (Target, Address), shape: Shape) -> Result<()> {
+    static EXCHANGES: AtomicU32 = AtomicU32::new(0);
+    let tag = (EXCHANGES.fetch_add(1, Ordering::Relaxed) % 32_000) as u16;
+    let half = |other: &Target, address| {
+        let rank = other.peer.wire.connection.rank().expect("only ranks reach each other");
+        Exchange { rank, tag, address, size: shape.width }
+    };
+    let (taking, giving) = (taker.lane()?, giver.lane()?);
+    for (there, here) in shape.row_offsets() {
+        taking.send(Order::Take(half(&giver, to + there)), &[], Landing::Nowhere)?;
+        giving.send(Order::Give(half(&taker, from + here)), &[], Landing::Nowhere)?;
+    }
+    giving.finish_with(taking.wire).and(taking.finish_with(giving.wire))
+}

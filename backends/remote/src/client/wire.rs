@@ -1,0 +1,308 @@
+//! One connection: what has been sent on it and not yet answered, and how it ends.
+//!
+//! No thread is set aside to read. Whoever waits takes the inbox and handles replies for everybody, so a lone caller hears its
+//! own answer with no hand-off. The [`keeper`](super::keeper) looks in when nobody waits.
+
+use std::collections::VecDeque;
+use std::io::Write;
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use offload_hal::{Error, Result};
+use offload_process::fork::ForkSensor;
+use offload_process::sync::{Condvar, Mutex, MutexGuard, unpoisoned};
+
+use super::keeper;
+use super::lane::Landing;
+use crate::mirrors::Mirrors;
+use crate::protocol::{Broken, Inbox, LARGEST_FRAME, LaneId, Outbox, Reply, Request, SLICE, Stream};
+use crate::transport::{Connection, Ending, Link};
+
+pub struct Wire {
+    pub name: String,
+    pub mirrors: Mirrors,
+    pub connection: Box<dyn Connection>,
+    outbox: Mutex<Outbox>,
+    state: Mutex<State>,
+    heard: Condvar,
+    forked: ForkSensor,
+}
+
+pub struct State {
+    /// `None` while a thread listens, and after the end.
+    inbox: Option<Box<Inbox>>,
+    /// The threads that wait for the one that listens.
+    followers: usize,
+    /// Set only by the thread that listens, so nothing lands in a caller's memory afterwards.
+    end: Option<Error>,
+    has_answered: bool,
+    pub lanes: Vec<Ledger>,
+    pub spare_lanes: Vec<LaneId>,
+    /// The orders of all lanes that have had no reply.
+    pub outstanding: usize,
+}
+
+/// One lane's books.
+#[derive(Default)]
+pub struct Ledger {
+    /// For each order that has had no reply: where that goes, and the bytes that the order moves.
+    pub expected: VecDeque<(Landing, usize)>,
+    pub bytes: usize,
+    pub done: u64,
+    /// Covers all the memory that replies are going to write.
+    pub landings: Option<Range<usize>>,
+    /// The first, with the value of `done` that includes it.
+    pub failure: Option<(u64, Error)>,
+    pub is_open: bool,
+}
+
+pub type Locked<'a> = MutexGuard<'a, State>;
+
+enum Heard {
+    Nothing,
+    Something,
+    Reply(LaneId, Result<()>),
+    LastWord(String),
+}
+
+/// Why a frame was not sent.
+enum Unsent {
+    Transport,
+    Ended(Error),
+}
+
+impl From<std::io::Error> for Unsent {
+    fn from(_: std::io::Error) -> Self {
+        Self::Transport
+    }
+}
+
+impl Wire {
+    pub fn new(name: String, link: Link, longest_silence: Option<Duration>) -> Self {
+        let forked = ForkSensor::unarmed();
+        forked.arm();
+        let state = State {
+            inbox: Some(Box::new(Inbox::new(link.receiver, longest_silence))),
+            followers: 0,
+            end: None,
+            has_answered: false,
+            lanes: Vec::new(),
+            spare_lanes: Vec::new(),
+            outstanding: 0,
+        };
+        Self {
+            name,
+            mirrors: Mirrors::default(),
+            connection: link.connection,
+            outbox: Mutex::new(Outbox::new(link.sender)),
+            state: Mutex::new(state),
+            heard: Condvar::new(),
+            forked,
+        }
+    }
+
+    /// Call it before taking any of a peer's locks, which a `fork` may have left held.
+    #[inline]
+    pub fn check_process(&self) -> Result<()> {
+        if self.forked.is_tripped() { Err(Error::forked(&format!("peer {}", self.name))) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn lock(&self) -> Result<Locked<'_>> {
+        self.check_process().map(|()| self.state.lock())
+    }
+
+    /// Fails once the connection has ended.
+    #[inline]
+    pub fn alive<'a>(&self, state: Locked<'a>) -> Result<Locked<'a>> {
+        let Some(end) = state.end.clone() else { return Ok(state) };
+        drop(state);
+        keeper::give_way_to_exit();
+        Err(end)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.alive(self.lock()?).map(drop)
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.lock().map_or(true, |state| state.end.is_some())
+    }
+
+    /// Fails with [`Error::InvalidValue`], having sent nothing, if the frame is too large.
+    #[inline]
+    pub fn send(&self, request: &Request, payload: &[u8]) -> Result<()> {
+        // The server may be stuck sending to us.
+        let on_stall = || self.poll().and_then(|state| self.alive(state)).map(drop).map_err(Unsent::Ended);
+        let mut outbox = self.outbox.lock();
+        match outbox.post(request, payload, on_stall).and_then(|fits| outbox.flush(on_stall).map(|()| fits)) {
+            Ok(true) => Ok(()),
+            Ok(false) => {
+                Err(Error::InvalidValue(format!("a peer takes at most {LARGEST_FRAME} bytes in one message")))
+            }
+            Err(Unsent::Ended(error)) => Err(error),
+            Err(Unsent::Transport) => {
+                Err(self.await_end(Duration::from_millis(500), "it takes no more orders"))
+            }
+        }
+    }
+
+    /// Listens until `is_done`.
+    #[inline]
+    pub fn wait<'a>(&'a self, mut state: Locked<'a>, is_done: impl Fn(&State) -> bool) -> Result<Locked<'a>> {
+        while !is_done(&state) {
+            state = self.listen(self.alive(state)?, SLICE).0;
+        }
+        Ok(state)
+    }
+
+    /// Handles the replies that have come, unless another thread is doing so.
+    pub fn poll(&self) -> Result<Locked<'_>> {
+        const MOST_AT_ONCE: usize = 4096;
+        let mut state = self.lock()?;
+        for _ in 0..MOST_AT_ONCE {
+            let has_heard;
+            (state, has_heard) = self.listen(state, Duration::ZERO);
+            if !has_heard {
+                break;
+            }
+        }
+        Ok(state)
+    }
+
+    /// What the server said before it went tells more than a failure to reach it.
+    #[cold]
+    pub fn await_end(&self, patience: Duration, otherwise: &str) -> Error {
+        let (start, mut state) = (Instant::now(), self.state.lock());
+        loop {
+            if let Some(end) = &state.end {
+                return end.clone();
+            }
+            state = match state.inbox.take_if(|_| start.elapsed() > patience) {
+                Some(_) => self.end(state, Ending::Broken, otherwise.into()),
+                None => self.listen(state, SLICE).0,
+            };
+        }
+    }
+
+    /// Handles one frame, or waits for the thread that is doing so. Tells whether it handled one.
+    #[inline]
+    pub fn listen<'a>(&'a self, mut state: Locked<'a>, patience: Duration) -> (Locked<'a>, bool) {
+        let Some(mut inbox) = state.inbox.take() else {
+            if !patience.is_zero() && state.end.is_none() {
+                state.followers += 1;
+                state = unpoisoned(self.heard.wait_timeout(state, patience)).0;
+                state.followers -= 1;
+            }
+            return (state, false);
+        };
+        drop(state);
+        let heard = self.hear(&mut inbox, patience);
+        let mut state = self.state.lock();
+        let has_heard = !matches!(heard, Ok(Heard::Nothing));
+        let outcome = match heard {
+            Ok(Heard::Nothing | Heard::Something) => Ok(()),
+            Ok(Heard::Reply(lane, outcome)) => state.settle(lane, outcome),
+            Ok(Heard::LastWord(why)) => return (self.end(state, Ending::Agreed, why), false),
+            Err(broken) => Err(broken),
+        };
+        if let Err(broken) = outcome {
+            return (self.end(state, Ending::Broken, broken.to_string()), false);
+        }
+        state.inbox = Some(inbox);
+        if state.followers > 0 {
+            self.heard.notify_all();
+        }
+        (state, has_heard)
+    }
+
+    #[inline]
+    fn hear(&self, inbox: &mut Inbox, patience: Duration) -> std::result::Result<Heard, Broken> {
+        let Some((reply, length)) = inbox.next(patience)? else { return Ok(Heard::Nothing) };
+        Ok(match reply {
+            Reply::Done(lane) => {
+                if length > 0 {
+                    let landing = self.state.lock().next_landing(lane).map(std::mem::take)?;
+                    landing.receive(inbox, length)?;
+                }
+                Heard::Reply(lane, Ok(()))
+            }
+            Reply::Patch(address) => {
+                self.mirrors.apply(address, &inbox.payload(length)?);
+                Heard::Something
+            }
+            Reply::Printed(stream) => {
+                print(stream, &inbox.payload(length)?);
+                Heard::Something
+            }
+            _ if length > 0 => {
+                return Err(Broken::Malformed("it has a payload that its message does not take"));
+            }
+            Reply::Failed(lane, failure) => Heard::Reply(lane, Err(failure.into())),
+            Reply::Heartbeat => Heard::Something,
+            Reply::Crashed(why) => Heard::LastWord(why),
+            Reply::Goodbye => Heard::LastWord("the program has said goodbye to it".into()),
+        })
+    }
+
+    /// The caller has the inbox.
+    #[cold]
+    fn end<'a>(&'a self, state: Locked<'a>, ending: Ending, why: String) -> Locked<'a> {
+        let has_answered = state.has_answered;
+        drop(state);
+        let fate = self.connection.close(ending).filter(|_| ending == Ending::Broken);
+        let why = fate.map_or(why.clone(), |fate| format!("{why}; {fate}"));
+        let mut state = self.state.lock();
+        state.end = Some(match has_answered {
+            true => Error::Fault(format!("peer {} is lost: {why}", self.name)),
+            false => Error::Unavailable(format!("peer {} cannot be reached: {why}", self.name)),
+        });
+        self.heard.notify_all();
+        state
+    }
+}
+
+impl State {
+    #[inline]
+    fn next_landing(&mut self, lane: LaneId) -> std::result::Result<&mut Landing, Broken> {
+        let next = self.lanes.get_mut(lane as usize).and_then(|ledger| ledger.expected.front_mut());
+        next.map(|(landing, _)| landing).ok_or(Broken::Malformed("it answers an order that was not given"))
+    }
+
+    #[inline]
+    fn settle(&mut self, lane: LaneId, outcome: Result<()>) -> std::result::Result<(), Broken> {
+        if self.next_landing(lane)?.needs_data() && outcome.is_ok() {
+            return Err(Broken::Malformed("it lacks the data that was asked for"));
+        }
+        let ledger = &mut self.lanes[lane as usize];
+        let (landing, bytes) = ledger.expected.pop_front().expect("it was just found");
+        (ledger.done, ledger.bytes) = (ledger.done + 1, ledger.bytes - bytes);
+        if let Err(error) = outcome {
+            landing.refuse(&error);
+            ledger.failure.get_or_insert((ledger.done, error));
+        }
+        if ledger.expected.is_empty() {
+            ledger.landings = None;
+            self.spare_lanes.extend((!ledger.is_open).then_some(lane));
+        }
+        (self.outstanding, self.has_answered) = (self.outstanding - 1, true);
+        Ok(())
+    }
+}
+
+/// What the program cannot print is lost, as it would be from a kernel in this process.
+#[cold]
+fn print(stream: Stream, text: &[u8]) {
+    unsafe extern "C" {
+        static stdout: *mut libc::FILE;
+    }
+    let _ = match stream {
+        Stream::Buffered => {
+            // SAFETY: the text has that length, and the stream is the C library's.
+            unsafe { libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout) };
+            Ok(())
+        }
+        Stream::Output => std::io::stdout().write_all(text).and_then(|()| std::io::stdout().flush()),
+        Stream::Error => std::io::stderr().write_all(text),
+    };
+}
