@@ -73,7 +73,8 @@ fn an_image_cut_at_any_length_is_rejected_unless_it_still_works(on: &Fixture) ->
     let elf = ElfFile64::<Endianness>::parse(image)?;
     let ends = elf.segments().map(|segment| segment.file_range()).map(|(offset, size)| offset + size);
     let needed = usize::try_from(ends.max().ok_or("the image has no segment")?)?;
-    for length in 0..needed {
+    // Each costs a peer several round trips, and its back end has had every length as a target of its own.
+    for length in (0..needed).rev().step_by(if on.is_remote() { 97 } else { 1 }) {
         assert_rejected(on, &image[..length])?;
     }
     for length in (needed..image.len()).rev().step_by(61) {

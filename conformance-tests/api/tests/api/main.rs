@@ -28,6 +28,7 @@ mod queue;
 mod race;
 mod registration;
 mod remote;
+mod serve;
 mod strided_copy;
 mod sweep;
 mod symbol;

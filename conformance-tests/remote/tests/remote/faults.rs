@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::client::{Client, Running};
-use crate::mock::{PEER, Relay, Tap};
+use crate::mock::{Flow, PEER, Tap};
 use crate::peers;
 use crate::process::{KillOnDrop, Signal};
 
@@ -25,8 +25,13 @@ fn assert_in_time(attempt: impl Fn() -> Duration) {
     assert!(is_in_time, "the waiters failed after {times:?}");
 }
 
-/// Gives the time from the fault until every waiter had its error.
-fn time_to_fail(mut run: Running, peer: &str, errors: usize, fault: impl FnOnce(&Running)) -> Duration {
+/// Gives the time from the fault until every waiter had its error, and the server.
+fn time_to_fail(
+    mut run: Running,
+    peer: &str,
+    errors: usize,
+    fault: impl FnOnce(&Running),
+) -> (Duration, KillOnDrop) {
     let server = KillOnDrop(run.reach("waiting").server());
     let start = Instant::now();
     fault(&run);
@@ -36,15 +41,26 @@ fn time_to_fail(mut run: Running, peer: &str, errors: usize, fault: impl FnOnce(
     server.0.signal(Signal::CONT);
     run.resume();
     run.succeed().assert_failures(errors, &[peer]);
+    (time, server)
+}
+
+fn time_to_fail_and_end(run: Running, peer: &str, errors: usize, fault: impl FnOnce(&Running)) -> Duration {
+    let (time, server) = time_to_fail(run, peer, errors, fault);
     server.0.assert_ends();
     time
 }
 
-fn time_to_fail_in_relay(client: impl Fn() -> Client, fault: impl Fn(&Relay)) -> Duration {
+/// `fault` is done to both directions.
+fn time_to_fail_in_relay(client: Client, fault: fn(&Flow)) -> Duration {
     let tap = Tap::new();
-    let run = tap.serve(client()).start();
+    let run = tap.serve(client).start();
     let relay = tap.relay();
-    time_to_fail(run, PEER, WAITERS, |_| fault(&relay))
+    let flows = [&relay.to_client, &relay.to_server];
+    let (time, server) = time_to_fail(run, PEER, WAITERS, |_| flows.into_iter().for_each(fault));
+    // A server cannot tell a silent link from a stopped client, so it lasts until its sshd gives up.
+    flows.into_iter().for_each(Flow::cut);
+    server.0.assert_ends();
+    time
 }
 
 #[test]
@@ -81,20 +97,20 @@ fn a_restart_of_the_library_brings_a_new_server() {
 fn a_killed_server_fails_every_waiter_in_time() {
     for peer in peers() {
         let kill = |run: &Running| run.server().signal(Signal::KILL);
-        assert_in_time(|| time_to_fail(case("waiters", &peer).start(), &peer, WAITERS, kill));
+        assert_in_time(|| time_to_fail_and_end(case("waiters", &peer).start(), &peer, WAITERS, kill));
     }
 }
 
 #[test]
 fn a_cut_link_fails_every_waiter_in_time() {
-    let cut = |relay: &Relay| [&relay.to_client, &relay.to_server].into_iter().for_each(|flow| flow.cut());
-    assert_in_time(|| time_to_fail_in_relay(|| Client::case("faults.c", "waiters"), cut));
+    assert_in_time(|| time_to_fail_in_relay(Client::case("faults.c", "waiters"), Flow::cut));
 }
 
 #[test]
-fn a_link_that_drops_everything_fails_every_waiter_in_time_and_ends_the_server() {
-    let hold = |relay: &Relay| [&relay.to_client, &relay.to_server].into_iter().for_each(|flow| flow.hold());
-    assert_in_time(|| time_to_fail_in_relay(|| Client::case("faults.c", "waiters").default_timeout(), hold));
+fn a_link_that_drops_everything_fails_every_waiter_in_time() {
+    assert_in_time(|| {
+        time_to_fail_in_relay(Client::case("faults.c", "waiters").default_timeout(), Flow::hold)
+    });
 }
 
 #[test]
@@ -105,7 +121,7 @@ fn a_stopped_server_fails_every_waiter_in_time() {
                 let peer = peer.clone();
                 let attempt = move || {
                     let run = case(name, &peer).default_timeout().start();
-                    time_to_fail(run, &peer, errors, |run| run.server().stop())
+                    time_to_fail_and_end(run, &peer, errors, |run| run.server().stop())
                 };
                 scope.spawn(|| assert_in_time(attempt));
             }

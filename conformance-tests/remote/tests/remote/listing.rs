@@ -1,8 +1,11 @@
 //! `OFFLOAD_REMOTE` as people type it, and what ssh is asked to do with it.
 
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::process::Command;
 
-use crate::client::{Client, Running, SSHD};
+use common::harness::prefix;
+
+use crate::client::{Client, Running, SSHD, offload};
 use crate::mock::{PEER, Script};
 
 /// What the far sshd would do.
@@ -39,6 +42,7 @@ fn spaces_case_quotes_and_stray_commas_do_not_matter() {
         ("local\r\n", 1),
         ("\"local\"", 1),
         ("'local, local'", 2),
+        ("local local", 2),
         (",local ,,\tlocal", 2),
     ] {
         let run = list().peers(peers).succeed();
@@ -59,17 +63,16 @@ fn an_entry_becomes_these_arguments() {
     ] {
         let (run, calls) = list_with_mock(entry, RUN_HERE);
         assert_eq!(calls, [Vec::from_iter(format!("-T -e none {expected}").split(' '))], "{run}");
-        assert_eq!(run.values("device"), [entry.trim(), "here"], "{run}");
+        assert_eq!(run.values("device"), [entry.trim_matches([' ', '/']), "here"], "{run}");
     }
 }
 
 #[test]
-fn a_bad_entry_is_named_in_a_warning_and_the_others_work() {
+fn a_bad_entry_is_named_in_a_warning_and_no_peer_takes_its_number() {
     for entry in [
         "locale",
         "far.invalid",
         "ann@far.invalid",
-        "local local",
         "local;local",
         "tcp://far.invalid",
         "ssh:far.invalid",
@@ -81,7 +84,7 @@ fn a_bad_entry_is_named_in_a_warning_and_the_others_work() {
     ] {
         let (run, calls) = list_with_mock(&format!("{entry},local"), "exit 255");
         assert!(calls.is_empty(), "{calls:?}: {run}");
-        assert_eq!(run.values("device"), ["local", "here"], "{run}");
+        assert_eq!(run.values("device"), ["here"], "{run}");
         run.assert_warns(&["OFFLOAD_REMOTE", entry]);
     }
 }
@@ -99,13 +102,33 @@ fn a_host_or_user_that_could_be_an_option_or_shell_text_never_reaches_ssh() {
 }
 
 #[test]
-fn the_path_of_a_far_server_stays_one_word() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("it's $(exit 1); `exit 1` \"*\" offload");
-    std::os::unix::fs::symlink(crate::client::offload(), &path).unwrap();
+fn the_path_of_a_far_server_is_used_unless_a_shell_could_misread_it() {
+    let (folder, ssh) = (tempfile::tempdir().unwrap(), Script::new());
+    let path = folder.path().join("offload-0.1_x");
+    std::os::unix::fs::symlink(offload(), &path).unwrap();
     let entry = format!("{PEER}{}", path.display());
-    let (run, _) = list_with_mock(&entry, RUN_HERE);
+    let run = ssh.serve(list(), RUN_HERE).env("OFFLOAD_REMOTE", &entry).succeed();
     assert_eq!(run.values("device"), [&entry, "here"], "{run}");
+    assert!(ssh.calls()[0].last().unwrap().contains(path.to_str().unwrap()));
+
+    for name in ["a;true", "$(true)", "`true`", "a|b", "a'b", "a\"b", "*", "a\\b", "a>b"] {
+        let (run, calls) = list_with_mock(&format!("{PEER}/{name}"), "exit 255");
+        assert!(calls.is_empty(), "{calls:?}: {run}");
+        run.assert_warns(&["OFFLOAD_REMOTE"]);
+    }
+}
+
+#[test]
+fn a_far_shell_without_offload_on_its_path_finds_this_tree_whatever_that_is_called() {
+    let folder = tempfile::tempdir().unwrap();
+    let tree = folder.path().join("it's `exit 1` \"*\" & more");
+    assert!(Command::new("cp").arg("-a").arg(prefix()).arg(&tree).status().unwrap().success());
+    let ssh = Script::new();
+    let client = ssh
+        .serve(list(), &format!("PATH=/usr/bin:/bin; {RUN_HERE}"))
+        .env("OFFLOAD_REMOTE", format!("{PEER},local"));
+    let run = client.env("LD_LIBRARY_PATH", tree.join("lib")).succeed();
+    assert_eq!(run.values("device"), [PEER, "local", "here"], "{run}");
 }
 
 #[test]

@@ -88,7 +88,7 @@ impl Tap {
     pub fn relay(&self) -> Relay {
         let (client, (near, far)) = (self.accept(), UnixStream::pair().unwrap());
         let mut server = Command::new(offload());
-        server.arg("serve").env_clear().env("OFFLOAD_BACKENDS", "host").stderr(Stdio::inherit());
+        server.arg("serve").env_clear().env("OFFLOAD_BACKENDS", "host").stderr(Stdio::null());
         let server = server.stdin(OwnedFd::from(far.try_clone().unwrap())).stdout(OwnedFd::from(far));
         let server = server.spawn().unwrap();
         Relay { to_server: Flow::new(&client, &near), to_client: Flow::new(&near, &client), server }

@@ -63,8 +63,12 @@ fn trimming_releases_cached_blocks_and_keeps_live_ones() -> Outcome {
         live.write(&sample(64))?;
         on.context.free(neighbour)?;
         on.context.free(cached)?;
-        assert_ne!(process.mapping_at(cached.address)?, None);
+        // A server may not have needed the host's memory yet.
+        let is_far = kind == OL_ALLOC_TYPE_DEVICE;
+        let mapping = || if is_far { process.mapping_at(cached.address) } else { mapping_at(cached.address) };
+        assert_ne!(mapping()?, None);
         on.context.trim()?;
+        assert_eq!(mapping()?, None);
         assert_eq!(process.mapping_at(cached.address)?, None);
         assert_eq!(live.read::<u8>()?, sample(64));
         on.context.free(live)?;
@@ -102,7 +106,7 @@ fn a_destroyed_contexts_host_memory_outlasts_another_contexts_copy() -> Outcome 
     gate.open();
     user.queue.sync()?;
     assert_eq!(out.read::<u8>()?, sample(4096));
-    assert_eq!(process.mapping_at(block.address)?, None);
+    assert_eq!([mapping_at(block.address)?, process.mapping_at(block.address)?], [None, None]);
     Ok(())
 }
 

@@ -16,7 +16,7 @@ use self::call::Call;
 use self::table::CALLS;
 use self::world::World;
 
-const LOCATION: ol_code_location_t = ol_code_location_t {
+pub const LOCATION: ol_code_location_t = ol_code_location_t {
     FunctionName: c"caller".as_ptr(),
     SourceFile: c"somewhere/caller.c".as_ptr(),
     LineNumber: 4711,
@@ -81,7 +81,8 @@ fn of_kind(handles: &[(Kind, usize)], wanted: Kind) -> Vec<usize> {
 
 #[apply(case)]
 fn the_table_has_every_entry_point_in_the_header() -> Outcome {
-    let tabled: BTreeSet<_> = CALLS.iter().map(|call| call.name).chain(["olInit", "olShutDown"]).collect();
+    let apart = ["olInit", "olShutDown", "olServe"];
+    let tabled: BTreeSet<_> = CALLS.iter().map(|call| call.name).chain(apart).collect();
     let declared: BTreeSet<_> =
         ENTRY_POINTS.iter().map(|name| name.trim_end_matches("WithCodeLoc")).collect();
     assert_eq!(&tabled ^ &declared, BTreeSet::new());
