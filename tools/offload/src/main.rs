@@ -35,8 +35,11 @@ enum Action {
         json: bool,
     },
     /// Run an unchanged OpenMP program on this runtime
-    #[command(override_usage = "offload run -- PROGRAM [ARGS]...")]
+    #[command(override_usage = "offload run [--mpi N] -- PROGRAM [ARGS]...")]
     Run {
+        /// Start N server ranks with mpirun, and give the program their devices
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..i32::MAX.into()))]
+        mpi: Option<u32>,
         /// The program and its arguments
         #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
         command: Vec<OsString>,
@@ -50,6 +53,8 @@ enum Action {
         #[arg(long, hide = true, conflicts_with = "mpi")]
         local: bool,
     },
+    #[command(name = run::mpi::stand_in::COMMAND, hide = true)]
+    HoldMpiRank,
 }
 
 fn main() -> ExitCode {
@@ -61,11 +66,12 @@ fn main() -> ExitCode {
             let served = offload::serve(if mpi { Transport::MPI } else { plain });
             served.map_or_else(|error| fail(&error.into(), ExitCode::FAILURE), |()| ExitCode::SUCCESS)
         }
-        Action::Run { command } => {
+        Action::Run { mpi, command } => {
             let (program, args) = command.split_first().expect("clap requires a program");
-            let run::Failure { error, status } = run::exec(program, args);
+            let run::Failure { error, status } = run::exec(program, args, mpi);
             fail(&error, status.into())
         }
+        Action::HoldMpiRank => show(run::mpi::stand_in::run().map(|()| String::new())),
     }
 }
 

@@ -1,11 +1,12 @@
 //! `offload run`: becomes the user's program, with our libraries in place of LLVM's.
 
 mod loader;
+pub mod mpi;
 mod sigpipe;
 
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
@@ -24,19 +25,33 @@ pub struct Failure {
     pub status: u8,
 }
 
-/// Replaces this process, so that streams, signals and the exit status need no passing on.
-pub fn exec(program: &OsStr, args: &[OsString]) -> Failure {
+impl Failure {
+    fn preparing(error: anyhow::Error) -> Self {
+        Self { error, status: CANNOT_PREPARE }
+    }
+
+    fn starting(command: &Command, error: io::Error) -> Self {
+        Self {
+            status: if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { CANNOT_EXECUTE },
+            error: anyhow::Error::new(error)
+                .context(format!("cannot run '{}'", command.get_program().display())),
+        }
+    }
+}
+
+/// Without MPI servers it replaces this process, so that streams, signals and the exit status need no passing on.
+pub fn exec(program: &OsStr, args: &[OsString], mpi_servers: Option<u32>) -> Failure {
     let variables = match installed_lib().and_then(|lib| loader::variables(program, &lib)) {
         Ok(variables) => variables,
-        Err(error) => return Failure { error, status: CANNOT_PREPARE },
+        Err(error) => return Failure::preparing(error),
     };
     let mut command = Command::new(program);
-    sigpipe::pass_on(&mut command);
-    let error = command.args(args).envs(variables).exec();
-    Failure {
-        status: if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { CANNOT_EXECUTE },
-        error: anyhow::Error::new(error).context(format!("cannot run '{}'", program.display())),
+    sigpipe::pass_on(command.args(args).envs(variables));
+    if let Some(servers) = mpi_servers {
+        return mpi::run(servers, command);
     }
+    let error = command.exec();
+    Failure::starting(&command, error)
 }
 
 /// The `lib` folder of the tree that holds this executable, wherever that has been moved or linked from.

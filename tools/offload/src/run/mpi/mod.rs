@@ -1,0 +1,59 @@
+//! `offload run --mpi`: runs the program as rank 0 of a job whose other ranks are servers.
+//!
+//! A launcher would parse the program's arguments, relay its streams, and turn its signals and status into its own. So the
+//! launcher starts a stand-in, and the program is our own child, with the variables that make it that rank.
+
+mod launcher;
+mod process;
+mod signals;
+pub mod stand_in;
+
+use std::env;
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
+use std::process::{Command, ExitStatus};
+use std::time::Duration;
+
+use self::launcher::Launcher;
+use self::process::Process;
+use super::Failure;
+
+const PEERS: &str = "OFFLOAD_REMOTE";
+/// Enough for a program to notice that its servers are gone, and to say so.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// Ends this process as the program ended, once the job is gone.
+pub fn run(servers: u32, command: Command) -> Failure {
+    let mut launcher = match Launcher::start(servers) {
+        Ok(launcher) => launcher,
+        Err(error) => return Failure::preparing(error),
+    };
+    let ended = run_as_rank(&mut launcher, command);
+    launcher.finish();
+    ended.map_or_else(|failure| failure, |status| signals::end_like(status))
+}
+
+fn run_as_rank(launcher: &mut Launcher, mut command: Command) -> Result<ExitStatus, Failure> {
+    let ours: Vec<_> = command.get_envs().map(|(name, _)| name.to_owned()).collect();
+    let ranks = launcher.rank_variables().map_err(Failure::preparing)?;
+    command.envs(ranks.into_iter().filter(|(name, _)| !ours.contains(name)));
+    command.env(PEERS, with_mpi(env::var_os(PEERS).unwrap_or_default()));
+
+    signals::catch();
+    let program = Process::start(&mut command, libc::SIGKILL);
+    let program = program.map_err(|error| Failure::starting(&command, error))?;
+    signals::forward_to(Some(program.id()));
+    Process::wait_for_either(&program, launcher.process());
+    // If the job has ended first, MPI may leave the program waiting for it.
+    program.stop(GRACE, GRACE);
+    signals::forward_to(None);
+    program.reap().map_err(|error| Failure::preparing(error.into()))
+}
+
+fn with_mpi(mut peers: OsString) -> OsString {
+    let is_mpi = |entry: &[u8]| entry.trim_ascii().eq_ignore_ascii_case(b"mpi");
+    if !peers.as_bytes().split(|&byte| byte == b',').any(is_mpi) {
+        peers.push(if peers.as_bytes().trim_ascii().is_empty() { "mpi" } else { ",mpi" });
+    }
+    peers
+}

@@ -1,0 +1,71 @@
+//! A child that can be waited for with a limit, and that does not outlive us.
+
+use std::ffi::c_int;
+use std::mem::MaybeUninit;
+use std::os::unix::process::{CommandExt, parent_id};
+use std::process::{self, Child, Command, ExitStatus};
+use std::sync::{Condvar, Mutex};
+use std::time::Duration;
+use std::{io, thread};
+
+/// The children that have ended. Each keeps its id until it is reaped, so a signal cannot reach a stranger.
+static ENDED: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+static ONE_ENDED: Condvar = Condvar::new();
+
+pub struct Process(pub Child);
+
+impl Process {
+    /// The child gets `if_orphaned` when the calling thread ends.
+    pub fn start(command: &mut Command, if_orphaned: c_int) -> io::Result<Self> {
+        let parent = process::id();
+        // SAFETY: the hook makes only system calls. An inherited SIG_IGN would discard the children's statuses.
+        unsafe {
+            libc::signal(libc::SIGCHLD, libc::SIG_DFL);
+            command.pre_exec(move || {
+                libc::prctl(libc::PR_SET_PDEATHSIG, if_orphaned as libc::c_ulong);
+                if parent_id() == parent { Ok(()) } else { Err(io::Error::from_raw_os_error(libc::ESRCH)) }
+            });
+        }
+        let child = command.spawn()?;
+        let id = child.id();
+        thread::Builder::new().spawn(move || {
+            let mut info = MaybeUninit::uninit();
+            // SAFETY: the only pointer is the output.
+            while unsafe { libc::waitid(libc::P_PID, id, info.as_mut_ptr(), libc::WEXITED | libc::WNOWAIT) }
+                < 0
+                && io::Error::last_os_error().kind() == io::ErrorKind::Interrupted
+            {}
+            ENDED.lock().expect("no holder panics").push(id);
+            ONE_ENDED.notify_all();
+        })?;
+        Ok(Self(child))
+    }
+
+    pub fn id(&self) -> u32 {
+        self.0.id()
+    }
+
+    pub fn wait_for_either(&self, other: &Self) {
+        any_ends(&[self.id(), other.id()], Duration::MAX);
+    }
+
+    /// Gives it `to_end` by itself, then `to_obey` a SIGTERM, and then kills it.
+    pub fn stop(&self, to_end: Duration, to_obey: Duration) {
+        for (patience, signal) in [(to_end, libc::SIGTERM), (to_obey, libc::SIGKILL)] {
+            if !any_ends(&[self.id()], patience) {
+                // SAFETY: it takes no pointer.
+                unsafe { libc::kill(self.id() as libc::pid_t, signal) };
+            }
+        }
+    }
+
+    pub fn reap(mut self) -> io::Result<ExitStatus> {
+        self.0.wait()
+    }
+}
+
+fn any_ends(ids: &[u32], patience: Duration) -> bool {
+    let all_run = |ended: &mut Vec<u32>| !ids.iter().any(|id| ended.contains(id));
+    let waited = ONE_ENDED.wait_timeout_while(ENDED.lock().expect("no holder panics"), patience, all_run);
+    waited.is_ok_and(|(_ended, wait)| !wait.timed_out())
+}
