@@ -11,7 +11,8 @@ use std::time::Duration;
 use offload_process::sync::Mutex;
 
 use super::api::{Mpi, Rank, Request};
-use super::{tags, wait, warn};
+use super::wait::{self, Wait};
+use super::{tags, warn};
 use crate::transport::{Receiver, Sender};
 
 /// With MPI's own header, it stays under the 4 KiB that Open MPI sends through shared memory unasked.
@@ -50,6 +51,7 @@ struct Outbox {
     sending_parcel: Request,
     window_used: usize,
     receipt: Request,
+    wait: Wait,
 }
 
 #[derive(Default)]
@@ -61,6 +63,7 @@ struct Inbox {
     /// The length of the parcel that comes next.
     parcel: usize,
     has_ended: bool,
+    wait: Wait,
 }
 
 impl Channel {
@@ -102,16 +105,17 @@ impl Channel {
         Ok(())
     }
 
-    fn wait(&self, request: &mut Request, patience: Duration, moving: usize) -> io::Result<bool> {
-        wait::until(patience, moving, || self.check_open().and_then(|()| self.mpi.has_ended(request)))
+    #[inline]
+    fn has_ended(&self, request: &mut Request) -> io::Result<bool> {
+        self.check_open().and_then(|()| self.mpi.has_ended(request))
     }
 
     fn has_room(&self, outbox: &mut Outbox, patience: Duration) -> io::Result<bool> {
-        if !self.wait(&mut outbox.sending_letter, patience, 0)? {
+        if !outbox.wait.until(patience, 0, || self.has_ended(&mut outbox.sending_letter))? {
             return Ok(false);
         }
         if outbox.window_used >= WINDOW {
-            if !self.wait(&mut outbox.receipt, patience, 0)? {
+            if !outbox.wait.until(patience, 0, || self.has_ended(&mut outbox.receipt))? {
                 return Ok(false);
             }
             outbox.receipt = self.mpi.send_for_receipt(self.peer, tags::LETTER, &EMPTY_LETTER)?;
@@ -205,8 +209,8 @@ impl Sender for &'static Channel {
         }
         if outbox.parcel == 0 {
             // The letter is a copy, so it counts as sent either way.
-            self.wait(&mut outbox.sending_letter, patience, 0)?;
-        } else if self.wait(&mut outbox.sending_parcel, patience, outbox.parcel)? {
+            outbox.wait.until(patience, 0, || self.has_ended(&mut outbox.sending_letter))?;
+        } else if outbox.wait.until(patience, outbox.parcel, || self.has_ended(&mut outbox.sending_parcel))? {
             sent += std::mem::take(&mut outbox.parcel);
         }
         Ok(sent)
@@ -225,7 +229,9 @@ impl Receiver for &'static Channel {
                 let length = std::mem::take(&mut inbox.parcel);
                 return self.receive_parcel(&mut into[..length]).map(|()| length);
             }
-            if !wait::until(patience, 0, || self.check_open().and_then(|()| self.fetch(inbox)))? {
+            let mut wait = std::mem::take(&mut inbox.wait);
+            if !wait.until(patience, 0, || self.check_open().and_then(|()| self.fetch(inbox)))? {
+                inbox.wait = wait;
                 return Ok(0);
             }
         }
