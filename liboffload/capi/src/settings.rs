@@ -39,7 +39,7 @@ impl Settings {
             peers: env.parsed("OFFLOAD_REMOTE", Entry::parse_list).unwrap_or_default(),
             peer_timeout: Some(env.number("OFFLOAD_REMOTE_TIMEOUT", 0..=86_400_000).unwrap_or(1500))
                 .filter(|&milliseconds| milliseconds > 0)
-                .map(|milliseconds| Duration::from_millis(milliseconds as u64)),
+                .map(|milliseconds| Duration::from_millis(milliseconds.max(500) as u64)),
         }
     }
 }

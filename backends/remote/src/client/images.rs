@@ -52,8 +52,8 @@ impl Held {
         let known = sent.iter().find(|(_, known)| Arc::ptr_eq(&known.bytes, &bytes)).map(|(id, _)| id);
         let id = known.unwrap_or(sent.vacant_key());
         if known.is_none() {
-            for piece in bytes.chunks(PIECE) {
-                lane.ask(Call::ExtendImage(id as u32), piece)?;
+            for (index, piece) in bytes.chunks(PIECE).enumerate() {
+                lane.ask(Call::ExtendImage { image: id as u32, offset: index * PIECE }, piece)?;
             }
             lane.finish()?;
             sent.insert(Sent { bytes: bytes.clone(), programs: 0 });

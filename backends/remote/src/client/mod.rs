@@ -1,14 +1,18 @@
 //! The back end: the near end of every connection.
 
 mod device;
+mod event;
 mod images;
 mod keeper;
+mod landing;
 mod lane;
+mod ledger;
 mod memory;
 mod peer;
 mod program;
 mod queue;
 mod step;
+mod transfer;
 mod wire;
 
 use std::sync::Arc;

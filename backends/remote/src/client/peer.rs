@@ -9,7 +9,8 @@ use offload_hal::{Error, Result};
 
 use super::device::RemoteDevice;
 use super::images::Images;
-use super::lane::{Answer, Lane};
+use super::landing::Answer;
+use super::lane::Lane;
 use super::memory::Memory;
 use super::wire::Wire;
 use super::{Common, keeper};

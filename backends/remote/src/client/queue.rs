@@ -1,25 +1,26 @@
-//! Queues and their events.
+//! In-order queues.
 //!
 //! A step goes to the server from the thread that submits it. One that would have to wait, such as a host function, starts a
 //! backlog, which a thread works off and then ends.
 
-use std::any::Any;
 use std::collections::VecDeque;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use offload_hal::{self as hal, Command, Error, Result};
 use offload_process::sync::{Condvar, Mutex, unpoisoned};
 use offload_process::thread;
 
 use super::device::Target;
-use super::lane::{Answer, LaneRef};
+use super::event::{Mark, Place, RemoteEvent};
+use super::lane::LaneRef;
+use super::ledger::After;
 use super::step::Step;
-use crate::protocol::{Call, LaneId, SLICE};
+use crate::protocol::{LaneId, SLICE};
 
 pub struct RemoteQueue(Arc<Stream>);
 
 /// A queue's work, which outlives the queue.
-struct Stream {
+pub struct Stream {
     target: Target,
     lane: LaneId,
     /// `None` unless a thread is working it off.
@@ -41,7 +42,7 @@ impl RemoteQueue {
 
 impl Stream {
     #[inline]
-    fn lane(&self) -> LaneRef<'_> {
+    pub fn lane(&self) -> LaneRef<'_> {
         LaneRef { wire: &self.target.peer.wire, id: self.lane, device: self.target.index }
     }
 
@@ -70,6 +71,8 @@ impl Stream {
         thread::use_first_processors();
         let (lane, mut has_failed) = (self.lane(), false);
         loop {
+            // A timed mark is an order, and is placed under the lock.
+            let _ = lane.wait_for_room(&After::Nothing);
             let mut backlog = self.backlog.lock();
             let Some(step) = backlog.as_mut().and_then(VecDeque::pop_front) else { return *backlog = None };
             if let Step::Mark(mark) = &step {
@@ -90,7 +93,7 @@ impl Stream {
 
     /// The end of the work submitted so far.
     #[inline]
-    fn end(self: &Arc<Self>) -> Result<Place> {
+    pub fn end(self: &Arc<Self>) -> Result<Place> {
         self.lane().wire.check_process()?;
         let mut backlog = self.backlog.lock();
         let Some(steps) = &mut *backlog else { return self.lane().position().map(Place::Known) };
@@ -112,7 +115,7 @@ impl Stream {
     }
 
     #[inline]
-    fn wait_for(&self, place: &Place) -> Result<()> {
+    pub fn wait_for(&self, place: &Place) -> Result<()> {
         loop {
             match self.find(place)? {
                 Some(position) => return self.lane().wait_for(position),
@@ -135,7 +138,7 @@ impl hal::Queue for RemoteQueue {
     }
 
     fn record(&self, timed: bool) -> Result<Box<dyn hal::Event>> {
-        let mark = timed.then(|| Mark { is_timed: true, ..Mark::default() });
+        let mark = timed.then(Mark::timed);
         let place = match &mark {
             Some(mark) => {
                 // SAFETY: a mark names no memory.
@@ -143,13 +146,11 @@ impl hal::Queue for RemoteQueue {
             }
             None => self.0.end(),
         }?;
-        Ok(Box::new(RemoteEvent { stream: self.0.clone(), place: Mutex::new(place), timing: mark }))
+        Ok(Box::new(RemoteEvent::new(&self.0, place, mark)))
     }
 
     fn record_again(&self, event: &dyn hal::Event) -> Result<()> {
-        self.0.lane().wire.check_process()?;
-        let mut place = RemoteEvent::of(event).place.lock();
-        self.0.end().map(|end| *place = end)
+        RemoteEvent::of(event).move_to_end()
     }
 
     fn synchronize(&self) -> Result<()> {
@@ -162,99 +163,5 @@ impl hal::Queue for RemoteQueue {
         lane.wire.check()?;
         let has_backlog = self.0.backlog.lock().is_some();
         Ok(!has_backlog && lane.has_reached(lane.position()?)?)
-    }
-}
-
-/// A point in a queue.
-#[derive(Clone)]
-enum Place {
-    /// After this many of its lane's orders.
-    Known(u64),
-    Marked(Mark),
-}
-
-impl Place {
-    #[inline]
-    fn get(&self) -> Option<u64> {
-        match self {
-            Self::Known(position) => Some(*position),
-            Self::Marked(mark) => mark.get(),
-        }
-    }
-}
-
-/// A step that notes where it falls among the lane's orders, and when if it is timed.
-#[derive(Clone, Default)]
-pub struct Mark {
-    is_timed: bool,
-    placed: Arc<OnceLock<(u64, Option<Answer>)>>,
-}
-
-impl Mark {
-    fn get(&self) -> Option<u64> {
-        self.placed.get().map(|&(position, _)| position)
-    }
-
-    pub fn place(&self, lane: LaneRef<'_>) -> Result<()> {
-        let time = self.is_timed.then(|| lane.ask(Call::Time, &[])).transpose();
-        // With no connection, a position beyond all others gives waiters the reason.
-        let position = time.as_ref().ok().and(lane.position().ok()).unwrap_or(u64::MAX);
-        let _ = self.placed.set((position, time.clone().ok().flatten()));
-        time.map(drop)
-    }
-}
-
-#[derive(Clone)]
-pub struct Position {
-    stream: Arc<Stream>,
-    place: Place,
-}
-
-impl Position {
-    pub fn is_reached(&self) -> Result<bool> {
-        let lane = self.stream.lane();
-        self.place
-            .get()
-            .map_or_else(|| lane.wire.check().map(|()| false), |position| lane.has_reached(position))
-    }
-
-    pub fn wait(&self) -> Result<()> {
-        self.stream.wait_for(&self.place)
-    }
-}
-
-pub struct RemoteEvent {
-    stream: Arc<Stream>,
-    place: Mutex<Place>,
-    timing: Option<Mark>,
-}
-
-impl RemoteEvent {
-    pub fn of(event: &dyn hal::Event) -> &Self {
-        (event as &dyn Any).downcast_ref().expect("the core passes only events of the same platform")
-    }
-
-    pub fn position(&self) -> Result<Position> {
-        self.stream.lane().wire.check_process()?;
-        Ok(Position { stream: self.stream.clone(), place: self.place.lock().clone() })
-    }
-
-    fn nanoseconds(&self) -> Result<u64> {
-        let time = self.timing.as_ref().and_then(|mark| mark.placed.get()?.1.as_ref());
-        time.expect("the core asks only timed, complete events").wait(self.stream.lane().wire)
-    }
-}
-
-impl hal::Event for RemoteEvent {
-    fn synchronize(&self) -> Result<()> {
-        self.position()?.wait()
-    }
-
-    fn is_complete(&self) -> Result<bool> {
-        self.position()?.is_reached()
-    }
-
-    fn milliseconds_since(&self, start: &dyn hal::Event) -> Result<f64> {
-        Ok(self.nanoseconds()?.wrapping_sub(Self::of(start).nanoseconds()?).cast_signed() as f64 / 1e6)
     }
 }

@@ -1,18 +1,20 @@
 //! A command, as the orders and the work on this side that carry it out.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use offload_hal::{Address, Command, HostCall, Launch, Location, Result, Shape};
 use smallvec::SmallVec;
 
 use super::device::{RemoteDevice, Target};
-use super::lane::{After, Landing, LaneRef};
+use super::event::{Mark, Position, RemoteEvent};
+use super::landing::Landing;
+use super::lane::LaneRef;
+use super::ledger::After;
 use super::memory::Home;
 use super::program::RemoteKernel;
-use super::queue::{Mark, Position, RemoteEvent};
+use super::transfer::{exchange, read, write};
 use crate::pages;
-use crate::protocol::{self, Exchange, Order, Piece, Place, Request, packed, pieces};
+use crate::protocol::{self, Order, Place, Request, pieces};
 
 /// A larger transfer is sent by another thread than the one that submits it.
 const BRIEF_TRANSFER: usize = 256 << 10;
@@ -225,35 +227,6 @@ impl Step {
     }
 }
 
-/// # Safety
-/// The source is valid.
-unsafe fn write(lane: LaneRef<'_>, after: &After, far: Address, near: Address, whole: Shape) -> Result<()> {
-    lane.wait_for_room(after)?;
-    pieces(whole).try_for_each(|piece| {
-        let (to, from) = (far + piece.to, near + piece.from);
-        let send = |order, payload: &[u8]| lane.send(order, payload, Landing::Nowhere);
-        if piece.is_one_row() {
-            // SAFETY: as promised.
-            return send(Order::Write(to), unsafe { pages::bytes(from, piece.size()) });
-        }
-        let (mut rows, pitch) = (vec![0; piece.size()], packed(&piece.shape));
-        // SAFETY: as promised, and the buffer holds the packed rows.
-        unsafe {
-            Shape { to: pitch, ..piece.shape }.copy_on_host(rows.as_mut_ptr().expose_provenance(), from)
-        };
-        send(Order::WriteBox(to, Box::new(Shape { from: pitch, ..piece.shape })), &rows)
-    })
-}
-
-fn read(lane: LaneRef<'_>, near: Address, far: Address, piece: Piece) -> Result<()> {
-    let (to, from, size, pitch) = (near + piece.to, far + piece.from, piece.size(), packed(&piece.shape));
-    if piece.is_one_row() {
-        return lane.send(Order::Read { address: from, size }, &[], Landing::Range(to, size));
-    }
-    let order = Order::ReadBox(from, Box::new(Shape { to: pitch, ..piece.shape }));
-    lane.send(order, &[], Landing::Box(to, Box::new(Shape { from: pitch, ..piece.shape })))
-}
-
 impl Near {
     /// # Safety
     /// The memory that it names is valid.
@@ -275,20 +248,4 @@ impl Near {
         }
         Ok(())
     }
-}
-
-/// A copy from one server straight to another.
-fn exchange((taker, to): (Target, Address), (giver, from): (Target, Address), shape: Shape) -> Result<()> {
-    static EXCHANGES: AtomicU32 = AtomicU32::new(0);
-    let tag = (EXCHANGES.fetch_add(1, Ordering::Relaxed) % 32_000) as u16;
-    let half = |other: &Target, address| {
-        let rank = other.peer.wire.connection.rank().expect("only ranks reach each other");
-        Exchange { rank, tag, address, size: shape.width }
-    };
-    let (taking, giving) = (taker.lane()?, giver.lane()?);
-    for (there, here) in shape.row_offsets() {
-        taking.send(Order::Take(half(&giver, to + there)), &[], Landing::Nowhere)?;
-        giving.send(Order::Give(half(&taker, from + here)), &[], Landing::Nowhere)?;
-    }
-    giving.finish_with(taking.wire).and(taking.finish_with(giving.wire))
 }

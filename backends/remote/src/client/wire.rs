@@ -1,11 +1,9 @@
-//! One connection: what has been sent on it and not yet answered, and how it ends.
+//! One connection: who sends and listens on it, and how it ends.
 //!
 //! No thread is set aside to read. Whoever waits takes the inbox and handles replies for everybody, so a lone caller hears its
 //! own answer with no hand-off. The [`keeper`](super::keeper) looks in when nobody waits.
 
-use std::collections::VecDeque;
 use std::io::Write;
-use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use offload_hal::{Error, Result};
@@ -13,7 +11,7 @@ use offload_process::fork::ForkSensor;
 use offload_process::sync::{Condvar, Mutex, MutexGuard, unpoisoned};
 
 use super::keeper;
-use super::lane::Landing;
+use super::ledger::Ledgers;
 use crate::mirrors::Mirrors;
 use crate::protocol::{Broken, Inbox, LARGEST_FRAME, LaneId, Outbox, Reply, Request, SLICE, Stream};
 use crate::transport::{Connection, Ending, Link};
@@ -35,25 +33,7 @@ pub struct State {
     followers: usize,
     /// Set only by the thread that listens, so nothing lands in a caller's memory afterwards.
     end: Option<Error>,
-    has_answered: bool,
-    pub lanes: Vec<Ledger>,
-    pub spare_lanes: Vec<LaneId>,
-    /// The orders of all lanes that have had no reply.
-    pub outstanding: usize,
-}
-
-/// One lane's books.
-#[derive(Default)]
-pub struct Ledger {
-    /// For each order that has had no reply: where that goes, and the bytes that the order moves.
-    pub expected: VecDeque<(Landing, usize)>,
-    pub bytes: usize,
-    pub done: u64,
-    /// Covers all the memory that replies are going to write.
-    pub landings: Option<Range<usize>>,
-    /// The first, with the value of `done` that includes it.
-    pub failure: Option<(u64, Error)>,
-    pub is_open: bool,
+    pub ledgers: Ledgers,
 }
 
 pub type Locked<'a> = MutexGuard<'a, State>;
@@ -61,7 +41,7 @@ pub type Locked<'a> = MutexGuard<'a, State>;
 enum Heard {
     Nothing,
     Something,
-    Reply(LaneId, Result<()>),
+    Reply(LaneId, Option<Box<Error>>),
     LastWord(String),
 }
 
@@ -85,10 +65,7 @@ impl Wire {
             inbox: Some(Box::new(Inbox::new(link.receiver, longest_silence))),
             followers: 0,
             end: None,
-            has_answered: false,
-            lanes: Vec::new(),
-            spare_lanes: Vec::new(),
-            outstanding: 0,
+            ledgers: Ledgers::default(),
         };
         Self {
             name,
@@ -149,8 +126,8 @@ impl Wire {
 
     /// Listens until `is_done`.
     #[inline]
-    pub fn wait<'a>(&'a self, mut state: Locked<'a>, is_done: impl Fn(&State) -> bool) -> Result<Locked<'a>> {
-        while !is_done(&state) {
+    pub fn wait<'a>(&'a self, mut state: Locked<'a>, is_done: impl Fn(&Ledgers) -> bool) -> Result<Locked<'a>> {
+        while !is_done(&state.ledgers) {
             state = self.listen(self.alive(state)?, SLICE).0;
         }
         Ok(state)
@@ -202,7 +179,7 @@ impl Wire {
         let has_heard = !matches!(heard, Ok(Heard::Nothing));
         let outcome = match heard {
             Ok(Heard::Nothing | Heard::Something) => Ok(()),
-            Ok(Heard::Reply(lane, outcome)) => state.settle(lane, outcome),
+            Ok(Heard::Reply(lane, failure)) => state.ledgers.settle(lane, failure),
             Ok(Heard::LastWord(why)) => return (self.end(state, Ending::Agreed, why), false),
             Err(broken) => Err(broken),
         };
@@ -222,10 +199,10 @@ impl Wire {
         Ok(match reply {
             Reply::Done(lane) => {
                 if length > 0 {
-                    let landing = self.state.lock().next_landing(lane).map(std::mem::take)?;
+                    let landing = self.state.lock().ledgers.next_landing(lane).map(std::mem::take)?;
                     landing.receive(inbox, length)?;
                 }
-                Heard::Reply(lane, Ok(()))
+                Heard::Reply(lane, None)
             }
             Reply::Patch(address) => {
                 self.mirrors.apply(address, &inbox.payload(length)?);
@@ -238,7 +215,7 @@ impl Wire {
             _ if length > 0 => {
                 return Err(Broken::Malformed("it has a payload that its message does not take"));
             }
-            Reply::Failed(lane, failure) => Heard::Reply(lane, Err(failure.into())),
+            Reply::Failed(lane, failure) => Heard::Reply(lane, Some(Box::new(failure.into()))),
             Reply::Heartbeat => Heard::Something,
             Reply::Crashed(why) => Heard::LastWord(why),
             Reply::Goodbye => Heard::LastWord("the program has said goodbye to it".into()),
@@ -248,7 +225,7 @@ impl Wire {
     /// The caller has the inbox.
     #[cold]
     fn end<'a>(&'a self, state: Locked<'a>, ending: Ending, why: String) -> Locked<'a> {
-        let has_answered = state.has_answered;
+        let has_answered = state.ledgers.has_had_a_reply();
         drop(state);
         let fate = self.connection.close(ending).filter(|_| ending == Ending::Broken);
         let why = fate.map_or(why.clone(), |fate| format!("{why}; {fate}"));
@@ -259,34 +236,6 @@ impl Wire {
         });
         self.heard.notify_all();
         state
-    }
-}
-
-impl State {
-    #[inline]
-    fn next_landing(&mut self, lane: LaneId) -> std::result::Result<&mut Landing, Broken> {
-        let next = self.lanes.get_mut(lane as usize).and_then(|ledger| ledger.expected.front_mut());
-        next.map(|(landing, _)| landing).ok_or(Broken::Malformed("it answers an order that was not given"))
-    }
-
-    #[inline]
-    fn settle(&mut self, lane: LaneId, outcome: Result<()>) -> std::result::Result<(), Broken> {
-        if self.next_landing(lane)?.needs_data() && outcome.is_ok() {
-            return Err(Broken::Malformed("it lacks the data that was asked for"));
-        }
-        let ledger = &mut self.lanes[lane as usize];
-        let (landing, bytes) = ledger.expected.pop_front().expect("it was just found");
-        (ledger.done, ledger.bytes) = (ledger.done + 1, ledger.bytes - bytes);
-        if let Err(error) = outcome {
-            landing.refuse(&error);
-            ledger.failure.get_or_insert((ledger.done, error));
-        }
-        if ledger.expected.is_empty() {
-            ledger.landings = None;
-            self.spare_lanes.extend((!ledger.is_open).then_some(lane));
-        }
-        (self.outstanding, self.has_answered) = (self.outstanding - 1, true);
-        Ok(())
     }
 }
 

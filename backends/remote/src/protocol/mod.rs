@@ -129,8 +129,8 @@ pub enum Call {
     },
     Hide(Address),
 
-    /// Adds the payload to an image.
-    ExtendImage(u32),
+    /// The payload replaces all of the image from the offset on.
+    ExtendImage { image: u32, offset: usize },
     ForgetImage(u32),
     /// [`Loaded`]
     Load(Load),

@@ -35,9 +35,10 @@ pub struct Kernel {
 }
 
 impl Programs {
-    pub fn extend_image(&self, image: u32, bytes: &[u8]) -> Result<()> {
+    pub fn extend_image(&self, image: u32, offset: usize, bytes: &[u8]) -> Result<()> {
         let mut images = self.images.lock();
         let image = images.entry(image).or_default();
+        image.truncate(offset);
         image
             .try_reserve(bytes.len())
             .map_err(|_| Error::OutOfMemory)

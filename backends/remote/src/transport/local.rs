@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
 use std::os::fd::AsFd;
+use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use rustix::fs::{MemfdFlags, memfd_create};
@@ -36,7 +37,24 @@ pub fn connect() -> io::Result<Link> {
     Ok(Link { sender, receiver, connection: Box::new(process), shared_file: Some(file) })
 }
 
+/// A debugger turns address randomisation off. The server's stack and heap would then lie where the client's do, and a kernel
+/// that follows a host pointer would not fault. So the server starts again with it on, if it can.
+fn randomise_addresses() {
+    const QUERY: libc::c_ulong = 0xffff_ffff;
+    // SAFETY: neither call takes a pointer.
+    let has_changed = unsafe {
+        let persona = libc::personality(QUERY);
+        persona != -1
+            && persona & libc::ADDR_NO_RANDOMIZE != 0
+            && libc::personality((persona & !libc::ADDR_NO_RANDOMIZE) as libc::c_ulong) != -1
+    };
+    if has_changed && let Ok(program) = std::env::current_exe() {
+        let _ = Command::new(program).args(std::env::args_os().skip(1)).exec();
+    }
+}
+
 pub fn accept() -> io::Result<Link> {
+    randomise_addresses();
     let (socket, mut room) =
         (set_aside(io::stdin())?, [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))]);
     let mut control = net::RecvAncillaryBuffer::new(&mut room);

@@ -1,0 +1,120 @@
+//! Points in a queue. The server knows nothing of them: it replies to every order, and they are counts of replies.
+
+use std::any::Any;
+use std::sync::{Arc, OnceLock};
+
+use offload_hal::{self as hal, Result};
+use offload_process::sync::Mutex;
+
+use super::landing::Answer;
+use super::lane::LaneRef;
+use super::queue::Stream;
+use crate::protocol::Call;
+
+#[derive(Clone)]
+pub enum Place {
+    /// After this many of its lane's orders.
+    Known(u64),
+    Marked(Mark),
+}
+
+impl Place {
+    #[inline]
+    pub fn get(&self) -> Option<u64> {
+        match self {
+            Self::Known(position) => Some(*position),
+            Self::Marked(mark) => mark.get(),
+        }
+    }
+}
+
+/// A step that notes where it falls among the lane's orders, and when if it is timed.
+#[derive(Clone, Default)]
+pub struct Mark {
+    is_timed: bool,
+    placed: Arc<OnceLock<(u64, Option<Answer>)>>,
+}
+
+impl Mark {
+    pub fn timed() -> Self {
+        Self { is_timed: true, ..Self::default() }
+    }
+
+    pub fn get(&self) -> Option<u64> {
+        self.placed.get().map(|&(position, _)| position)
+    }
+
+    pub fn place(&self, lane: LaneRef<'_>) -> Result<()> {
+        let time = self.is_timed.then(|| lane.ask(Call::Time, &[])).transpose();
+        // With no connection, a position beyond all others gives waiters the reason.
+        let position = time.as_ref().ok().and(lane.position().ok()).unwrap_or(u64::MAX);
+        let _ = self.placed.set((position, time.clone().ok().flatten()));
+        time.map(drop)
+    }
+}
+
+#[derive(Clone)]
+pub struct Position {
+    stream: Arc<Stream>,
+    place: Place,
+}
+
+impl Position {
+    pub fn is_reached(&self) -> Result<bool> {
+        let lane = self.stream.lane();
+        self.place
+            .get()
+            .map_or_else(|| lane.wire.check().map(|()| false), |position| lane.has_reached(position))
+    }
+
+    pub fn wait(&self) -> Result<()> {
+        self.stream.wait_for(&self.place)
+    }
+}
+
+pub struct RemoteEvent {
+    stream: Arc<Stream>,
+    place: Mutex<Place>,
+    timing: Option<Mark>,
+}
+
+impl RemoteEvent {
+    /// A timed one has its mark.
+    pub fn new(stream: &Arc<Stream>, place: Place, timing: Option<Mark>) -> Self {
+        Self { stream: stream.clone(), place: Mutex::new(place), timing }
+    }
+
+    pub fn move_to_end(&self) -> Result<()> {
+        self.stream.lane().wire.check_process()?;
+        let mut place = self.place.lock();
+        self.stream.end().map(|end| *place = end)
+    }
+
+    pub fn of(event: &dyn hal::Event) -> &Self {
+        (event as &dyn Any).downcast_ref().expect("the core passes only events of the same platform")
+    }
+
+    pub fn position(&self) -> Result<Position> {
+        self.stream.lane().wire.check_process()?;
+        Ok(Position { stream: self.stream.clone(), place: self.place.lock().clone() })
+    }
+
+    fn nanoseconds(&self) -> Result<u64> {
+        let time = self.timing.as_ref().and_then(|mark| mark.placed.get()?.1.as_ref());
+        time.expect("the core asks only timed, complete events").wait(self.stream.lane().wire)
+    }
+}
+
+impl hal::Event for RemoteEvent {
+    fn synchronize(&self) -> Result<()> {
+        self.position()?.wait()
+    }
+
+    fn is_complete(&self) -> Result<bool> {
+        self.position()?.is_reached()
+    }
+
+    fn milliseconds_since(&self, start: &dyn hal::Event) -> Result<f64> {
+        Ok(self.nanoseconds()?.wrapping_sub(Self::of(start).nanoseconds()?).cast_signed() as f64 / 1e6)
+    }
+}
