@@ -108,7 +108,8 @@ impl Ledgers {
         }
         let ledger = &mut self.lanes[lane as usize];
         let (landing, bytes) = ledger.expected.pop_front().expect("it was just found");
-        (ledger.done, ledger.bytes, self.outstanding) = (ledger.done + 1, ledger.bytes - bytes, self.outstanding - 1);
+        (ledger.done, ledger.bytes, self.outstanding) =
+            (ledger.done + 1, ledger.bytes - bytes, self.outstanding - 1);
         if let Some(error) = failure {
             landing.refuse(&error);
             ledger.failure.get_or_insert((ledger.done, *error));

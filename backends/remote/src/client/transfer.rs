@@ -13,7 +13,13 @@ use crate::protocol::{Exchange, Order, Piece, packed, pieces};
 
 /// # Safety
 /// The source is valid.
-pub unsafe fn write(lane: LaneRef<'_>, after: &After, far: Address, near: Address, whole: Shape) -> Result<()> {
+pub unsafe fn write(
+    lane: LaneRef<'_>,
+    after: &After,
+    far: Address,
+    near: Address,
+    whole: Shape,
+) -> Result<()> {
     lane.wait_for_room(after)?;
     pieces(whole).try_for_each(|piece| {
         let (to, from) = (far + piece.to, near + piece.from);
@@ -41,7 +47,11 @@ pub fn read(lane: LaneRef<'_>, near: Address, far: Address, piece: Piece) -> Res
 }
 
 /// A copy from one server straight to another.
-pub fn exchange((taker, to): (Target, Address), (giver, from): (Target, Address), shape: Shape) -> Result<()> {
+pub fn exchange(
+    (taker, to): (Target, Address),
+    (giver, from): (Target, Address),
+    shape: Shape,
+) -> Result<()> {
     static EXCHANGES: AtomicU32 = AtomicU32::new(0);
     let tag = (EXCHANGES.fetch_add(1, Ordering::Relaxed) % 32_000) as u16;
     let half = |other: &Target, address| {

@@ -126,7 +126,11 @@ impl Wire {
 
     /// Listens until `is_done`.
     #[inline]
-    pub fn wait<'a>(&'a self, mut state: Locked<'a>, is_done: impl Fn(&Ledgers) -> bool) -> Result<Locked<'a>> {
+    pub fn wait<'a>(
+        &'a self,
+        mut state: Locked<'a>,
+        is_done: impl Fn(&Ledgers) -> bool,
+    ) -> Result<Locked<'a>> {
         while !is_done(&state.ledgers) {
             state = self.listen(self.alive(state)?, SLICE).0;
         }

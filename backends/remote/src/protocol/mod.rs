@@ -130,7 +130,10 @@ pub enum Call {
     Hide(Address),
 
     /// The payload replaces all of the image from the offset on.
-    ExtendImage { image: u32, offset: usize },
+    ExtendImage {
+        image: u32,
+        offset: usize,
+    },
     ForgetImage(u32),
     /// [`Loaded`]
     Load(Load),

@@ -37,7 +37,9 @@ impl Server {
             Call::Show { address, size, how } => write(buffer, self.show(index, address, size, how)),
             Call::Hide(address) => write(buffer, self.hide(address)),
 
-            Call::ExtendImage { image, offset } => write(buffer, programs.extend_image(image, offset, payload)),
+            Call::ExtendImage { image, offset } => {
+                write(buffer, programs.extend_image(image, offset, payload))
+            }
             Call::ForgetImage(image) => write(buffer, programs.forget_image(image)),
             Call::Load(load) => write(buffer, programs.load(device()?, index, load)),
             Call::Construct(program) => write(buffer, programs.with(program, |it| it.hal.construct())),
