@@ -1,6 +1,7 @@
 // What a program sees when its first peer fails, or when it ends itself. The other devices must go on working.
 #include "client.h"
 #include <pthread.h>
+#include <signal.h>
 
 static void check_the_rest(void) {
   ol_program_handle_t program;
@@ -28,6 +29,8 @@ CASE(missing_map) {
 CASE(last_words) { crash("last_words", NULL); }
 
 CASE(abort) { crash("give_up", NULL); }
+
+CASE(overflow) { crash("recurse", NULL); }
 
 CASE(exit) { crash("leave", NULL); }
 
@@ -107,11 +110,22 @@ CASE(use_until_failure) {
   check_the_rest();
 }
 
-CASE(long_kernel_and_long_rest) {
+CASE(long_kernel) { OK(LAUNCH(use(0), NULL, "doze", 2000)); }
+
+CASE(long_rest) {
   check_works(use(0));
-  OK(LAUNCH(use(0), NULL, "doze", 2000));
   usleep(2000 * 1000);
   check_works(use(0));
+}
+
+CASE(download) {
+  enum { SIZE = 1 << 20 };
+  char *far = allocate(use(0), SIZE), *near = calloc(SIZE, 1);
+  OK(olMemFill(use(0)->queue, far, 1, "x", SIZE));
+  OK(olSyncQueue(use(0)->queue));
+  stop_at("ready");
+  OK(olMemcpy(NULL, near, NULL, far, use(0)->handle, SIZE));
+  CHECK(near[0] == 'x' && !memcmp(near, near + 1, SIZE - 1));
 }
 
 static void settle(void) {
@@ -133,6 +147,19 @@ CASE(endless_kernel) {
   exit(0);
 }
 
+CASE(endless_output) {
+  settle();
+  occupy(use(0), "chatter");
+  stop_at("ready");
+  exit(0);
+}
+
+CASE(exec) {
+  settle();
+  stop_at("ready");
+  execlp("cat", "cat", NULL);
+}
+
 // The child lasts until standard input ends.
 CASE(forked_child) {
   settle();
@@ -149,6 +176,20 @@ CASE(shut_down) {
   settle();
   OK(olShutDown());
   stop_at("shut down");
+}
+
+// As a daemon does. A socket that took a standard stream's number would get what the program prints.
+CASE(closed_streams_and_ignored_children) {
+  OK(olShutDown());
+  signal(SIGCHLD, SIG_IGN);
+  for (int stream = 0; stream < 3; stream++)
+    close(stream);
+  start();
+  CHECK(*use(0)->peer);
+  for (int stream = 0; stream < 3; stream++)
+    CHECK(write(stream, "stray text", 10) < 0);
+  OK(LAUNCH(use(0), NULL, "print", 1));
+  check_works(use(0));
 }
 
 static void *start_elsewhere(void *unused) {

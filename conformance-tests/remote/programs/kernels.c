@@ -47,6 +47,11 @@ void last_words(uint64_t *wild) {
 
 void give_up(void) { __builtin_abort(); }
 
+uint64_t recurse(uint64_t depth) {
+  volatile char room[1024] = {1};
+  return depth == UINT64_MAX ? 0 : recurse(depth + 1) + room[0];
+}
+
 void leave(void) { _exit(7); }
 
 void doze(uint64_t milliseconds) { usleep(1000 * milliseconds); }
@@ -61,6 +66,11 @@ void spin(volatile uint64_t *flags) {
 void linger(volatile uint64_t *flags) {
   for (flags[0] = 1; !flags[1];)
     usleep(1000);
+}
+
+void chatter(volatile uint64_t *flags) {
+  for (flags[0] = 1; !flags[1]; usleep(100))
+    printf("%1000s\n", "");
 }
 
 void count_wrong_words(uint64_t *out, const uint64_t *words, uint64_t count) {

@@ -72,9 +72,10 @@ fn a_missing_map_faults_and_the_program_lives() {
 }
 
 #[test]
-fn a_kernel_that_aborts_or_exits_ends_only_its_server() {
+fn a_kernel_that_aborts_overflows_its_stack_or_exits_ends_only_its_server() {
     for peer in peers() {
         case("abort", &peer).succeed().assert_failures(3, &[&peer, "give_up", "SIGABRT"]);
+        case("overflow", &peer).succeed().assert_failures(3, &[&peer, "recurse", "SIGSEGV"]);
         case("exit", &peer).succeed().assert_failures(3, &[&peer, "7"]);
     }
 }
@@ -127,23 +128,4 @@ fn a_stopped_server_fails_every_waiter_in_time() {
             }
         }
     });
-}
-
-#[test]
-fn neither_a_long_kernel_nor_a_long_rest_is_mistaken_for_silence() {
-    let start = |peer: String| case("long_kernel_and_long_rest", &peer).default_timeout().start();
-    peers().map(start).into_iter().for_each(|run| drop(run.succeed()));
-}
-
-/// As when a debugger or the shell's job control holds it.
-#[test]
-fn a_client_that_was_stopped_for_a_while_keeps_its_peers() {
-    let mut runs = peers().map(|peer| case("idle", &peer).default_timeout().start());
-    runs.iter_mut().for_each(|run| run.reach("ready").process().stop());
-    std::thread::sleep(PROMISED);
-    for mut run in runs {
-        run.process().signal(Signal::CONT);
-        run.resume();
-        run.succeed();
-    }
 }

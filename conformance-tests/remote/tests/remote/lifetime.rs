@@ -21,7 +21,9 @@ fn start(case: &str, peer: &str) -> Running {
 
 #[test]
 fn nothing_outlives_a_killed_client() {
-    for (case, peer) in ["idle", "endless_kernel"].iter().flat_map(|case| peers().map(|peer| (case, peer))) {
+    for (case, peer) in
+        ["idle", "endless_kernel", "endless_output"].iter().flat_map(|case| peers().map(|peer| (case, peer)))
+    {
         let folder = tempfile::tempdir().unwrap();
         let mut run = Client::case("faults.c", case).peers(&peer).env("TMPDIR", folder.path()).start();
         let (client, server) = (run.reach("ready").process(), run.server());
@@ -46,12 +48,32 @@ fn a_forked_child_does_not_keep_a_killed_clients_server() {
 
 #[test]
 fn an_endless_kernel_neither_holds_up_exit_nor_outlives_it() {
-    for peer in peers() {
-        let mut run = start("endless_kernel", &peer);
+    for (case, peer) in
+        ["endless_kernel", "endless_output"].iter().flat_map(|case| peers().map(|peer| (case, peer)))
+    {
+        let mut run = start(case, &peer);
         let server = run.reach("ready").server();
         run.resume().finish();
         server.assert_ends();
         run.succeed();
+    }
+}
+
+#[test]
+fn a_server_ends_when_its_client_becomes_another_program() {
+    for peer in peers() {
+        let mut run = start("exec", &peer);
+        let server = run.reach("ready").server();
+        run.resume();
+        server.assert_ends();
+        assert!(run.process().is_alive());
+    }
+}
+
+#[test]
+fn a_program_may_close_its_streams_and_ignore_its_children() {
+    for peer in peers() {
+        start("closed_streams_and_ignored_children", &peer).succeed();
     }
 }
 

@@ -1,6 +1,8 @@
 //! `OFFLOAD_REMOTE` as people type it, and what ssh is asked to do with it.
 
+use std::fs;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::path::Path;
 use std::process::Command;
 
 use common::harness::prefix;
@@ -43,6 +45,7 @@ fn spaces_case_quotes_and_stray_commas_do_not_matter() {
         ("\"local\"", 1),
         ("'local, local'", 2),
         ("local local", 2),
+        ("local;local", 2),
         (",local ,,\tlocal", 2),
     ] {
         let run = list().peers(peers).succeed();
@@ -73,7 +76,6 @@ fn a_bad_entry_is_named_in_a_warning_and_no_peer_takes_its_number() {
         "locale",
         "far.invalid",
         "ann@far.invalid",
-        "local;local",
         "tcp://far.invalid",
         "ssh:far.invalid",
         "ssh://",
@@ -119,16 +121,23 @@ fn the_path_of_a_far_server_is_used_unless_a_shell_could_misread_it() {
 }
 
 #[test]
-fn a_far_shell_without_offload_on_its_path_finds_this_tree_whatever_that_is_called() {
+fn a_far_shell_without_offload_is_told_of_this_tree_unless_it_could_misread_the_path() {
     let folder = tempfile::tempdir().unwrap();
-    let tree = folder.path().join("it's `exit 1` \"*\" & more");
-    assert!(Command::new("cp").arg("-a").arg(prefix()).arg(&tree).status().unwrap().success());
-    let ssh = Script::new();
-    let client = ssh
-        .serve(list(), &format!("PATH=/usr/bin:/bin; {RUN_HERE}"))
-        .env("OFFLOAD_REMOTE", format!("{PEER},local"));
-    let run = client.env("LD_LIBRARY_PATH", tree.join("lib")).succeed();
+    let (plain, odd) = (folder.path().join("tree"), folder.path().join("it's `true` & more"));
+    let list_from = |tree: &Path| {
+        let ssh = Script::new();
+        let client = ssh.serve(list(), &format!("PATH=/usr/bin:/bin; {RUN_HERE}"));
+        let client = client.env("OFFLOAD_REMOTE", format!("{PEER},local"));
+        (client.env("LD_LIBRARY_PATH", tree.join("lib")).succeed(), ssh.calls().concat().concat())
+    };
+    assert!(Command::new("cp").arg("-a").arg(prefix()).arg(&plain).status().unwrap().success());
+    let (run, _) = list_from(&plain);
     assert_eq!(run.values("device"), [PEER, "local", "here"], "{run}");
+
+    fs::rename(plain, &odd).unwrap();
+    let (run, arguments) = list_from(&odd);
+    assert!(run.values("device").ends_with(&["local".into(), "here".into()]), "{run}");
+    assert!(arguments.contains("serve") && !arguments.contains("true"), "{arguments}");
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod lifetime;
 mod listing;
 mod mock;
 mod output;
+mod patience;
 mod process;
 mod protocol;
 mod traffic;

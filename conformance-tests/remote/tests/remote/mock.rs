@@ -1,6 +1,5 @@
 //! Stand-ins for ssh, which attempt no connection.
 
-use std::fs;
 use std::io::{Read, Write};
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
@@ -8,8 +7,9 @@ use std::os::unix::fs::symlink;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
-use std::thread;
+use std::{env, fs, thread};
 
+use common::harness::prefix;
 use offload_remote_tests::path_with;
 use tempfile::TempDir;
 
@@ -20,7 +20,7 @@ use crate::process::{TIME_LIMIT, eventually};
 pub const PEER: &str = "ssh://far.invalid";
 
 pub fn greeting() -> String {
-    format!("offload-remote 1 {}\n", std::env::consts::ARCH)
+    format!("offload-remote 1 {}\n", env::consts::ARCH)
 }
 
 /// An ssh that records its arguments, and then runs a test's line of shell with the remote command in `$command`.
@@ -36,7 +36,9 @@ impl Script {
 
     pub fn serve(&self, client: Client, line: &str) -> Client {
         let folder = self.0.path();
-        client.env("PATH", path_with(folder)).env("MOCK_SSH_FOLDER", folder).env("MOCK_SSH_ACTION", line)
+        let path =
+            env::join_paths([folder, &prefix().join("bin"), "/usr/bin".as_ref(), "/bin".as_ref()]).unwrap();
+        client.env("PATH", path).env("MOCK_SSH_FOLDER", folder).env("MOCK_SSH_ACTION", line)
     }
 
     /// The arguments of each run, sorted.
@@ -120,12 +122,11 @@ struct State {
 }
 
 impl State {
-    fn pass_on(&mut self) {
-        if !self.is_held {
-            // The other end may have gone, which is for the test to judge.
-            _ = self.destination.write_all(&self.seen[self.passed..]);
-            self.passed = self.seen.len();
-        }
+    fn pass_on(&mut self, most: usize) {
+        let count = most.min(self.seen.len() - self.passed);
+        // The other end may have gone, which is for the test to judge.
+        _ = self.destination.write_all(&self.seen[self.passed..][..count]);
+        self.passed += count;
     }
 }
 
@@ -139,7 +140,9 @@ impl Flow {
             while let Ok(count @ 1..) = source.read(&mut piece) {
                 let mut state = state.lock().unwrap();
                 state.seen.extend_from_slice(&piece[..count]);
-                state.pass_on();
+                if !state.is_held {
+                    state.pass_on(usize::MAX);
+                }
             }
             let state = state.lock().unwrap();
             if !state.is_held {
@@ -157,7 +160,12 @@ impl Flow {
     pub fn release(&self) {
         let mut state = self.0.lock().unwrap();
         state.is_held = false;
-        state.pass_on();
+        state.pass_on(usize::MAX);
+    }
+
+    /// Lets some of what is held go.
+    pub fn drip(&self, bytes: usize) {
+        self.0.lock().unwrap().pass_on(bytes);
     }
 
     pub fn cut(&self) {
