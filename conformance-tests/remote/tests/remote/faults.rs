@@ -71,6 +71,12 @@ fn a_missing_map_faults_and_the_program_lives() {
     }
 }
 
+/// A debugger turns randomisation off, and a server that inherited that would have a stack at the same address.
+#[test]
+fn a_missing_map_faults_even_with_fixed_addresses() {
+    case("missing_map", "local").under(["setarch", "-R"]).succeed().assert_failures(3, &["store", "SIGSEGV"]);
+}
+
 #[test]
 fn a_kernel_that_aborts_overflows_its_stack_or_exits_ends_only_its_server() {
     for peer in peers() {

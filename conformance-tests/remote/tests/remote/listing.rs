@@ -8,10 +8,7 @@ use std::process::Command;
 use common::harness::prefix;
 
 use crate::client::{Client, Running, SSHD, offload};
-use crate::mock::{PEER, Script};
-
-/// What the far sshd would do.
-const RUN_HERE: &str = r#"exec sh -c "$command""#;
+use crate::mock::{PEER, RUN_HERE, Script};
 
 fn list() -> Client {
     Client::case("work.c", "list")

@@ -19,6 +19,9 @@ use crate::process::{TIME_LIMIT, eventually};
 /// A name that is reserved never to resolve.
 pub const PEER: &str = "ssh://far.invalid";
 
+/// What the far sshd would do.
+pub const RUN_HERE: &str = r#"exec sh -c "$command""#;
+
 pub fn greeting() -> String {
     format!("offload-remote 1 {}\n", env::consts::ARCH)
 }

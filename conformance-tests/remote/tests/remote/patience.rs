@@ -4,7 +4,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use crate::client::{Client, Running};
-use crate::mock::{PEER, Script, Tap};
+use crate::mock::{PEER, RUN_HERE, Script, Tap};
 use crate::peers;
 use crate::process::{KillOnDrop, Signal};
 
@@ -24,8 +24,7 @@ fn a_long_kernel_and_a_long_rest() {
 #[test]
 fn a_slow_login() {
     let ssh = Script::new();
-    let client =
-        ssh.serve(Client::case("work.c", "list").default_timeout(), r#"sleep 2; exec sh -c "$command""#);
+    let client = ssh.serve(Client::case("work.c", "list").default_timeout(), &format!("sleep 2; {RUN_HERE}"));
     let run = client.env("OFFLOAD_REMOTE", PEER).succeed();
     assert_eq!(run.values("device"), [PEER, "here"], "{run}");
 }

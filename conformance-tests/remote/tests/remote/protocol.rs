@@ -4,7 +4,7 @@ use std::env::consts::ARCH;
 use std::io::Write;
 
 use crate::client::{Client, Running, offload};
-use crate::mock::{PEER, Script, Tap, frame_header, greeting};
+use crate::mock::{PEER, RUN_HERE, Script, Tap, frame_header, greeting};
 use crate::process::eventually;
 
 const FRAME_LIMIT: u32 = 16 << 20;
@@ -68,7 +68,7 @@ fn a_server_refuses_another_version_or_architecture() {
 #[test]
 fn what_a_login_prints_before_the_greeting_does_no_harm() {
     for noise in [r"Welcome\n\nYou have mail\n", r"no newline", r"\033[1m\377\0\r\n"] {
-        let (ssh, action) = (Script::new(), format!(r#"printf '{noise}'; exec sh -c "$command""#));
+        let (ssh, action) = (Script::new(), format!("printf '{noise}'; {RUN_HERE}"));
         let run = ssh.serve(Client::case("work.c", "list"), &action).env("OFFLOAD_REMOTE", PEER).succeed();
         assert_eq!(run.values("device"), [PEER, "here"], "after {noise}: {run}");
     }

@@ -1,7 +1,7 @@
 //! What goes over a connection, and what waits for what. No verdict here depends on time.
 
 use crate::client::Client;
-use crate::mock::Tap;
+use crate::mock::{PEER, Script, Tap};
 use crate::peers;
 use crate::process::{KillOnDrop, Process, Signal, eventually};
 
@@ -87,7 +87,9 @@ fn a_copy_of_128_mib_takes_little_memory_on_either_side() {
 
 #[test]
 fn two_peers_may_give_the_same_address() {
-    let client = Client::case("work.c", "equal_addresses").peers("local,local").under(["setarch", "-R"]);
+    let ssh = Script::new();
+    let client = ssh.serve(Client::case("work.c", "equal_addresses"), r#"exec setarch -R sh -c "$command""#);
+    let client = client.env("OFFLOAD_REMOTE", format!("{PEER},{PEER}"));
     // Threads' stacks and heaps come in any order, so now and then the servers differ.
     let is_equal = |_| client.succeed().values("addresses") == ["equal"];
     assert!((0..50).any(is_equal), "the addresses were never equal");
