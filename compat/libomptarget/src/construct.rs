@@ -7,7 +7,7 @@ use crate::clauses::Clauses;
 use crate::device::Started;
 use crate::error::{Error, Result};
 use crate::witness::Witness;
-use crate::{devices, info, libomp, report};
+use crate::{devices, info, report};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -44,10 +44,15 @@ pub struct Construct {
 }
 
 impl Construct {
-    /// `None` if the construct falls to the host.
+    /// `None` if the construct falls to the host. The last argument is [`libomp::standing`](crate::libomp::standing).
     #[inline(always)]
-    pub fn begin(kind: Kind, source: Source, nowait: bool, device_number: i64) -> Option<Self> {
-        let (default, alone) = libomp::standing();
+    pub fn begin(
+        kind: Kind,
+        source: Source,
+        nowait: bool,
+        device_number: i64,
+        (default, alone): (i64, bool),
+    ) -> Option<Self> {
         match devices::for_construct(device_number, default) {
             Ok(device) => Some(Self { kind, source, nowait, alone, device: device? }),
             Err(error) => report::fatal(format_args!("{source}{}: {error}", kind.name())),

@@ -33,7 +33,7 @@ struct Loaded {
 }
 
 impl Programs {
-    #[inline]
+    #[inline(always)]
     pub fn kernel(&self, key: usize) -> Result<Kernel> {
         let kernel = self.kernels.load().get(&key).copied();
         kernel.ok_or_else(|| self.why_missing(key))

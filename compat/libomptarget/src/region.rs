@@ -50,14 +50,16 @@ impl Region {
                 privates.make(lane, &clauses.privates, |item| captures_in(item, clauses), witness.watch())?;
             }
         }
-        words.extend(clauses.arguments.iter().map(|&argument| match argument {
-            Argument::Value(value) => value,
-            Argument::Mapped { item, host } => clauses.items[item as usize].translate(host),
-            Argument::Private(index) => {
-                let item = &clauses.privates[index as usize];
-                privates.address(index as usize).wrapping_sub(item.section.start.wrapping_sub(item.base))
-            }
-        }));
+        clauses.arguments.iter().for_each(|&argument| {
+            words.push(match argument {
+                Argument::Value(value) => value,
+                Argument::Mapped { item, host } => clauses.items[item as usize].translate(host),
+                Argument::Private(index) => {
+                    let item = &clauses.privates[index as usize];
+                    privates.address(index as usize).wrapping_sub(item.section.start.wrapping_sub(item.base))
+                }
+            })
+        });
         Ok(())
     }
 
@@ -116,7 +118,7 @@ impl Region {
 ///
 /// # Safety
 /// As for [`Region::enter`], and `key` stands for the kernel of `launch`.
-#[inline]
+#[inline(always)]
 pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<()> {
     let kernel = construct.device.programs.kernel(key)?;
     let mut region = Region::new(construct);

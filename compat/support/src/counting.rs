@@ -101,7 +101,7 @@ impl Table {
     }
 
     /// Finds the entries of items that are expected to be there already, if at all.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&mut self, items: &mut [Item]) -> Result<()> {
         for item in items {
             let first_lookup = item.found == Found::Unknown;
@@ -133,7 +133,7 @@ impl Table {
     }
 
     /// Drops a reference to each located item. Entries left with none go in `ended`, and stay in the table.
-    #[inline]
+    #[inline(always)]
     pub fn leave(&mut self, items: &[Item], ended: &mut Keys) {
         let stamp = self.next_stamp();
         for item in items.iter().filter(|item| !item.flags.contains(Flags::UNCOUNTED)) {

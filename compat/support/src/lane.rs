@@ -79,9 +79,15 @@ impl<'a> Lane<'a> {
         Some(RefMut::map(self.loan.borrow_mut(), |loan| &mut **loan.get_or_insert_with(|| borrow(lanes))))
     }
 
-    #[inline]
+    /// Where transfers block, this is one branch, and `work` stays out of the caller's code.
+    #[inline(always)]
     fn if_equipped<T>(&self, work: impl FnOnce(&mut Equipment) -> T) -> Option<T> {
-        self.loan.borrow_mut().as_deref_mut().map(work)
+        #[inline(never)]
+        fn apart<T>(equipment: &mut Equipment, work: impl FnOnce(&mut Equipment) -> T) -> T {
+            work(equipment)
+        }
+        self.lanes?;
+        self.loan.borrow_mut().as_deref_mut().map(|equipment| apart(equipment, work))
     }
 
     #[inline]
@@ -109,6 +115,20 @@ impl<'a> Lane<'a> {
     #[inline(always)]
     pub(crate) unsafe fn copy(&self, to: Place, from: Place, size: usize) -> offload::Result<()> {
         // SAFETY: as promised; the library checks the device's side.
+        unsafe {
+            if self.is_queued() {
+                self.queue_copy(to, from, size)
+            } else {
+                offload::copy(None, to, from, size)
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`copy`](Self::copy).
+    #[inline(never)]
+    unsafe fn queue_copy(&self, to: Place, from: Place, size: usize) -> offload::Result<()> {
+        // SAFETY: as promised.
         unsafe {
             if to.device.is_none()
                 && self.if_equipped(|it| it.results.deliver(to.address, from.address, size)) == Some(true)
@@ -199,7 +219,7 @@ impl<'a> Lane<'a> {
     }
 
     /// Waits for all that is on the lane.
-    #[inline]
+    #[inline(always)]
     pub fn finish(&self) -> offload::Result<()> {
         self.if_equipped(Equipment::finish).unwrap_or(Ok(()))
     }

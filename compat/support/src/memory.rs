@@ -62,28 +62,14 @@ impl Block {
 }
 
 impl Memory {
-    /// Gives the entry one of the lane's spares, if that needs no call and so can be done under the table's lock.
+    /// Whether the lane's spares can come and go under the table's lock: there is nothing to pin and nobody to tell.
     #[inline]
-    pub fn provide_spare(&self, lane: &Lane<'_>, entry: &mut Entry, watch: Watch<'_>) -> bool {
-        let block = Block::of(entry);
-        let spare = self.is_silent(watch).then(|| lane.take_spare(block.size(), block.alignment)).flatten();
-        spare.inspect(|start| entry.mapping.device = start + block.padding()).is_some()
-    }
-
-    /// The reverse.
-    #[inline]
-    pub fn keep_spare(&self, lane: &Lane<'_>, entry: &Entry, watch: Watch<'_>) -> bool {
-        let block = Block::of(entry);
-        self.is_silent(watch) && lane.keep_spare_if_room(block.device - block.padding(), block.size())
-    }
-
-    /// Whether memory comes and goes with nothing to lock and nobody to tell.
-    #[inline]
-    fn is_silent(&self, watch: Watch<'_>) -> bool {
-        self.pinning == Pinning::Off && watch.0.is_none()
+    pub fn uses_spares(&self, lane: &Lane<'_>, watch: Watch<'_>) -> bool {
+        lane.is_queued() && self.pinning == Pinning::Off && watch.0.is_none()
     }
 
     /// Even after an error, the block may hold something to [`release`](Self::release).
+    #[inline]
     pub fn provide(&self, lane: &Lane<'_>, block: &mut Block, watch: Watch<'_>) -> Result<()> {
         if block.device == 0 {
             block.device = allocate(lane, block.host, block.padding(), block.alignment, watch)?;
@@ -97,6 +83,7 @@ impl Memory {
         self.excuse_pinning(block, pinned.map(drop))
     }
 
+    #[inline]
     pub fn release(&self, lane: &Lane<'_>, block: &Block, watch: Watch<'_>) -> Result<()> {
         if block.device != 0 {
             free(lane, block.host, block.padding(), block.device, watch)?;
@@ -117,6 +104,21 @@ impl Memory {
     fn excuse_pinning(&self, block: &Block, outcome: offload::Result<()>) -> Result<()> {
         if self.pinning == Pinning::Mandatory { outcome.map_err(Error::on(block.host)) } else { Ok(()) }
     }
+}
+
+/// Gives the entry one of the lane's spares, if one fits.
+#[inline(never)]
+pub(crate) fn provide_spare(lane: &Lane<'_>, entry: &mut Entry) -> bool {
+    let block = Block::of(entry);
+    let spare = lane.take_spare(block.size(), block.alignment);
+    spare.inspect(|start| entry.mapping.device = start + block.padding()).is_some()
+}
+
+/// The reverse.
+#[inline]
+pub(crate) fn keep_spare(lane: &Lane<'_>, entry: &Entry) -> bool {
+    let block = Block::of(entry);
+    lane.keep_spare_if_room(block.device - block.padding(), block.size())
 }
 
 #[inline]

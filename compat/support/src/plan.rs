@@ -150,8 +150,15 @@ impl Plan {
     }
 
     /// Notes the attached pointers in each span. Call it last.
-    #[inline]
+    #[inline(always)]
     pub fn seal(&mut self, table: &Table) {
+        if self.spans.iter().any(|span| !table[span.entry].pointers.is_empty()) {
+            self.note_pointers(table);
+        }
+    }
+
+    #[inline(never)]
+    fn note_pointers(&mut self, table: &Table) {
         for span in &mut self.spans {
             let attached = &table[span.entry].pointers;
             if !attached.is_empty() {

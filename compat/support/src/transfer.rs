@@ -27,7 +27,7 @@ pub(crate) struct Mover<'a> {
 impl Mover<'_> {
     /// # Safety
     /// See the type.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn run(self, plan: &Plan) -> Result<()> {
         for (span, pointers) in plan.spans() {
             // SAFETY: as promised.
@@ -45,7 +45,7 @@ impl Mover<'_> {
     ///
     /// # Safety
     /// See the type.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn run_to_end(self, plan: &Plan) -> Result<()> {
         // SAFETY: as promised.
         let queued = unsafe { self.run(plan) };

@@ -20,13 +20,47 @@ struct Arrays {
     bases: usize,
 }
 
+/// The regions that have begun, and their devices. The latest is last.
+struct Notes {
+    count: usize,
+    notes: [(Arrays, i64); NOTES],
+}
+
 thread_local! {
-    /// The latest first.
-    static BEGUN: RefCell<[Option<(Arrays, i64)>; NOTES]> = const { RefCell::new([None; NOTES]) };
+    static BEGUN: RefCell<Notes> =
+        const { RefCell::new(Notes { count: 0, notes: [(Arrays { construct: 0, bases: 0 }, 0); NOTES] }) };
+}
+
+impl Notes {
+    #[inline]
+    fn take(&mut self, arrays: Arrays) -> Option<i64> {
+        let index = self.notes[..self.count].iter().rposition(|&(noted, _)| noted == arrays)?;
+        Some(self.remove(index))
+    }
+
+    #[inline]
+    fn remove(&mut self, index: usize) -> i64 {
+        let (_, device) = self.notes[index];
+        self.count -= 1;
+        if index < self.count {
+            self.notes.copy_within(index + 1..=self.count, index);
+        }
+        device
+    }
+
+    #[inline]
+    fn add(&mut self, arrays: Arrays, device: i64) {
+        if self.take(arrays).is_none() && self.count == NOTES {
+            self.remove(0);
+        }
+        self.notes[self.count] = (arrays, device);
+        self.count += 1;
+    }
 }
 
 impl Maps {
     /// clang passes names only with `-g`. The types will do if they copy, since the two constructs copy opposite ways.
+    #[inline]
     fn arrays(&self) -> Option<Arrays> {
         // SAFETY: `Maps` are only made from a compiler's arrays.
         let copies = |index| unsafe { self.item(index) }.kind.intersects(MapType::TO | MapType::FROM);
@@ -37,25 +71,16 @@ impl Maps {
 
     /// Notes that a construct without a `device` clause begins.
     #[inline]
-    pub fn begin_on(&self, default_device: impl FnOnce() -> i64) {
-        let Some(arrays) = self.arrays() else { return };
-        let note = Some((arrays, default_device()));
-        BEGUN.with_borrow_mut(|notes| {
-            let replaced = position(notes, arrays).or_else(|| notes.iter().position(Option::is_none));
-            notes.copy_within(..replaced.unwrap_or(NOTES - 1), 1);
-            notes[0] = note;
-        });
+    pub fn begin_on(&self, default_device: i64) {
+        if let Some(arrays) = self.arrays() {
+            BEGUN.with_borrow_mut(|notes| notes.add(arrays, default_device));
+        }
     }
 
     /// The device on which the region that is ending began, if this is the end of one.
     #[inline]
     pub fn began_on(&self) -> Option<i64> {
         let arrays = self.arrays()?;
-        BEGUN.with_borrow_mut(|notes| notes[position(notes, arrays)?].take()).map(|(_, device)| device)
+        BEGUN.with_borrow_mut(|notes| notes.take(arrays))
     }
-}
-
-#[inline]
-fn position(notes: &[Option<(Arrays, i64)>], arrays: Arrays) -> Option<usize> {
-    notes.iter().position(|note| note.is_some_and(|(noted, _)| noted == arrays))
 }

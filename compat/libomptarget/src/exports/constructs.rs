@@ -16,12 +16,19 @@ use crate::{libomp, nowait, region};
 #[inline(always)]
 unsafe fn region(source: Source, device: i64, key: usize, launch: Result<Launch>) -> c_int {
     let is_nowait = launch.as_ref().is_ok_and(|launch| launch.nowait);
-    let Some(construct) = Construct::begin(Kind::Region, source, is_nowait, device) else { return FAILURE };
-    let run = if construct.alone { region::run } else { nowait::run };
+    let Some(construct) = Construct::begin(Kind::Region, source, is_nowait, device, libomp::standing())
+    else {
+        return FAILURE;
+    };
     let launch = launch.unwrap_or_else(|error| construct.fail(source.place(), &error));
     // SAFETY: the compiler's arguments.
     unsafe {
-        if let Err(error) = run(construct, key, &launch) {
+        let outcome = if construct.alone {
+            region::run(construct, key, &launch)
+        } else {
+            nowait::run(construct, key, &launch)
+        };
+        if let Err(error) = outcome {
             let kernel = construct.device.programs.kernel_name(key);
             construct.fail(launch.maps.place(source, kernel.as_deref()), &error)
         }
@@ -63,15 +70,16 @@ pub unsafe extern "C" fn __tgt_target_kernel_nowait(
 
 #[inline]
 unsafe fn data(kind: Kind, source: Source, nowait: bool, device: i64, maps: &Maps) {
+    let standing = libomp::standing();
     let device = match (kind, device) {
         (Kind::EnterData, INITIAL_OR_DEFAULT) => {
-            maps.begin_on(|| libomp::standing().0);
+            maps.begin_on(standing.0);
             device
         }
         (Kind::ExitData, INITIAL_OR_DEFAULT) => maps.began_on().unwrap_or(device),
         _ => device,
     };
-    if let Some(construct) = Construct::begin(kind, source, nowait, device)
+    if let Some(construct) = Construct::begin(kind, source, nowait, device, standing)
         // SAFETY: the compiler's arguments.
         && let Err(error) = unsafe { construct.move_data(maps) }
     {

@@ -1,0 +1,113 @@
+//! One device's data environment.
+//!
+//! The table's lock covers only bookkeeping. An entry whose data is being moved in or out is *in transit*, and a
+//! directive that touches one waits before it changes anything. A directive claims all its entries in one step, so
+//! it only ever waits for earlier ones, and no cycle can form.
+//!
+//! A region on a GPU does not wait for its copies before its kernel. Its transits end once the copies are queued, and
+//! its entries get an event, which a directive that touches one has its own [`Lane`] wait for.
+
+mod enter;
+mod exit;
+mod mappings;
+mod update;
+
+use offload::{Context, Device};
+use offload_process::fork::{Release, Side};
+use offload_process::sync::{Condvar, Mutex, MutexGuard, unpoisoned};
+use smallvec::SmallVec;
+
+use crate::lane::Lanes;
+use crate::memory::{Block, Memory, Pinning};
+use crate::plan::Direction;
+use crate::table::{Key, Table};
+use crate::transfer::Mover;
+use crate::{Item, Lane, Section, Transfers, Watch};
+
+pub struct Environment {
+    /// `None` where transfers block.
+    lanes: Option<Lanes>,
+    memory: Memory,
+    table: Mutex<Table>,
+    transit_ended: Condvar,
+}
+
+/// Filled in place, since `collect` would copy it whole.
+type Blocks = SmallVec<[Block; 8]>;
+type Locked<'a> = MutexGuard<'a, Table>;
+
+impl Environment {
+    pub fn new(device: Device, pinning: Pinning, transfers: Transfers) -> offload::Result<Self> {
+        let context = Context::new(&[device])?;
+        let shares_pins = transfers == Transfers::Queued && pinning != Pinning::Off;
+        Ok(Self {
+            memory: Memory { device, context, pinning, shares_pins },
+            lanes: (transfers == Transfers::Queued).then(Lanes::default),
+            table: Mutex::default(),
+            transit_ended: Condvar::new(),
+        })
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.memory.context
+    }
+
+    /// Runs a blocking copy of host memory that need not be mapped, while no mapping's end unlocks any.
+    #[inline]
+    pub fn with_pins_kept<T>(&self, copy: impl FnOnce() -> T) -> T {
+        self.memory.with_pins_kept(copy)
+    }
+
+    #[inline]
+    pub fn lane(&self) -> Lane<'_> {
+        Lane::new(&self.memory, self.lanes.as_ref())
+    }
+
+    /// Holds the table still during a `fork`. The child forgets what other threads were in the middle of.
+    pub fn hold_across_fork(&'static self) -> Release {
+        let (mut table, lanes) = (self.table.lock(), self.lanes.as_ref().map(Lanes::lock));
+        Box::new(move |side| {
+            drop(lanes);
+            if side == Side::Child {
+                table.abandon_transits();
+            }
+        })
+    }
+
+    /// Locks the table so that what goes on `lane` finds the sections' data on the device.
+    #[inline]
+    fn settled(&self, lane: &Lane<'_>, sections: impl Iterator<Item = Section> + Clone) -> Locked<'_> {
+        let table = self.without_transits(sections.clone());
+        lane.follow_arrivals(&table, sections);
+        table
+    }
+
+    /// Locks the table at a moment when none of the sections is in transit.
+    #[inline]
+    fn without_transits(&self, sections: impl Iterator<Item = Section> + Clone) -> Locked<'_> {
+        let mut table = self.table.lock();
+        while table.is_moving(sections.clone()) {
+            table.waiters += 1;
+            table = unpoisoned(self.transit_ended.wait(table));
+            table.waiters -= 1;
+        }
+        table
+    }
+
+    #[inline]
+    fn end_transits(&self, table: &mut Table, keys: &[Key]) {
+        keys.iter().for_each(|&key| table.end_transit(key));
+        if table.waiters > 0 && !keys.is_empty() {
+            self.transit_ended.notify_all();
+        }
+    }
+
+    fn mover<'a>(&self, direction: Direction, lane: &'a Lane<'a>, watch: Watch<'a>) -> Mover<'a> {
+        Mover { device: self.memory.device, direction, lane, watch }
+    }
+}
+
+#[inline]
+fn sections(items: &[Item]) -> impl Iterator<Item = Section> + Clone {
+    items.iter().map(|item| item.section)
+}
