@@ -13,7 +13,7 @@ use crate::device::{Device, Started};
 use crate::error::{Error, Result};
 use crate::library::Library;
 use crate::settings::{Policy, SETTINGS};
-use crate::{registry, report};
+use crate::{libomp, registry, report};
 
 /// `omp_initial_device`; to a construct, the default device.
 pub const INITIAL_OR_DEFAULT: i64 = -1;
@@ -143,7 +143,7 @@ fn why_none() -> (String, bool) {
 /// Threads that race here repeat each other's work rather than wait, since one of them may be inside `dlopen`.
 #[cold]
 fn discover() {
-    registry::warn_of_lost_helpers();
+    libomp::write_off_lost_helpers();
     let version = registry::version();
     if SETTINGS.policy != Policy::Disabled {
         number_devices_for(&registry::libraries());

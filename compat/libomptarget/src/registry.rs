@@ -5,7 +5,7 @@
 //! is next used. Only a GPU's driver starts at once.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Once};
 
 use offload_process::fork::{Release, Side, hold_across_fork};
@@ -47,16 +47,6 @@ static REGISTRATIONS: Mutex<Vec<Registration>> = Mutex::new(Vec::new());
 static VERSION: AtomicU64 = AtomicU64::new(1);
 /// The registrations that do not linger.
 static ACTIVE: AtomicUsize = AtomicUsize::new(0);
-static HELPERS_LOST: AtomicBool = AtomicBool::new(false);
-
-pub fn warn_of_lost_helpers() {
-    if HELPERS_LOST.swap(false, Ordering::Relaxed) {
-        report::warning(
-            "this process was forked after a nowait region, and libomp's helper threads did not come along: it may crash \
-             at a nowait construct or hang in exit. Use _exit, or set LIBOMP_USE_HIDDEN_HELPER_TASK=0",
-        );
-    }
-}
 
 /// Grows with each registration. Never 0.
 #[inline]
@@ -82,7 +72,11 @@ pub fn library_at(address: usize) -> Option<Arc<Library>> {
 /// The descriptor stays valid until it is unregistered; for ever, if it is the executable's.
 pub unsafe fn register(descriptor: Descriptor) {
     static FORK_HANDLER: Once = Once::new();
-    FORK_HANDLER.call_once(|| hold_across_fork(hold_everything));
+    FORK_HANDLER.call_once(|| {
+        hold_across_fork(hold_everything);
+        // SAFETY: this library is never unloaded. The handler is for a child in which no library is left to unregister.
+        unsafe { libc::atexit(libomp::write_off_lost_helpers) };
+    });
     // A GPU's driver shuts down in an exit handler that it installs when it starts. So it must start before the library
     // installs its own, or it would be gone for the library's static destructors. It must also start before other threads
     // see the library: they would need the dynamic loader's lock for it, which this thread may hold.
@@ -166,14 +160,15 @@ fn forget_names(addresses: &Range<usize>) {
 }
 
 fn hold_everything() -> Release {
+    let after_fork = libomp::watch_fork();
     let locks = (REGISTRATIONS.lock(), heap::ON_HOST.lock());
     let devices: Vec<_> = devices::started().map(|device| device.hold_across_fork()).collect();
     Box::new(|side| {
         devices.into_iter().for_each(|release| release(side));
         drop(locks);
-        if side == Side::Child && libomp::helpers_have_started() {
-            // Most children only call `exec`. A new version sends one that offloads down the slow path, which warns.
-            HELPERS_LOST.store(true, Ordering::Relaxed);
+        after_fork(side);
+        if side == Side::Child && libomp::helpers_are_lost() {
+            // A new version sends the first construct down the slow path, which writes them off.
             VERSION.fetch_add(1, Ordering::Release);
         }
     })

@@ -39,6 +39,7 @@ const PINNING: [(&str, Pinning); 9] = [
     ("mandatory", Pinning::Mandatory),
 ];
 
+pub const USE_HELPERS: &str = "LIBOMP_USE_HIDDEN_HELPER_TASK";
 /// libomp's variable, and its default.
 pub const HELPER_THREADS: &str = "LIBOMP_NUM_HIDDEN_HELPER_THREADS";
 pub const USUAL_HELPER_THREADS: usize = 7;
@@ -49,7 +50,7 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
         policy: env.choice("OMP_TARGET_OFFLOAD", &POLICIES).unwrap_or(Policy::Default),
         info: env.number("LIBOMPTARGET_INFO", -1..=u32::MAX.into()).unwrap_or(0) as u32,
         pinning: env.choice("LIBOMPTARGET_LOCK_MAPPED_HOST_BUFFERS", &PINNING).unwrap_or(Pinning::Off),
-        helper_threads: match env.switch("LIBOMP_USE_HIDDEN_HELPER_TASK") {
+        helper_threads: match env.switch(USE_HELPERS) {
             Some(false) => 0,
             _ => env
                 .number(HELPER_THREADS, 0..=i64::MAX)

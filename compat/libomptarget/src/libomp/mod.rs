@@ -2,12 +2,14 @@
 //!
 //! It is not linked: its file name differs between distributions, and naming the wrong one loads a second copy.
 
+mod fork;
 mod tasks;
 mod threads;
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::OnceLock;
 
+pub use fork::*;
 pub use tasks::*;
 pub use threads::*;
 
@@ -43,6 +45,7 @@ functions! {
     set_max_active_levels = c"omp_set_max_active_levels" fn(c_int);
     default_team_size = c"omp_get_max_threads" fn() -> c_int;
     stack_size = c"kmp_get_stacksize_s" fn() -> usize;
+    set_defaults = c"kmp_set_defaults" fn(*const c_char);
     set_team_size = c"omp_set_num_threads" fn(c_int);
     thread = c"__kmpc_global_thread_num" fn(Source) -> i32;
     all_threads = c"__kmpc_global_num_threads" fn(Source) -> i32;

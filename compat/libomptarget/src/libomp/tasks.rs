@@ -2,9 +2,8 @@
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::get;
+use super::{get, helpers_are_lost};
 use crate::abi::Source;
 use crate::settings::SETTINGS;
 
@@ -26,17 +25,14 @@ pub type TaskEntry = unsafe extern "C" fn(i32, *mut Task) -> i32;
 pub fn is_helper_thread() -> bool {
     // SAFETY: it takes only a location.
     let thread = get().map_or(0, |libomp| unsafe { (libomp.thread)(Source::RUNTIME) });
-    let is_helper = (2..2 + SETTINGS.helper_threads).contains(&(thread as usize));
-    if is_helper && !helpers_have_started() {
-        HELPER_SEEN.store(true, Ordering::Relaxed);
-    }
-    is_helper
+    (2..2 + SETTINGS.helper_threads).contains(&(thread as usize)) && !helpers_are_lost()
 }
 
-static HELPER_SEEN: AtomicBool = AtomicBool::new(false);
-
-pub fn helpers_have_started() -> bool {
-    HELPER_SEEN.load(Ordering::Relaxed)
+/// With fewer threads, they were never started. Asking does not start libomp.
+pub fn may_have_helpers() -> bool {
+    // SAFETY: it takes only a location.
+    let threads = get().map_or(0, |libomp| unsafe { (libomp.all_threads)(Source::RUNTIME) });
+    threads > 1 && threads as usize > SETTINGS.helper_threads + 1
 }
 
 /// Where the current task may leave unfinished work. libomp is sure to come back to it only on a helper thread.

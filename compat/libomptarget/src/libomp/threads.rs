@@ -4,9 +4,8 @@ use std::cell::Cell;
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Libomp, get};
+use super::{Libomp, get, may_have_helpers, write_off_lost_helpers};
 use crate::abi::Source;
-use crate::settings::SETTINGS;
 
 /// The thread that called `exit`, or 0.
 static EXITING: AtomicU64 = AtomicU64::new(0);
@@ -18,11 +17,11 @@ thread_local! {
 
 /// Sees this thread's `nowait` constructs out first. libomp's destructor may hang if it finds some unfinished.
 pub fn prepare_for_exit() {
+    write_off_lost_helpers();
     // SAFETY: the calls take only this thread's own number.
     unsafe {
         if let Some(libomp) = get()
-            // With fewer threads, the helpers were never started.
-            && (libomp.all_threads)(Source::RUNTIME) as usize > SETTINGS.helper_threads + 1
+            && may_have_helpers()
             && standing().1
         {
             (libomp.wait_for_children)(Source::RUNTIME, (libomp.thread)(Source::RUNTIME));

@@ -212,3 +212,42 @@ CASE(fork_while_other_threads_offload) {
     in_child([] { CHECK(count_region() > 1000); });
   _exit(0);
 }
+
+static int count_region_nowait() {
+  int count = 0;
+#pragma omp target parallel num_threads(2) nowait map(count)
+#pragma omp single
+  count = __atomic_add_fetch(&regions, 1, __ATOMIC_RELAXED);
+#pragma omp taskwait
+  return count;
+}
+
+// libomp's helper threads do not come along.
+static void check_children_after_nowait() {
+  CHECK_EQ(count_region_nowait(), 1);
+  in_child([] {});
+  in_child([] {
+    CHECK_EQ(count_region_nowait(), 2);
+    in_child([] { CHECK_EQ(count_region_nowait(), 3); });
+    pthread_t thread;
+    auto offload = [](void *) -> void * { return (void *)(long)count_region_nowait(); };
+    CHECK_EQ(pthread_create(&thread, nullptr, offload, nullptr), 0);
+    void *count;
+    CHECK_EQ(pthread_join(thread, &count), 0);
+    CHECK_EQ((long)count, 3);
+  });
+  CHECK_EQ(count_region_nowait(), 2);
+}
+
+//! cpu-only = "a GPU's driver does not survive fork"
+CASE(a_child_uses_nowait_after_its_parent_has) { check_children_after_nowait(); }
+
+//! env.LIBOMP_USE_HIDDEN_HELPER_TASK = "1"
+//! cpu-only = "a GPU's driver does not survive fork"
+CASE(a_child_uses_nowait_though_helpers_were_asked_for) { check_children_after_nowait(); }
+
+CASE(a_child_exits_cleanly_after_a_deferred_transfer) {
+#pragma omp target enter data map(to : kept) nowait
+#pragma omp taskwait
+  in_child([] {});
+}
