@@ -41,7 +41,8 @@ program data
   integer :: i, bounds(2)
   integer, target :: fixed(6)
   integer, allocatable :: line(:), plane(:, :)
-  integer, pointer :: view(:)
+  integer, allocatable, target :: cube(:, :, :)
+  integer, pointer :: view(:), slice(:, :)
   type(mesh) :: domain
   type(series) :: samples
 
@@ -71,6 +72,23 @@ program data
       !$omp end target
       call check_equal([bounds, sum(line)], [-i, 10 * i, 11 * i * i], 'the bounds and the sum')
     end do
+
+  !! warning = ["cube", "*wrong elements*"]
+  case ("a_section_that_flang_misplaces_gets_a_warning")
+    allocate(cube(2, 3, 4), source=1)
+    !$omp target enter data map(to: cube(:, :, 3))
+    !$omp target exit data map(release: cube(:, :, 3))
+
+  case ("a_pointer_maps_such_a_section")
+    allocate(cube(2, 3, 4), source=1)
+    slice => cube(:, :, 3)
+    !$omp target map(slice)
+    slice(:, :) = 2
+    !$omp end target
+    !$omp target map(cube)
+    cube(1, 1, 1) = 5
+    !$omp end target
+    call check_equal([(sum(cube(:, :, i)), i = 1, 4)], [10, 6, 12, 6], 'the sums of the slices')
 
   case ("an_unallocated_array_stays_so")
     !$omp target map(plane) map(from: bounds)
