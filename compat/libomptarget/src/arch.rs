@@ -1,5 +1,8 @@
 //! Everything in this library that depends on the processor.
 
+use offload::WordPassing;
+
+use crate::cpu_launch::Words;
 use crate::programs::indirect_target;
 
 /// Each table has a function for every device number below this. Having them ready avoids making memory executable.
@@ -56,6 +59,73 @@ pub fn is_native(image: &[u8]) -> bool {
     const MACHINE: std::ops::Range<usize> = 18..20;
     image.starts_with(&object::elf::ELFMAG)
         && image.get(MACHINE) == Some(&object::elf::EM_X86_64.0.to_le_bytes())
+}
+
+const WORD: usize = size_of::<usize>();
+const INTEGER_REGISTERS: usize = 6;
+const FLOAT_REGISTERS: usize = 8;
+pub const LARGEST_IN_REGISTERS: usize = 2 * WORD;
+pub const STACK_ALIGNMENT: usize = 16;
+
+/// A number or a pointer within an argument.
+#[derive(Clone, Copy, Debug)]
+pub struct Scalar {
+    pub offset: usize,
+    pub size: usize,
+    pub is_float: bool,
+}
+
+pub fn suits_registers(size: usize, scalars: &[Scalar]) -> bool {
+    size <= LARGEST_IN_REGISTERS && scalars.iter().all(|it| it.offset.is_multiple_of(it.size))
+}
+
+/// Deals the arguments of a C function out to the registers and the stack, by the System V ABI.
+#[derive(Default)]
+pub struct Call {
+    integers: Words,
+    floats: Words,
+    stack: Words,
+}
+
+impl Call {
+    /// Tells whether the alignment made a difference.
+    pub fn add(&mut self, bytes: &[u8], is_signed: bool, alignment: usize, scalars: &[Scalar]) -> bool {
+        let sign = if is_signed && bytes.last().is_some_and(|&top| top >= 0x80) { usize::MAX } else { 0 };
+        let word = |bytes: &[u8]| bytes.iter().rev().fold(sign, |word, &byte| word << 8 | usize::from(byte));
+        let words = bytes.chunks(WORD).map(word);
+        if suits_registers(bytes.len(), scalars) {
+            let before = (self.integers.len(), self.floats.len());
+            for (index, word) in words.clone().enumerate() {
+                // A word of nothing but padding takes no register.
+                match scalars.iter().filter(|it| it.offset / WORD == index).map(|it| it.is_float).min() {
+                    Some(false) => self.integers.push(word),
+                    Some(true) => self.floats.push(word),
+                    None => {}
+                }
+            }
+            if self.integers.len() <= INTEGER_REGISTERS && self.floats.len() <= FLOAT_REGISTERS {
+                return false;
+            }
+            // An argument is never split.
+            self.integers.truncate(before.0);
+            self.floats.truncate(before.1);
+        }
+        let (end, start) = (self.stack.len(), self.stack.len().next_multiple_of(alignment.div_ceil(WORD)));
+        self.stack.resize(start, 0);
+        self.stack.extend(words);
+        start != end
+    }
+
+    /// liboffload fills the registers first, so spare ones get zeros.
+    pub fn finish(self) -> (Words, WordPassing) {
+        let Self { integers: mut words, floats, stack } = self;
+        if !(floats.is_empty() && stack.is_empty()) {
+            words.resize(INTEGER_REGISTERS, 0);
+        }
+        let mask = ((1 << floats.len()) - 1) << INTEGER_REGISTERS;
+        words.extend(floats.into_iter().chain(stack));
+        (words, if mask == 0 { WordPassing::Parameters } else { WordPassing::WithFloats(mask) })
+    }
 }
 
 #[cfg(test)]

@@ -6,6 +6,8 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::abi::cuda_source::Signature;
+
 /// Owns its data, or borrows it from the executable, so it stays readable after a `dlclose`.
 #[derive(Default)]
 pub struct Library {
@@ -23,6 +25,8 @@ pub struct KernelEntry {
     /// The host address by which a region asks for it.
     pub key: usize,
     pub name: CString,
+    /// For a `<<<...>>>` launch on a CPU device, or why there can be none.
+    pub signature: OnceLock<Result<Signature, String>>,
 }
 
 /// A `declare target` variable.

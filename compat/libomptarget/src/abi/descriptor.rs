@@ -164,7 +164,7 @@ unsafe fn add_entry(library: &mut Library, entry: &Entry) {
         return;
     }
     if size == 0 {
-        library.kernels.push(KernelEntry { key: address, name });
+        library.kernels.push(KernelEntry { key: address, name, signature: Default::default() });
         return;
     }
     let is_reference =

@@ -95,6 +95,9 @@ pub unsafe extern "C" fn llvmLaunchKernel(
             let is_packed = arguments.is_packed(&parameters).or_else(version_packs).ok_or_else(|| {
                 refuse("with only one-byte parameters, nothing tells how they are passed; make one of them an int")
             })?;
+            if is_packed && !arguments.holds(&parameters) {
+                return Err(refuse("clang 22 packs its arguments without regard to alignas; pass a pointer"));
+            }
             let parameters = parameters.into_iter().enumerate();
             // SAFETY: the compiler's arguments.
             return Ok(unsafe {
@@ -103,8 +106,9 @@ pub unsafe extern "C" fn llvmLaunchKernel(
                 kernel.handle.launch(None, grid, &values)
             }?);
         }
+        let library = registry::library_at(key).ok_or_else(|| refuse("its library is not registered"))?;
         // SAFETY: the compiler's arguments.
-        let words = unsafe { cuda_source::words(arguments, &name, version_packs().unwrap_or(true)) };
+        let words = unsafe { cuda_source::words(arguments, &library, key) };
         let (words, passing) = words.map_err(|why| refuse(&why))?;
         // A CPU kernel is a function for one thread, and cannot ask which.
         let lane = device.environment.lane();

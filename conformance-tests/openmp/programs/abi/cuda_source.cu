@@ -80,13 +80,3 @@ CASE(both_kinds_of_value_spill_to_the_stack) {
   CHECK_EACH(out, 18, expected[i]);
 }
 
-struct Point {
-  int x, y;
-};
-
-__global__ void take_x(long *out, Point point) { *out = point.x; }
-
-//! status = 1
-//! error = ["Point", "pointer"]
-//! cpu-only = "a GPU's image gives the layout of its parameters"
-CASE(a_structure_is_refused) { take_x<<<1, 1>>>(shared_longs(1), Point{1, 2}); }
