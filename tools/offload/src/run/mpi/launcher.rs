@@ -51,8 +51,15 @@ impl Launcher {
         mpirun.envs(DEFAULTS.into_iter().filter(|(name, _)| env::var_os(name).is_none()));
         // In a group of its own it misses a Ctrl-C, which is for the program to answer.
         mpirun.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        // SAFETY: `signal` is async-signal-safe. If we are killed, the launcher must live to clean up.
+        unsafe {
+            mpirun.pre_exec(|| {
+                libc::signal(libc::SIGPIPE, libc::SIG_IGN);
+                Ok(())
+            });
+        }
 
-        let mut process = Process::start(&mut mpirun, libc::SIGTERM).context("cannot run mpirun")?;
+        let mut process = Process::start(&mut mpirun).context("cannot run mpirun")?;
         let errors = process.0.stderr.take().expect("it is piped");
         let (sender, last_words) = mpsc::channel();
         thread::Builder::new().spawn(move || sender.send(relay(errors)))?;
@@ -81,7 +88,7 @@ impl Launcher {
 
     pub fn finish(mut self) {
         PROGRAM_HAS_ENDED.store(true, Ordering::Relaxed);
-        drop(self.process.0.stdin.take());
+        let _ = self.process.0.stdin.take().expect("it is piped").write_all(stand_in::DISMISSAL);
         self.process.stop(TO_END, TO_OBEY);
         // A launcher that fails now only complains that the program died, or never used MPI.
         if self.process.reap().is_ok_and(|status| status.success()) {

@@ -39,8 +39,8 @@ fn run_as_rank(launcher: &mut Launcher, mut command: Command) -> Result<ExitStat
     command.envs(ranks.into_iter().filter(|(name, _)| !ours.contains(name)));
     command.env(PEERS, with_mpi(env::var_os(PEERS).unwrap_or_default()));
 
-    signals::catch();
-    let program = Process::start(&mut command, libc::SIGKILL);
+    signals::catch(&mut command);
+    let program = Process::start(&mut command);
     let program = program.map_err(|error| Failure::starting(&command, error))?;
     signals::forward_to(Some(program.id()));
     Process::wait_for_either(&program, launcher.process());

@@ -1,9 +1,7 @@
-//! A child that can be waited for with a limit, and that does not outlive us.
+//! A child that can be waited for with a limit.
 
-use std::ffi::c_int;
 use std::mem::MaybeUninit;
-use std::os::unix::process::{CommandExt, parent_id};
-use std::process::{self, Child, Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus};
 use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 use std::{io, thread};
@@ -15,17 +13,9 @@ static ONE_ENDED: Condvar = Condvar::new();
 pub struct Process(pub Child);
 
 impl Process {
-    /// The child gets `if_orphaned` when the calling thread ends.
-    pub fn start(command: &mut Command, if_orphaned: c_int) -> io::Result<Self> {
-        let parent = process::id();
-        // SAFETY: the hook makes only system calls. An inherited SIG_IGN would discard the children's statuses.
-        unsafe {
-            libc::signal(libc::SIGCHLD, libc::SIG_DFL);
-            command.pre_exec(move || {
-                libc::prctl(libc::PR_SET_PDEATHSIG, if_orphaned as libc::c_ulong);
-                if parent_id() == parent { Ok(()) } else { Err(io::Error::from_raw_os_error(libc::ESRCH)) }
-            });
-        }
+    pub fn start(command: &mut Command) -> io::Result<Self> {
+        // SAFETY: it installs no handler. An inherited SIG_IGN would discard the children's statuses.
+        unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
         let child = command.spawn()?;
         let id = child.id();
         thread::Builder::new().spawn(move || {

@@ -1,11 +1,11 @@
 //! Passes signals on to the program, and the program's death on to our parent.
 
 use std::ffi::{c_int, c_void};
-use std::os::unix::process::ExitStatusExt;
-use std::process::{self, ExitStatus};
+use std::os::unix::process::{CommandExt, ExitStatusExt, parent_id};
+use std::process::{self, Command, ExitStatus};
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicU32, AtomicU64};
-use std::{mem, ptr};
+use std::{io, mem, ptr};
 
 use libc::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGWINCH};
 
@@ -17,7 +17,15 @@ static PROGRAM: AtomicU32 = AtomicU32::new(0);
 static CAUGHT: AtomicU64 = AtomicU64::new(0);
 
 /// Signals that we were started with ignored stay so, for the program too.
-pub fn catch() {
+pub fn catch(program: &mut Command) {
+    let parent = process::id();
+    // SAFETY: the hook makes only system calls. It has the kernel pass on the SIGKILL that we cannot catch.
+    unsafe {
+        program.pre_exec(move || {
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
+            if parent_id() == parent { Ok(()) } else { Err(io::Error::from_raw_os_error(libc::ESRCH)) }
+        });
+    }
     for signal in FORWARDED {
         // SAFETY: zeros are a valid action, and the handler is async-signal-safe.
         unsafe {

@@ -1,13 +1,14 @@
-//! Holds rank 0 for the program: reports what the launcher gave it, and stays until its standard input ends.
+//! Holds rank 0 for the program: reports what the launcher gave it, and stays until it is dismissed.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
 pub const COMMAND: &str = "hold-mpi-rank";
+pub const DISMISSAL: &[u8] = b"\n";
 const MARK: &str = "offload-rank ";
 
 pub type Variables = Vec<(OsString, OsString)>;
@@ -18,7 +19,10 @@ pub fn run() -> Result<()> {
         env::vars_os().map(|(name, value)| (name.into_encoded_bytes(), value.into_encoded_bytes()));
     let report: Report = (host_name()?, variables.collect());
     writeln!(io::stdout(), "{MARK}{}", serde_json::to_string(&report)?)?;
-    io::copy(&mut io::stdin(), &mut io::sink())?;
+    if io::stdin().read_exact(&mut [0; DISMISSAL.len()]).is_err() {
+        // SAFETY: it takes no pointer. The command has been killed, and every launcher ends a job whose rank is.
+        unsafe { libc::raise(libc::SIGKILL) };
+    }
     Ok(())
 }
 
