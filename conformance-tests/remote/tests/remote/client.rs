@@ -18,7 +18,7 @@ pub const SUITE: Suite = Suite { backend: "remote", double: "cuda", root: env!("
 pub static SSHD: LazyLock<Sshd> =
     LazyLock::new(|| Sshd::start(&prefix(), &[("OFFLOAD_BACKENDS", "host".as_ref())]).unwrap());
 
-static MPI: LazyLock<Vec<(&str, OsString)>> =
+pub static MPI: LazyLock<Vec<(&str, OsString)>> =
     LazyLock::new(|| offload_remote_tests::mpi::environment(Path::new(env!("CARGO_TARGET_TMPDIR"))).unwrap());
 
 pub fn offload() -> PathBuf {
@@ -84,7 +84,6 @@ impl Client {
         client.env("OFFLOAD_REMOTE", list)
     }
 
-    #[allow(dead_code)]
     pub fn over_mpi(self, servers: usize) -> Self {
         let launcher: [OsString; 5] =
             [offload().into(), "run".into(), "--mpi".into(), servers.to_string().into(), "--".into()];

@@ -6,6 +6,7 @@ mod harness;
 mod lifetime;
 mod listing;
 mod mock;
+mod mpi;
 mod output;
 mod patience;
 mod process;
