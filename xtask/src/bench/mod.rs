@@ -2,6 +2,7 @@
 
 mod comparison;
 pub mod gpu;
+mod remote;
 mod runtime;
 
 use std::path::{Path, PathBuf};
@@ -28,6 +29,8 @@ pub enum Part {
     Cpu,
     /// The host's time for a GPU region, on the driver double, beside LLVM 19
     Cuda,
+    /// Regions and copies on remote devices, beside each bare transport
+    Remote,
 }
 
 /// A program that prints `name nanoseconds` rows, and what it runs with.
@@ -43,6 +46,11 @@ struct Benchmark {
 }
 
 pub fn run(workspace: &Workspace, only: Option<Part>, at_least: Option<f64>) -> Result<()> {
+    let has_llvm_rows = !matches!(only, Some(Part::Remote));
+    ensure!(
+        has_llvm_rows || at_least.is_none(),
+        "--at-least compares with LLVM, which has no remote devices"
+    );
     packages::require(packages::OPENMP)?;
     let prefix = install::into_target_dir(workspace)?;
 
@@ -52,6 +60,7 @@ pub fn run(workspace: &Workspace, only: Option<Part>, at_least: Option<f64>) -> 
             let benchmark = match part {
                 Part::Cpu => cpu_overheads(workspace)?,
                 Part::Cuda => cuda_host_time(workspace, &prefix)?,
+                Part::Remote => return remote::run(workspace, &prefix),
             };
             compare(&benchmark, &prefix, at_least)
         });
