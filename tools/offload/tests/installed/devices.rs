@@ -35,7 +35,7 @@ fn json_describes_each_device() {
     assert_eq!(
         inventory["unavailable"],
         json!(
-            ["cuda", "amdgpu"]
+            ["remote", "cuda", "amdgpu"]
                 .map(|backend| json!({ "backend": backend, "reason": "OFFLOAD_BACKENDS leaves it out" }))
         )
     );
@@ -57,13 +57,13 @@ fn the_table_lists_the_same_devices() {
 fn a_back_end_with_no_devices_says_why() {
     let inventory = inventory("0");
     assert_eq!(inventory["devices"], json!([]));
-    assert_eq!(inventory["unavailable"][2]["backend"], "host");
-    let reason = inventory["unavailable"][2]["reason"].as_str().unwrap();
+    assert_eq!(inventory["unavailable"][3]["backend"], "host");
+    let reason = inventory["unavailable"][3]["reason"].as_str().unwrap();
     assert!(reason.contains("OFFLOAD_HOST_DEVICES"), "{reason}");
 
     let expected = format!(
-        "No devices.\n\nBack ends with no devices:\n  cuda: OFFLOAD_BACKENDS leaves it out\n  \
-         amdgpu: OFFLOAD_BACKENDS leaves it out\n  host: {reason}\n"
+        "No devices.\n\nBack ends with no devices:\n  remote: OFFLOAD_BACKENDS leaves it out\n  \
+         cuda: OFFLOAD_BACKENDS leaves it out\n  amdgpu: OFFLOAD_BACKENDS leaves it out\n  host: {reason}\n"
     );
     assert_eq!(devices("0").succeeds(), expected);
 }
@@ -78,6 +78,33 @@ fn gpus_come_before_cpu_devices() {
 }
 
 #[test]
+fn peers_devices_come_before_gpus() {
+    let mut command = devices("1");
+    on_double(&mut command, "90").env("OFFLOAD_BACKENDS", "host,cuda,remote").env("OFFLOAD_REMOTE", "local");
+    let inventory: Value = serde_json::from_str(&command.arg("--json").succeeds()).unwrap();
+    let listed = inventory["devices"].as_array().unwrap();
+    let uids: Vec<_> = listed.iter().map(|device| device["uid"].as_str().unwrap()).collect();
+    assert_eq!((uids.len(), &listed[1]["backend"]), (3, &json!("cuda")));
+    assert_eq!(uids[0], format!("local/{}", uids[2]));
+    assert_eq!(listed[0]["product_name"], listed[2]["product_name"]);
+}
+
+#[test]
+fn a_peer_that_gives_no_devices_is_explained() {
+    // With no ssh on the path, no connection is attempted.
+    for (peers, expected) in [("", "OFFLOAD_REMOTE"), ("ssh://far.invalid", "ssh://far.invalid")] {
+        let mut command = devices("1");
+        command
+            .env("OFFLOAD_BACKENDS", "host,remote")
+            .env("OFFLOAD_REMOTE", peers)
+            .env("PATH", "/nonexistent");
+        let table = command.succeeds();
+        let reason = table.lines().find_map(|line| line.strip_prefix("  remote: "));
+        assert!(reason.is_some_and(|it| it.contains(expected)), "{table}");
+    }
+}
+
+#[test]
 fn a_driver_that_gives_no_gpus_is_explained() {
     let scratch = Scratch::new();
     fs::write(scratch.path("libcuda.so.1"), "").unwrap();
@@ -87,7 +114,7 @@ fn a_driver_that_gives_no_gpus_is_explained() {
         ("CUDA_DOUBLE_DEVICES", "0", "no GPU"),
     ] {
         let table = on_double(&mut devices("1"), "90").env(variable, value).succeeds();
-        let (listed, reason) = table.split_once("Back ends with no devices:\n  cuda: ").unwrap();
+        let (listed, reason) = table.split_once("\n  cuda: ").unwrap();
         assert!(listed.contains("x86_64-0") && reason.contains(expected), "{table}");
     }
 }

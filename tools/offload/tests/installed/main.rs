@@ -4,4 +4,5 @@ mod devices;
 mod inspect;
 mod packaging;
 mod run;
+mod serve;
 mod support;
