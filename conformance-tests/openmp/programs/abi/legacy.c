@@ -186,6 +186,7 @@ CASE(nowait_data_constructs) {
   CHECK(values[3] == 6 && !is_present(values));
 }
 
+//! needs.pageable-memory = true
 CASE(requirements_come_by_a_call) {
   enum { UNIFIED_SHARED_MEMORY = 8 };
   __tgt_register_requires(UNIFIED_SHARED_MEMORY);
@@ -194,6 +195,7 @@ CASE(requirements_come_by_a_call) {
   CHECK_EQ(device_address(values), values);
 }
 
+//! needs.devices = 4
 CASE(a_balanced_init_and_deinit_leave_the_runtime_working) {
   register_old_image();
   __tgt_rtl_init();

@@ -82,6 +82,7 @@ __attribute__((noinline)) static int touch_a_large_frame(void) {
 
 //! env.OMP_STACKSIZE = "64M"
 //! cpu-only = "it is a setting of the host's threads"
+//! skip-on.remote = "it is a setting of the host's threads"
 CASE(a_region_gets_the_stack_size_that_was_asked_for) {
   for (int round = 0; round < 8; round++) {
     int pages = 0;
@@ -94,6 +95,7 @@ CASE(a_region_gets_the_stack_size_that_was_asked_for) {
 #endif
 
 //! cpu-only = "it is a setting of the host's threads"
+//! skip-on.remote = "it is a setting of the host's threads"
 CASE(a_region_gets_the_team_size_of_its_task) {
   for (int round = 0; round < ROUNDS; round++) {
     int wanted = 1 + round % 3, threads = 0;

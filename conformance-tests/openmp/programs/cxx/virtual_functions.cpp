@@ -30,6 +30,7 @@ CASE(on_an_object_built_on_the_device) {
 }
 
 //! cpu-only = "clang 19 calls through the host's table"
+//! skip-on.remote = "clang 19 and 22 call through the host's table"
 CASE(on_a_mapped_object) {
   Square square;
   Shape *shape = &square;

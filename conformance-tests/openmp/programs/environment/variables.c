@@ -71,10 +71,12 @@ CASE(default_device) { CHECK_EQ(device_of_a_region(), 1); }
 CASE(default_device_that_does_not_exist) { device_of_a_region(); }
 
 //! cpu-only = "the variable counts CPU devices"
+//! skip-on.remote = "the variable counts the devices of this process"
 CASE(host_devices_are_four_by_default) { CHECK_EQ(omp_get_num_devices(), 4); }
 
 //! env.OFFLOAD_HOST_DEVICES = " 7 "
 //! cpu-only = "the variable counts CPU devices"
+//! skip-on.remote = "the variable counts the devices of this process"
 CASE(host_devices_as_many_as_asked) {
   CHECK_EQ(omp_get_num_devices(), 7);
   omp_set_default_device(6);
@@ -84,12 +86,14 @@ CASE(host_devices_as_many_as_asked) {
 //! env.OFFLOAD_HOST_DEVICES = "0"
 //! stdout = ["fell back to the host"]
 //! cpu-only = "the variable counts CPU devices"
+//! skip-on.remote = "the variable counts the devices of this process"
 CASE(host_devices_none) { check_only_the_host_is_left(); }
 
 //! env = { OFFLOAD_HOST_DEVICES = "0", OMP_TARGET_OFFLOAD = "Mandatory" }
 //! status = 1
 //! error = ["OMP_TARGET_OFFLOAD"]
 //! cpu-only = "the variable counts CPU devices"
+//! skip-on.remote = "the variable counts the devices of this process"
 CASE(host_devices_none_under_mandatory) { device_of_a_region(); }
 
 static void map_overlapping_pages(void) {

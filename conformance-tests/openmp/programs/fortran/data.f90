@@ -182,6 +182,7 @@ program data
     !$omp end target data
     call check(all(fixed == 0), 'the data came back')
 
+  !! needs.devices = 3
   case ("exit_data_uses_the_default_device_of_the_moment")
     do i = 1, 2
       call omp_set_default_device(i)

@@ -193,6 +193,7 @@ CASE(a_child_that_does_not_offload_exits_cleanly) {
 }
 
 //! cpu-only = "a GPU's driver does not survive fork"
+//! skip-on.remote = "a connection does not survive fork"
 CASE(a_child_carries_on_with_its_own_cpu_device) {
 #pragma omp target enter data map(to : kept)
   CHECK_EQ(count_region(), 1);
@@ -206,6 +207,7 @@ CASE(a_child_carries_on_with_its_own_cpu_device) {
 }
 
 //! cpu-only = "a GPU's driver does not survive fork"
+//! skip-on.remote = "a connection does not survive fork"
 CASE(fork_while_other_threads_offload) {
   start_busy_threads();
   for (int round = 0; round < 20; round++)

@@ -57,7 +57,7 @@ CASE(unified_shared_memory_with_no_other_device_runs_on_the_host) {
 }
 
 CASE(ordinary_host_memory_is_not_accessible) {
-  int value;
+  int value = 0;
   CHECK(!omp_target_is_accessible(&value, sizeof value, 0));
 }
 
