@@ -8,12 +8,14 @@ use core::slice;
 
 use crate::fortran::{self, Launch};
 use crate::indirect::{self, Target};
-use crate::{Function, NEEDS_LIBOMP, fatal};
+use crate::{Function, NEEDS_LIBOMP, fatal, forwarding};
 
 pub const FACTS: &CStr = c"offload_device_facts";
 pub const FUNCTIONS: &CStr = c"offload_functions";
 /// A kernel that takes a pointer array with one argument: a [`LeagueHeader`], and behind it the words of a flang kernel.
 pub const RUN_LEAGUE: &CStr = c"offload_run_league";
+/// A kernel with no arguments, to be run alone when the table of indirect targets has changed.
+pub const FORWARD_CALLS: &CStr = c"offload_forward_calls";
 
 /// It has no padding.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -122,6 +124,13 @@ unsafe extern "C" fn run_league(argument: &*mut usize) {
     }
 }
 
+#[cfg_attr(feature = "standalone", unsafe(export_name = "offload_forward_calls"))]
+#[cfg_attr(not(feature = "standalone"), expect(dead_code))]
+unsafe extern "C" fn forward_calls() {
+    // SAFETY: it is run alone, and the table is in order.
+    unsafe { forwarding::forward(indirect_targets()) }
+}
+
 extern "C" fn omp_get_device_num() -> c_int {
     fact!(device_number)
 }
@@ -135,12 +144,13 @@ extern "C" fn omp_get_num_devices() -> c_int {
 }
 
 extern "C" fn __llvm_omp_indirect_call_lookup(host: usize) -> usize {
+    indirect::translate(indirect_targets(), host)
+}
+
+pub(crate) fn indirect_targets() -> &'static [Target] {
     let table = core::ptr::with_exposed_provenance::<usize>(fact!(indirect_targets));
-    if table.is_null() {
-        return host;
-    }
-    // SAFETY: that is its layout, and a table outlives the kernels that may have seen it.
-    indirect::translate(unsafe { slice::from_raw_parts(table.add(1).cast::<Target>(), *table) }, host)
+    // SAFETY: that is its layout, and a table is never freed.
+    if table.is_null() { &[] } else { unsafe { slice::from_raw_parts(table.add(1).cast(), *table) } }
 }
 
 /// An image has its own Fortran runtime, which holds output back until it is unloaded unless that goes to a terminal.

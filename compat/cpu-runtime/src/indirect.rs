@@ -9,6 +9,13 @@ pub struct Target {
     pub device: usize,
 }
 
+impl Target {
+    /// Otherwise it is a virtual table.
+    pub fn is_function(&self) -> bool {
+        self.size == 1
+    }
+}
+
 /// Where `host` is on the device. An address that is in none of the targets, which are in order, stays as it is.
 #[inline]
 pub fn translate(targets: &[Target], host: usize) -> usize {

@@ -17,7 +17,9 @@ macro_rules! by_name {
     (@function $name:ident $function:ident) => { $function };
 }
 
+mod arch;
 pub mod fortran;
+mod forwarding;
 pub mod image;
 pub mod indirect;
 

@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 use std::sync::{Arc, OnceLock};
 
-use offload::{Address, Global, Import, MemoryKind, Place, Program};
+use offload::{Address, Global, Grid, Import, MemoryKind, Place, Program};
 use offload_cpu_runtime::image::{self, FUNCTION_COUNT, Facts};
 use offload_cpu_runtime::indirect::Target;
 use offload_process::sync::Mutex;
@@ -16,7 +16,7 @@ use crate::{devices, libomp};
 pub struct RuntimeImage(OnceLock<Loaded>);
 
 struct Loaded {
-    _program: Program,
+    program: Program,
     addresses: [Address; FUNCTION_COUNT],
     run_league: offload::Kernel,
     facts: Global,
@@ -30,11 +30,7 @@ impl RuntimeImage {
         if names.is_empty() {
             return Ok(Vec::new());
         }
-        let loaded = match self.0.get() {
-            Some(loaded) => loaded,
-            // Not inside the cell: a thread that waited for it could be holding the loader's lock.
-            None => Loaded::on(device).map(|loaded| self.0.get_or_init(|| loaded))?,
-        };
+        let loaded = self.load(device)?;
         let all = image::functions().zip(loaded.addresses).map(|(name, address)| Import { name, address });
         Ok(all.filter(|import| names.contains(&import.name)).collect())
     }
@@ -46,7 +42,18 @@ impl RuntimeImage {
 
     /// Tells it what new libraries have changed.
     pub fn inform(&self, device: &Started) -> offload::Result<()> {
-        self.0.get().map_or(Ok(()), |loaded| loaded.inform(device))
+        let needs_jumps = device.is_remote
+            && device.is_cpu()
+            && device.programs.indirect_targets().iter().any(Target::is_function);
+        if needs_jumps || self.0.get().is_some() { self.load(device)?.inform(device) } else { Ok(()) }
+    }
+
+    fn load(&self, device: &Started) -> offload::Result<&Loaded> {
+        match self.0.get() {
+            Some(loaded) => Ok(loaded),
+            // Not inside the cell: a thread that waited for it could be holding the loader's lock.
+            None => Loaded::on(device).map(|loaded| self.0.get_or_init(|| loaded)),
+        }
     }
 }
 
@@ -61,7 +68,7 @@ impl Loaded {
             run_league: program.kernel(image::RUN_LEAGUE)?,
             facts: program.global(image::FACTS)?,
             told: Mutex::new((Facts::UNKNOWN, Arc::default())),
-            _program: program,
+            program,
         };
         loaded.inform(device).map(|()| loaded)
     }
@@ -79,6 +86,11 @@ impl Loaded {
         if facts != told.0 {
             // SAFETY: that is the variable's type.
             unsafe { self.facts.write(facts.bytes()) }?;
+            if device.is_remote && facts.indirect_targets != told.0.indirect_targets {
+                let forward_calls = self.program.kernel(image::FORWARD_CALLS)?;
+                // SAFETY: it takes no arguments, and the lock keeps it alone.
+                unsafe { forward_calls.launch(None, Grid::SINGLE, &[]) }?;
+            }
             *told = (facts, targets);
         }
         Ok(())

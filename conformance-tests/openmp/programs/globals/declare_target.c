@@ -140,7 +140,6 @@ CASE(a_function_pointer_taken_on_the_device) {
 
 // For a CPU, clang calls the pointer untranslated, so the functions must not tell the two versions apart.
 //! cpu-only = "clang 19 does not translate the pointer for a GPU either"
-//! skip-on.remote = "clang calls the host's address"
 CASE(a_function_pointer_taken_on_the_host) {
   int (*functions[2])(int) = {successor, twice}, results[2];
 #pragma omp target map(to : functions) map(from : results)

@@ -122,6 +122,25 @@ CASE(so_does_one_in_a_nowait_region) {
 #pragma omp taskwait
 }
 
+int scale = 1;
+#pragma omp declare target enter(scale)
+int plus_scale(int number) { return number + scale; }
+int times_scale(int number) { return number * scale; }
+#pragma omp declare target enter(plus_scale, times_scale) indirect
+
+//! status = 1
+//! error = ["SIGSEGV", "0x100000000000"]
+CASE(indirect_functions_are_the_devices_and_real_faults_still_show) {
+  int (*functions[2])(int) = {plus_scale, times_scale}, results[2];
+  scale = 3;
+#pragma omp target update to(scale)
+  scale = -1;
+#pragma omp target map(to : functions) map(from : results)
+  FILL(results, 2, functions[i](10));
+  CHECK(results[0] == 13 && results[1] == 30);
+  touch(unmapped_data(), 0);
+}
+
 static int kept;
 
 static void use_the_device_at_exit(void) {
