@@ -1,10 +1,10 @@
 //! Jobs under Open MPI, started by `offload run --mpi` and by `mpirun`.
 
 use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
-use std::{env, fs};
 
 use common::harness::once;
 
@@ -22,8 +22,12 @@ fn openmp(source: &str, argument: &str) -> Client {
     let program = once(source, |output| {
         let mut clang =
             SUITE.compile(if source == "own_mpi.c" { "mpicc" } else { "clang-22" }, source, output);
-        let target = format!("-fopenmp-targets={}-pc-linux-gnu", env::consts::ARCH);
-        clang.env("OMPI_CC", "clang-22").args(["-fopenmp", &target, "-rdynamic", "-lm"]);
+        clang.env("OMPI_CC", "clang-22").args([
+            "-fopenmp",
+            "-fopenmp-targets=x86_64-pc-linux-gnu",
+            "-rdynamic",
+            "-lm",
+        ]);
         clang
     });
     Client::new(vec![program.into(), argument.into()])
@@ -71,8 +75,16 @@ fn the_command_says_why_it_cannot_start() {
 
 #[test]
 fn regions_work_until_the_program_is_gone_and_its_child_takes_no_rank() {
-    let run = ends_with(STATUS, openmp("mpi_regions.c", "main,child,handler,destructor").over_mpi(1));
-    assert_eq!(run.stdout(), "main: elsewhere\nmain: here\nhandler: elsewhere\ndestructor: elsewhere\n");
+    // Sharing libm with the program moves it ahead of liboffload in the loader's order of destructors.
+    let library = once("fragile_mpi.c", |output| {
+        let mut mpicc = SUITE.compile("mpicc", "fragile_mpi.c", output);
+        mpicc.args(["-shared", "-fPIC", "-Wl,--no-as-needed", "-lm"]);
+        mpicc
+    });
+    let client = openmp("mpi_regions.c", "main,child,handler,destructor").over_mpi(1);
+    let run = ends_with(STATUS, client.env("OFFLOAD_MPI_LIBRARY", library));
+    let places = "main: elsewhere\nmain: here\nhandler: elsewhere\ndestructor: elsewhere\n";
+    assert_eq!(run.stdout(), format!("library: loaded\n{places}"));
     run.assert_warns(&["the process that started this one holds its MPI rank"]);
 }
 

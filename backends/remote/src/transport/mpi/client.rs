@@ -9,7 +9,7 @@ use super::api::{Mpi, Rank};
 use super::channel::Channel;
 use super::job::{CLIENTS, Job, Note, RECIPE};
 use super::library::{Handle, Library};
-use super::{hydra, link, tags, warn};
+use super::{destructors, hydra, link, tags, warn};
 use crate::transport::{Connection, Ending, Link};
 
 struct Client {
@@ -32,7 +32,7 @@ pub fn connect(farewell: fn()) -> io::Result<Vec<Link>> {
     if CLIENT.get().is_some() {
         return Err(io::Error::other("a process can join its MPI job only once"));
     }
-    let job = Job::join()?;
+    let job = destructors::hold_back_at_exit(Job::join)?;
     CLIENT.get_or_init(|| Client { job, farewell, process: process::id() });
     // Keeps the linker from leaving it out.
     std::hint::black_box(&AT_EXIT);
@@ -123,6 +123,7 @@ extern "C" fn finalise() {
     if let Some((job, true)) = part()
         && job.is_ours
     {
+        destructors::release();
         hydra::sign_off_after(|| job.mpi.finalise());
     }
 }

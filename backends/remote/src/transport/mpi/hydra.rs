@@ -1,7 +1,7 @@
 //! Signs off with MPICH's launcher, where MPICH is too late to.
 //!
-//! Recent releases leave that to an exit handler, which does nothing unless MPI has been finalised. We finalise after every
-//! exit handler, and the launcher would take the rank for one that had crashed.
+//! Recent releases leave that to an exit handler, which does nothing unless MPI has been finalised. A client finalises
+//! after every exit handler, and a server runs none, so the launcher would take them for ranks that had crashed.
 
 use std::io::{BufRead, BufReader};
 use std::os::fd::{BorrowedFd, RawFd};

@@ -50,7 +50,8 @@ impl Library {
                 .ok_or_else(|| io::Error::other(format!("cannot load {VARIABLE}: {}", loader_error())));
         }
         // A library finds the other ranks only through its own family's launcher.
-        let families = if env::var_os("PMI_RANK").is_some() { [MPICH, OPEN_MPI] } else { [OPEN_MPI, MPICH] };
+        let is_pmi = ["PMI_RANK", "PMI_ID"].iter().any(|name| env::var_os(name).is_some());
+        let families = if is_pmi { [MPICH, OPEN_MPI] } else { [OPEN_MPI, MPICH] };
         let names = families.concat();
         names.iter().copied().find_map(open).ok_or_else(|| {
             let names: Vec<_> = names.iter().map(|name| name.to_string_lossy()).collect();

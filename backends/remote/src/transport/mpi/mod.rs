@@ -5,6 +5,7 @@
 mod api;
 mod channel;
 mod client;
+mod destructors;
 mod hydra;
 mod job;
 mod library;

@@ -8,7 +8,7 @@ use std::{io, process};
 use super::api::{Mpi, Rank, Request, Tag};
 use super::channel::Channel;
 use super::job::{Job, Note, RECIPE, SERVERS};
-use super::{link, tags, wait, warn};
+use super::{hydra, link, tags, wait, warn};
 use crate::transport::{Connection, Ending, Link, Mesh};
 
 /// MPI counts bytes in an `int`.
@@ -72,7 +72,7 @@ impl Connection for ToClient {
         if ending == Ending::Broken || self.channel.send_end().and_then(|()| self.channel.drain()).is_err() {
             self.mpi.end_job();
         }
-        self.mpi.finalise();
+        hydra::sign_off_after(|| self.mpi.finalise());
         None
     }
 
