@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::process::CommandExt;
-use std::process::{ChildStderr, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
@@ -11,9 +11,7 @@ use std::{env, thread};
 use anyhow::{Context, Result, bail};
 
 use super::process::Process;
-use super::stand_in::{self, Variables};
-
-const MPIRUN: &str = "mpirun";
+use super::stand_in::{self, StandIn};
 
 /// For Open MPI 4 and 5, unless the user says otherwise. MPICH's launcher behaves so anyway.
 const DEFAULTS: [(&str, &str); 5] = [
@@ -41,11 +39,7 @@ pub struct Launcher {
 impl Launcher {
     pub fn start(servers: u32) -> Result<Self> {
         let offload = env::current_exe().context("cannot find this executable")?;
-        let mut mpirun = Command::new(MPIRUN);
-        if is_hydra()? {
-            // Otherwise a rank reaches it through a descriptor, which the stand-in could not report.
-            mpirun.arg("-pmi-port");
-        }
+        let mut mpirun = Command::new("mpirun");
         mpirun.args(["-n", "1"]).arg(&offload).arg(stand_in::COMMAND);
         mpirun.args([":", "-n", &servers.to_string()]).arg(&offload).args(["serve", "--mpi"]);
         mpirun.envs(DEFAULTS.into_iter().filter(|(name, _)| env::var_os(name).is_none()));
@@ -59,25 +53,23 @@ impl Launcher {
             });
         }
 
-        let mut process = Process::start(&mut mpirun).context("cannot run mpirun")?;
+        let mut process = Process::start(&mut mpirun)
+            .context("cannot run mpirun; install an MPI, or put its bin folder in PATH")?;
         let errors = process.0.stderr.take().expect("it is piped");
         let (sender, last_words) = mpsc::channel();
         thread::Builder::new().spawn(move || sender.send(relay(errors)))?;
         Ok(Self { process, last_words })
     }
 
-    pub fn process(&self) -> &Process {
-        &self.process
-    }
-
-    /// Waits for the stand-in's report. The rest of the job's output goes to ours.
-    pub fn rank_variables(&mut self) -> Result<Variables> {
+    /// Waits for the stand-in's report. Kernels print through the program, so the rest of this output is the
+    /// launcher's own complaints.
+    pub fn stand_in(&mut self) -> Result<StandIn> {
         let mut output = BufReader::new(self.process.0.stdout.take().expect("it is piped, and read once"));
         let mut line = Vec::new();
         while output.read_until(b'\n', &mut line)? > 0 {
-            if let Some(variables) = stand_in::read_report(&line) {
-                thread::Builder::new().spawn(move || io::copy(&mut output, &mut io::stdout()))?;
-                return variables;
+            if let Some(stand_in) = StandIn::from_report(&line) {
+                thread::Builder::new().spawn(move || relay(output))?;
+                return stand_in;
             }
             let _ = io::stderr().write_all(&std::mem::take(&mut line));
         }
@@ -88,7 +80,7 @@ impl Launcher {
 
     pub fn finish(mut self) {
         PROGRAM_HAS_ENDED.store(true, Ordering::Relaxed);
-        let _ = self.process.0.stdin.take().expect("it is piped").write_all(stand_in::DISMISSAL);
+        let _ = self.process.0.stdin.as_mut().expect("it is piped").write_all(stand_in::DISMISSAL);
         self.process.stop(TO_END, TO_OBEY);
         // A launcher that fails now only complains that the program died, or never used MPI.
         if self.process.reap().is_ok_and(|status| status.success()) {
@@ -97,15 +89,8 @@ impl Launcher {
     }
 }
 
-/// Whether it is the launcher of MPICH, or one of those derived from it.
-fn is_hydra() -> Result<bool> {
-    let version = Command::new(MPIRUN).arg("--version").output();
-    let version = version.context("cannot run mpirun; install an MPI, or put its bin folder in PATH")?.stdout;
-    Ok(["HYDRA", "Intel"].iter().any(|word| String::from_utf8_lossy(&version).contains(word)))
-}
-
 /// Gives what it has held back.
-fn relay(mut errors: ChildStderr) -> Vec<u8> {
+fn relay(mut errors: impl Read) -> Vec<u8> {
     let (mut buffer, mut held) = ([0; 4096], Vec::new());
     while let Ok(length @ 1..) = errors.read(&mut buffer) {
         if PROGRAM_HAS_ENDED.load(Ordering::Relaxed) {

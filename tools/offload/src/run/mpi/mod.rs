@@ -19,6 +19,7 @@ use self::process::Process;
 use super::Failure;
 
 const PEERS: &str = "OFFLOAD_REMOTE";
+const LOOK: Duration = Duration::from_millis(250);
 /// Enough for a program to notice that its servers are gone, and to say so.
 const GRACE: Duration = Duration::from_secs(3);
 
@@ -34,16 +35,15 @@ pub fn run(servers: u32, command: Command) -> Failure {
 }
 
 fn run_as_rank(launcher: &mut Launcher, mut command: Command) -> Result<ExitStatus, Failure> {
-    let ours: Vec<_> = command.get_envs().map(|(name, _)| name.to_owned()).collect();
-    let ranks = launcher.rank_variables().map_err(Failure::preparing)?;
-    command.envs(ranks.into_iter().filter(|(name, _)| !ours.contains(name)));
+    let stand_in = launcher.stand_in().map_err(Failure::preparing)?;
+    stand_in.hand_over(&mut command).map_err(Failure::preparing)?;
     command.env(PEERS, with_mpi(env::var_os(PEERS).unwrap_or_default()));
 
     signals::catch(&mut command);
     let program = Process::start(&mut command);
     let program = program.map_err(|error| Failure::starting(&command, error))?;
     signals::forward_to(Some(program.id()));
-    Process::wait_for_either(&program, launcher.process());
+    while !program.ends_within(LOOK) && stand_in.is_alive() {}
     // If the job has ended first, MPI may leave the program waiting for it.
     program.stop(GRACE, GRACE);
     signals::forward_to(None);

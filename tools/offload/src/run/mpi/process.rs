@@ -35,14 +35,16 @@ impl Process {
         self.0.id()
     }
 
-    pub fn wait_for_either(&self, other: &Self) {
-        any_ends(&[self.id(), other.id()], Duration::MAX);
+    pub fn ends_within(&self, patience: Duration) -> bool {
+        let ended = ENDED.lock().expect("no holder panics");
+        let waited = ONE_ENDED.wait_timeout_while(ended, patience, |ended| !ended.contains(&self.id()));
+        waited.is_ok_and(|(_ended, wait)| !wait.timed_out())
     }
 
     /// Gives it `to_end` by itself, then `to_obey` a SIGTERM, and then kills it.
     pub fn stop(&self, to_end: Duration, to_obey: Duration) {
         for (patience, signal) in [(to_end, libc::SIGTERM), (to_obey, libc::SIGKILL)] {
-            if !any_ends(&[self.id()], patience) {
+            if !self.ends_within(patience) {
                 // SAFETY: it takes no pointer.
                 unsafe { libc::kill(self.id() as libc::pid_t, signal) };
             }
@@ -52,10 +54,4 @@ impl Process {
     pub fn reap(mut self) -> io::Result<ExitStatus> {
         self.0.wait()
     }
-}
-
-fn any_ends(ids: &[u32], patience: Duration) -> bool {
-    let all_run = |ended: &mut Vec<u32>| !ids.iter().any(|id| ended.contains(id));
-    let waited = ONE_ENDED.wait_timeout_while(ENDED.lock().expect("no holder panics"), patience, all_run);
-    waited.is_ok_and(|(_ended, wait)| !wait.timed_out())
 }
