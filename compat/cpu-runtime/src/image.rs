@@ -3,12 +3,12 @@
 //! Whoever loads it fills in [`Facts`], and reads the addresses of its [`functions`] from the variable [`FUNCTIONS`].
 
 use core::cell::UnsafeCell;
-use core::ffi::{CStr, c_int, c_void};
+use core::ffi::{CStr, c_int};
 use core::slice;
 
 use crate::fortran::{self, Launch};
 use crate::indirect::{self, Target};
-use crate::{Function, NEEDS_LIBOMP, fatal, forwarding};
+use crate::{Function, forwarding, libomp};
 
 pub const FACTS: &CStr = c"offload_device_facts";
 pub const FUNCTIONS: &CStr = c"offload_functions";
@@ -16,6 +16,8 @@ pub const FUNCTIONS: &CStr = c"offload_functions";
 pub const RUN_LEAGUE: &CStr = c"offload_run_league";
 /// A kernel with no arguments, to be run alone when the table of indirect targets has changed.
 pub const FORWARD_CALLS: &CStr = c"offload_forward_calls";
+/// A kernel with no arguments, to be run once an image that calls libomp is loaded.
+pub const START_LIBOMP: &CStr = c"offload_start_libomp";
 
 /// It has no padding.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -131,6 +133,12 @@ unsafe extern "C" fn forward_calls() {
     unsafe { forwarding::forward(indirect_targets()) }
 }
 
+#[cfg_attr(feature = "standalone", unsafe(export_name = "offload_start_libomp"))]
+#[cfg_attr(not(feature = "standalone"), expect(dead_code))]
+extern "C" fn start_libomp() {
+    libomp::start_and_remove_its_file();
+}
+
 extern "C" fn omp_get_device_num() -> c_int {
     fact!(device_number)
 }
@@ -159,13 +167,6 @@ extern "C" fn isatty(descriptor: c_int) -> c_int {
     if descriptor == libc::STDOUT_FILENO { 1 } else { unsafe { libc::isatty(descriptor) } }
 }
 
-/// The libomp that the program's images have brought into this process.
-#[cold]
-pub(crate) fn open_libomp() -> *mut c_void {
-    let name = fact!(libomp);
-    let name = CStr::from_bytes_until_nul(&name).ok().filter(|name| !name.is_empty());
-    // SAFETY: the name is a C string, and nothing new is loaded.
-    name.map(|name| unsafe { libc::dlopen(name.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD) })
-        .filter(|handle| !handle.is_null())
-        .unwrap_or_else(|| fatal(NEEDS_LIBOMP))
+pub(crate) fn libomp_name() -> [u8; 64] {
+    fact!(libomp)
 }

@@ -22,11 +22,10 @@ pub mod fortran;
 mod forwarding;
 pub mod image;
 pub mod indirect;
+mod libomp;
 
 use core::ffi::CStr;
 use core::fmt::{self, Write};
-
-const NEEDS_LIBOMP: &str = "a Fortran region on a CPU device needs libomp 16 or later";
 
 /// What an image's import of `name` is to be bound to.
 #[derive(Clone, Copy)]

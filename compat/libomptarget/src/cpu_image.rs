@@ -22,7 +22,12 @@ impl<'a> CpuImage<'a> {
     }
 
     pub fn calls_libomp(&self) -> bool {
-        self.0.iter().any(|name| name.starts_with(b"omp") || name.windows(3).any(|part| part == b"kmp"))
+        self.0.iter().any(|name| is_libomps(name))
+    }
+
+    /// Whether it still does once the device runtime has answered what it can.
+    pub fn starts_libomp(&self) -> bool {
+        self.0.iter().any(|name| is_libomps(name) && ANSWERS.iter().all(|it| it.name.to_bytes() != *name))
     }
 
     pub fn is_from_flang(&self) -> bool {
@@ -52,6 +57,10 @@ impl<'a> CpuImage<'a> {
     fn imports(&self, name: &CStr) -> bool {
         self.0.contains(&name.to_bytes())
     }
+}
+
+fn is_libomps(name: &[u8]) -> bool {
+    name.starts_with(b"omp") || name.windows(3).any(|part| part == b"kmp")
 }
 
 /// For a device in this process, where libomp would answer these as the host. Only so many devices have them ready.

@@ -70,6 +70,9 @@ impl Image {
             // SAFETY: the image is the program's own, and each import has the signature that OpenMP gives its name.
             None => unsafe { Program::load(context, device.handle, bytes, &imports) }?,
         };
+        if device.is_remote && cpu_image.as_ref().is_some_and(CpuImage::starts_libomp) {
+            device.runtime_image.start_libomp(device)?;
+        }
         let sees_its_thread = !device.is_remote && cpu_image.as_ref().is_some_and(CpuImage::calls_libomp);
         let is_from_flang = cpu_image.as_ref().is_some_and(CpuImage::is_from_flang);
         let mut kernels = Vec::new();

@@ -48,6 +48,11 @@ impl RuntimeImage {
         if needs_jumps || self.0.get().is_some() { self.load(device)?.inform(device) } else { Ok(()) }
     }
 
+    pub fn start_libomp(&self, device: &Started) -> offload::Result<()> {
+        // SAFETY: it takes no arguments.
+        unsafe { self.load(device)?.program.kernel(image::START_LIBOMP)?.launch(None, Grid::SINGLE, &[]) }
+    }
+
     fn load(&self, device: &Started) -> offload::Result<&Loaded> {
         match self.0.get() {
             Some(loaded) => Ok(loaded),

@@ -5,7 +5,7 @@ use core::mem::{MaybeUninit, transmute};
 use core::ptr::null_mut;
 use core::sync::atomic::{AtomicPtr, Ordering};
 
-use crate::{NEEDS_LIBOMP, fatal, image};
+use crate::{fatal, libomp};
 
 /// The compiler's description of a place in the source, which is only passed on.
 pub type Source = *const c_void;
@@ -103,10 +103,11 @@ pub fn get() -> &'static Host {
 /// The runtime's image is loaded before the program's, which brings libomp.
 #[cold]
 fn connect_in_image() -> &'static Host {
-    let libomp = image::open_libomp();
-    // SAFETY: the handle is open, and the name is a C string.
-    let symbol = |name: &CStr| Some(unsafe { libc::dlsym(libomp, name.as_ptr()) }).filter(|it| !it.is_null());
-    if connect(symbol) { get() } else { fatal(NEEDS_LIBOMP) }
+    if connect(libomp::symbol) {
+        get()
+    } else {
+        fatal("a Fortran region on a CPU device needs libomp 16 or later")
+    }
 }
 
 /// Asks libomp one of OpenMP's questions that take no arguments.

@@ -61,6 +61,22 @@ CASE(ordinary_host_memory_is_not_accessible) {
   CHECK(!omp_target_is_accessible(&value, sizeof value, 0));
 }
 
+static bool has_libomps_file(pid_t process) {
+  char shared[64], temporary[64];
+  sprintf(shared, "/dev/shm/__KMP_REGISTERED_LIB_%d_%d", process, getuid());
+  sprintf(temporary, "/tmp/__KMP_REGISTERED_LIB_%d_%d", process, getuid());
+  return access(shared, F_OK) == 0 || access(temporary, F_OK) == 0;
+}
+
+// It is gone while the server runs, so it does not matter how the server or the program ends.
+CASE(a_server_keeps_no_file_for_libomp) {
+  int threads = 0;
+#pragma omp target parallel num_threads(2) map(threads)
+  __atomic_fetch_add(&threads, 1, __ATOMIC_RELAXED);
+  CHECK_EQ(threads, 2);
+  CHECK(has_libomps_file(getpid()) && !has_libomps_file(process_of(0)));
+}
+
 // With no randomisation, where the system allows that, like servers hand out like addresses.
 CASE(devices_may_give_the_same_address) {
   personality(ADDR_NO_RANDOMIZE);
