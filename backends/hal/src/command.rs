@@ -127,8 +127,7 @@ pub struct Launch<'a> {
 impl<'a> Launch<'a> {
     /// One thread and no arguments, as for constructors.
     pub fn single(kernel: &'a dyn Kernel) -> Self {
-        let one = ol_dimensions_t { x: 1, y: 1, z: 1 };
-        Self::new(kernel, Geometry { groups: one, group_size: one, shared_memory: 0 }, Arguments::NONE)
+        Self::new(kernel, Geometry::SINGLE, Arguments::NONE)
     }
 
     #[inline]
@@ -137,13 +136,20 @@ impl<'a> Launch<'a> {
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Geometry {
     #[serde(with = "Dimensions")]
     pub groups: ol_dimensions_t,
     #[serde(with = "Dimensions")]
     pub group_size: ol_dimensions_t,
     pub shared_memory: usize,
+}
+
+impl Geometry {
+    pub const SINGLE: Self = {
+        let one = ol_dimensions_t { x: 1, y: 1, z: 1 };
+        Self { groups: one, group_size: one, shared_memory: 0 }
+    };
 }
 
 /// The values of a kernel's arguments, where the caller keeps them.

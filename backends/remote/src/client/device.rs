@@ -7,6 +7,7 @@ use offload_sys::{ol_device_info_t as Info, ol_device_type_t, ol_platform_backen
 use serde::de::DeserializeOwned;
 
 use super::lane::Lane;
+use super::launch;
 use super::peer::Peer;
 use super::program::RemoteProgram;
 use super::queue::RemoteQueue;
@@ -174,7 +175,13 @@ impl hal::Device for RemoteDevice {
     }
 
     unsafe fn execute(&self, command: Command<'_>) -> Result<()> {
-        // SAFETY: the same contract.
-        unsafe { self.target.execute(Step::of(&self.target, command)?) }
+        let target = &self.target;
+        let Command::Launch(launch) = command else {
+            // SAFETY: the same contract.
+            return unsafe { target.execute(Step::of(target, command)?) };
+        };
+        let lane = target.lane()?;
+        launch::with_order(target, launch, |order, payload| launch::send(*lane, order, payload))?;
+        lane.finish()
     }
 }

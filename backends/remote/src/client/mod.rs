@@ -6,6 +6,7 @@ mod images;
 mod keeper;
 mod landing;
 mod lane;
+mod launch;
 mod ledger;
 mod memory;
 mod peer;

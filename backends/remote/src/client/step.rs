@@ -2,25 +2,24 @@
 
 use std::sync::Arc;
 
-use offload_hal::{Address, Command, HostCall, Launch, Location, Result, Shape};
-use smallvec::SmallVec;
+use offload_hal::{Address, Command, HostCall, Location, Result, Shape};
 
 use super::device::{RemoteDevice, Target};
 use super::event::{Mark, Position, RemoteEvent};
 use super::landing::Landing;
 use super::lane::LaneRef;
+use super::launch;
 use super::ledger::After;
 use super::memory::Home;
-use super::program::RemoteKernel;
-use super::transfer::{exchange, read, write};
+use super::transfer::{exchange, read, write, write_comes_after};
 use crate::pages;
-use crate::protocol::{self, Order, Place, Request, pieces};
+use crate::protocol::{Order, Place};
 
 /// A larger transfer is sent by another thread than the one that submits it.
 const BRIEF_TRANSFER: usize = 256 << 10;
 
 pub enum Step {
-    Far(Order, SmallVec<[u8; 128]>),
+    Far(Order, Vec<u8>),
     Write {
         far: Address,
         near: Address,
@@ -97,7 +96,9 @@ impl Step {
         target.peer.wire.check_process()?;
         let is_near = |address| target.peer.memory.home_of(address, true) == Some(Home::Near);
         Ok(match command {
-            Command::Launch(launch) => Self::launch(target, launch)?,
+            Command::Launch(launch) => {
+                launch::with_order(target, launch, |order, payload| Ok(Self::Far(order, payload.into())))?
+            }
             Command::Copy { to, from, size } => Self::copy(target, to, from, Shape::range(size)),
             Command::StridedCopy { to, from, shape } => Self::copy(target, to, from, *shape),
             Command::Fill { address, pattern, size } if is_near(address) => {
@@ -107,27 +108,12 @@ impl Step {
                 Self::Far(Order::Fill { address, size }, pattern.into())
             }
             Command::Prefetch { address, size, to_host } if target.peer.memory.is_adopted(address) => {
-                Self::Far(Order::Prefetch { address, size, to_host }, SmallVec::new())
+                Self::Far(Order::Prefetch { address, size, to_host }, Vec::new())
             }
             Command::Prefetch { .. } => Self::Nothing,
             Command::Wait(event) => Self::Wait(RemoteEvent::of(event).position()?),
             Command::HostCall(call) => Self::Near(Near::Call(call)),
         })
-    }
-
-    #[inline]
-    fn launch(target: &Target, launch: &Launch<'_>) -> Result<Self> {
-        let Launch { geometry, cooperative, word_arguments, float_arguments, .. } = *launch;
-        let (kernel, mut sizes, mut values) =
-            (RemoteKernel::checked(launch)?, SmallVec::new(), SmallVec::new());
-        for value in launch.arguments.values() {
-            sizes.push(value.len() as u32);
-            values.extend_from_slice(value);
-        }
-        target.peer.memory.mirror_what_is_named(target, launch.arguments)?;
-        let launch =
-            protocol::Launch { kernel, geometry, cooperative, word_arguments, float_arguments, sizes };
-        Ok(Self::Far(Order::Launch(launch), values))
     }
 
     #[inline]
@@ -138,7 +124,7 @@ impl Step {
                 Shape { width: size, rows: 1, planes: 1, .. } => Order::Copy { to, from, size },
                 _ => Order::CopyBox { to, from, shape: Box::new(shape) },
             };
-            return Self::Far(order, SmallVec::new());
+            return Self::Far(order, Vec::new());
         }
         let on =
             |target: &Target, step| match Arc::ptr_eq(&target.peer, &own.peer) && target.index == own.index {
@@ -164,11 +150,12 @@ impl Step {
     /// Whether the thread that submits it can take it, and still not wait. Fails if the lane has.
     #[inline]
     pub fn is_brief(&self, lane: LaneRef<'_>) -> Result<bool> {
+        let size = |shape: &Shape| shape.width.saturating_mul(shape.rows).saturating_mul(shape.planes);
         let (after, bytes) = match self {
-            Self::Far(_, payload) => (self.after(lane), payload.len()),
-            Self::Write { shape, .. } | Self::Read { shape, .. } => {
-                (self.after(lane), shape.width.saturating_mul(shape.rows).saturating_mul(shape.planes))
-            }
+            Self::Far(Order::Launch(_), payload) => (launch::comes_after(lane), payload.len()),
+            Self::Far(_, payload) => (After::Nothing, payload.len()),
+            Self::Write { near, shape, .. } => (write_comes_after(lane, *near, shape), size(shape)),
+            Self::Read { shape, .. } => (After::Nothing, size(shape)),
             Self::Near(_) => (After::Nothing, usize::MAX),
             Self::Wait(position) if !matches!(position.is_reached(), Ok(true)) => {
                 (After::Nothing, usize::MAX)
@@ -179,45 +166,18 @@ impl Step {
         Ok(lane.has_room(&after, if is_small { bytes } else { 0 })? && is_small)
     }
 
-    /// The program's memory is read when an order is sent, so whatever is to write it first must be over.
-    #[inline]
-    fn after(&self, lane: LaneRef<'_>) -> After {
-        match *self {
-            Self::Far(Order::Launch(_), _) if lane.wire.mirrors.is_used() => After::Landings(0..usize::MAX),
-            Self::Write { near, shape, .. } => {
-                let source = near..near + shape.span(shape.from).unwrap_or(0);
-                if lane.wire.mirrors.overlap(source.clone()) {
-                    After::Everything
-                } else {
-                    After::Landings(source)
-                }
-            }
-            _ => After::Nothing,
-        }
-    }
-
     /// Returns when its orders have been sent.
     ///
     /// # Safety
     /// The memory that its command named is valid until they are over, or the connection has ended.
     #[inline]
     pub unsafe fn take(self, lane: LaneRef<'_>) -> Result<()> {
-        let after = self.after(lane);
         match self {
-            Self::Far(order, payload) => {
-                if let After::Landings(_) = after {
-                    lane.wait_for_room(&after)?;
-                    lane.wire
-                        .mirrors
-                        .send_changes(|address, patch| lane.wire.send(&Request::Patch(address), patch))?;
-                }
-                lane.send(order, &payload, Landing::Nowhere)
-            }
+            Self::Far(order @ Order::Launch(_), payload) => launch::send(lane, order, &payload),
+            Self::Far(order, payload) => lane.send(order, &payload, Landing::Nowhere),
             // SAFETY: as promised.
-            Self::Write { far, near, shape } => unsafe { write(lane, &after, far, near, shape) },
-            Self::Read { near, far, shape } => {
-                pieces(shape).try_for_each(|piece| read(lane, near, far, piece))
-            }
+            Self::Write { far, near, shape } => unsafe { write(lane, far, near, shape) },
+            Self::Read { near, far, shape } => read(lane, near, far, shape),
             // SAFETY: as promised.
             Self::Near(work) => lane.finish().and_then(|()| unsafe { work.run() }),
             Self::Wait(position) => position.wait(),

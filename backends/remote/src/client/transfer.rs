@@ -9,19 +9,20 @@ use super::landing::Landing;
 use super::lane::LaneRef;
 use super::ledger::After;
 use crate::pages;
-use crate::protocol::{Exchange, Order, Piece, packed, pieces};
+use crate::protocol::{Exchange, Order, Piece, each_piece, packed};
+
+/// The program's memory is read when an order is sent, so whatever is to write it first must be over.
+#[inline]
+pub fn write_comes_after(lane: LaneRef<'_>, near: Address, shape: &Shape) -> After {
+    let source = near..near + shape.span(shape.from).unwrap_or(0);
+    if lane.wire.mirrors.overlap(source.clone()) { After::Everything } else { After::Landings(source) }
+}
 
 /// # Safety
 /// The source is valid.
-pub unsafe fn write(
-    lane: LaneRef<'_>,
-    after: &After,
-    far: Address,
-    near: Address,
-    whole: Shape,
-) -> Result<()> {
-    lane.wait_for_room(after)?;
-    pieces(whole).try_for_each(|piece| {
+pub unsafe fn write(lane: LaneRef<'_>, far: Address, near: Address, whole: Shape) -> Result<()> {
+    lane.wait_for_room(&write_comes_after(lane, near, &whole))?;
+    each_piece(whole, |piece| {
         let (to, from) = (far + piece.to, near + piece.from);
         let send = |order, payload: &[u8]| lane.send(order, payload, Landing::Nowhere);
         if piece.is_one_row() {
@@ -37,7 +38,12 @@ pub unsafe fn write(
     })
 }
 
-pub fn read(lane: LaneRef<'_>, near: Address, far: Address, piece: Piece) -> Result<()> {
+pub fn read(lane: LaneRef<'_>, near: Address, far: Address, whole: Shape) -> Result<()> {
+    each_piece(whole, |piece| read_piece(lane, near, far, piece))
+}
+
+#[inline]
+fn read_piece(lane: LaneRef<'_>, near: Address, far: Address, piece: Piece) -> Result<()> {
     let (to, from, size, pitch) = (near + piece.to, far + piece.from, piece.size(), packed(&piece.shape));
     if piece.is_one_row() {
         return lane.send(Order::Read { address: from, size }, &[], Landing::Range(to, size));

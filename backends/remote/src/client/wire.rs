@@ -81,21 +81,29 @@ impl Wire {
     /// Call it before taking any of a peer's locks, which a `fork` may have left held.
     #[inline]
     pub fn check_process(&self) -> Result<()> {
-        if self.forked.is_tripped() { Err(Error::forked(&format!("peer {}", self.name))) } else { Ok(()) }
+        #[cold]
+        fn refusal(name: &str) -> Error {
+            Error::forked(&format!("peer {name}"))
+        }
+        if self.forked.is_tripped() { Err(refusal(&self.name)) } else { Ok(()) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn lock(&self) -> Result<Locked<'_>> {
         self.check_process().map(|()| self.state.lock())
     }
 
     /// Fails once the connection has ended.
-    #[inline]
+    #[inline(always)]
     pub fn alive<'a>(&self, state: Locked<'a>) -> Result<Locked<'a>> {
-        let Some(end) = state.end.clone() else { return Ok(state) };
-        drop(state);
-        keeper::give_way_to_exit();
-        Err(end)
+        #[cold]
+        fn report(state: Locked<'_>) -> Error {
+            let end = state.end.clone().expect("it has ended");
+            drop(state);
+            keeper::give_way_to_exit();
+            end
+        }
+        if state.end.is_none() { Ok(state) } else { Err(report(state)) }
     }
 
     pub fn check(&self) -> Result<()> {
@@ -125,7 +133,7 @@ impl Wire {
     }
 
     /// Listens until `is_done`.
-    #[inline]
+    #[inline(always)]
     pub fn wait<'a>(
         &'a self,
         mut state: Locked<'a>,

@@ -77,16 +77,16 @@ impl Outbox {
         payload: &[u8],
         on_stall: impl FnMut() -> Result<(), E>,
     ) -> Result<bool, E> {
-        let start = self.buffer.len();
-        self.buffer.extend_from_slice(&[0; HEADER]);
-        postcard::to_io(message, &mut self.buffer).expect("every message can be written to memory");
-        let length = self.buffer.len() - start - HEADER;
-        if length + payload.len() > LARGEST_FRAME {
-            self.buffer.truncate(start);
+        let (start, mut room, long) = (self.buffer.len(), [0; 48], &mut Vec::new());
+        let message: &[u8] = match postcard::to_slice(message, &mut room) {
+            Ok(short) => short,
+            Err(_) => postcard::to_io(message, long).expect("every message can be written to memory"),
+        };
+        if message.len() + payload.len() > LARGEST_FRAME {
             return Ok(false);
         }
-        let header = length as u64 | (payload.len() as u64) << 32;
-        self.buffer[start..][..HEADER].copy_from_slice(&header.to_le_bytes());
+        self.buffer.extend_from_slice(&(message.len() as u64 | (payload.len() as u64) << 32).to_le_bytes());
+        self.buffer.extend_from_slice(message);
         if start + payload.len() > BUFFERED {
             return self.send(payload, on_stall).map(|()| true);
         }
@@ -186,7 +186,12 @@ impl Inbox {
         Ok(())
     }
 
+    #[inline]
     pub fn payload(&mut self, length: usize) -> Result<Vec<u8>, Broken> {
+        if let Some(whole) = self.buffer[self.start..self.end].get(..length) {
+            self.start += length;
+            return Ok(whole.to_vec());
+        }
         let mut payload = vec![0; length];
         self.payload_into(&mut payload).map(|()| payload)
     }
@@ -199,10 +204,12 @@ impl Inbox {
     }
 
     /// Whether `needed` bytes are here now.
-    #[inline]
+    #[inline(always)]
     fn fill(&mut self, needed: usize, patience: Duration) -> Result<bool, Broken> {
         while self.end - self.start < needed {
-            self.buffer.copy_within(self.start..self.end, 0);
+            if self.start < self.end {
+                self.buffer.copy_within(self.start..self.end, 0);
+            }
             (self.start, self.end) = (0, self.end - self.start);
             if needed > self.buffer.len() {
                 self.buffer.resize(needed, 0);

@@ -14,9 +14,8 @@ use offload_hal::{
     SymbolKind,
 };
 use offload_sys::{ol_dimensions_t, ol_errc_t};
-pub use pieces::{PIECE, Piece, packed, pieces};
+pub use pieces::{PIECE, Piece, each_piece, packed};
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 pub const VERSION: u32 = 1;
 
@@ -79,11 +78,13 @@ pub enum Order {
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Launch {
     pub kernel: u32,
-    pub geometry: Geometry,
+    /// `None` for one thread with no shared memory.
+    pub geometry: Option<Box<Geometry>>,
     pub cooperative: bool,
     pub word_arguments: bool,
     pub float_arguments: u64,
-    pub sizes: SmallVec<[u32; 14]>,
+    /// Empty if every argument is a word.
+    pub sizes: Box<[u32]>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]

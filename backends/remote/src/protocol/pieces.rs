@@ -28,23 +28,28 @@ pub fn packed(shape: &Shape) -> Pitch {
     Pitch { row: shape.width, plane: shape.width * shape.rows }
 }
 
-/// As many whole planes as fit, or else rows, or else bytes. The shape is not empty.
-pub fn pieces(whole: Shape) -> impl Iterator<Item = Piece> {
+/// A piece is as many whole planes as fit, or else rows, or else bytes. The shape is not empty.
+#[inline]
+pub fn each_piece<E>(whole: Shape, mut visit: impl FnMut(Piece) -> Result<(), E>) -> Result<(), E> {
+    if whole.width.saturating_mul(whole.rows).saturating_mul(whole.planes) <= PIECE {
+        return visit(Piece { to: 0, from: 0, shape: whole });
+    }
     let width = whole.width.min(PIECE);
     let rows = whole.rows.min(PIECE / width);
     let planes = whole.planes.min(PIECE / (width * rows));
-    let piece = move |plane: usize, row: usize, byte: usize| Piece {
-        to: plane * whole.to.plane + row * whole.to.row + byte,
-        from: plane * whole.from.plane + row * whole.from.row + byte,
-        shape: Shape {
-            width: width.min(whole.width - byte),
-            rows: rows.min(whole.rows - row),
-            planes: planes.min(whole.planes - plane),
-            ..whole
-        },
-    };
-    (0..whole.planes).step_by(planes).flat_map(move |plane| {
-        let row = move |row| (0..whole.width).step_by(width).map(move |byte| piece(plane, row, byte));
-        (0..whole.rows).step_by(rows).flat_map(row)
-    })
+    for plane in (0..whole.planes).step_by(planes) {
+        for row in (0..whole.rows).step_by(rows) {
+            for byte in (0..whole.width).step_by(width) {
+                let [to, from] =
+                    [whole.to, whole.from].map(|pitch| plane * pitch.plane + row * pitch.row + byte);
+                let (width, rows) = (width.min(whole.width - byte), rows.min(whole.rows - row));
+                visit(Piece {
+                    to,
+                    from,
+                    shape: Shape { width, rows, planes: planes.min(whole.planes - plane), ..whole },
+                })?;
+            }
+        }
+    }
+    Ok(())
 }

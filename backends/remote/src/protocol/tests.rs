@@ -68,7 +68,7 @@ fn conversation() -> Vec<(Request, Vec<u8>)> {
     let one = ol_dimensions_t { x: 1, y: 2, z: 300 };
     let launch = Launch {
         kernel: 7,
-        geometry: Geometry { groups: one, group_size: one, shared_memory: 64 },
+        geometry: Some(Box::new(Geometry { groups: one, group_size: one, shared_memory: 64 })),
         cooperative: false,
         word_arguments: true,
         float_arguments: 2,
@@ -93,7 +93,7 @@ fn conversation() -> Vec<(Request, Vec<u8>)> {
 #[test]
 fn the_bytes_of_this_version_stay_as_they_are() {
     let bytes = encode(&conversation()[..1]).split_off(greeting().len());
-    let message = [0, 3, 1, 1, 0, 7, 1, 2, 172, 2, 1, 2, 172, 2, 64, 0, 1, 2, 2, 8, 4];
+    let message = [0, 3, 1, 1, 0, 7, 1, 1, 2, 172, 2, 1, 2, 172, 2, 64, 0, 1, 2, 2, 8, 4];
     assert_eq!((VERSION, bytes), (1, [frame(&message, 12), vec![9; 12]].concat()));
 }
 
@@ -158,14 +158,15 @@ proptest! {
         let to = Pitch { row: width + gap, plane: (width + gap) * (rows + gap) };
         let whole = Shape { width, rows, planes, to, from: Pitch { row: width, plane: width * rows } };
         let mut covered = 0;
-        for piece in pieces(whole) {
+        each_piece(whole, |piece| {
             prop_assert!(piece.size() <= PIECE);
             for (there, here) in piece.shape.row_offsets() {
                 let (plane, row, byte) = (covered / (width * rows), covered / width % rows, covered % width);
                 prop_assert_eq!((piece.to + there, piece.from + here), (plane * to.plane + row * to.row + byte, covered));
                 covered += piece.shape.width;
             }
-        }
+            Ok(())
+        })?;
         prop_assert_eq!(covered, width * rows * planes);
     }
 }

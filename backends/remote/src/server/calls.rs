@@ -10,11 +10,11 @@ use super::Server;
 use crate::protocol::{Call, DeviceFacts, Failure, Inventory};
 
 impl Server {
-    pub fn answer(&self, index: u32, call: Call, payload: &[u8], buffer: &mut Vec<u8>) -> Result<()> {
+    pub fn answer(&self, index: u32, call: &Call, payload: &[u8], buffer: &mut Vec<u8>) -> Result<()> {
         let (programs, device) = (&self.programs, || self.device(index));
         let runs_code =
-            matches!(call, Call::Load(_) | Call::Construct(_) | Call::Destruct(_) | Call::Unload(_));
-        let outcome = match call {
+            matches!(*call, Call::Load(_) | Call::Construct(_) | Call::Destruct(_) | Call::Unload(_));
+        let outcome = match *call {
             Call::Devices => write(buffer, self.start_devices()),
             Call::Properties => write(
                 buffer,
@@ -41,15 +41,17 @@ impl Server {
                 write(buffer, programs.extend_image(image, offset, payload))
             }
             Call::ForgetImage(image) => write(buffer, programs.forget_image(image)),
-            Call::Load(load) => write(buffer, programs.load(device()?, index, load)),
+            Call::Load(ref load) => write(buffer, programs.load(device()?, index, load)),
             Call::Construct(program) => write(buffer, programs.with(program, |it| it.hal.construct())),
             Call::Destruct(program) => write(buffer, programs.with(program, |it| it.hal.destruct())),
             Call::Unload(program) => write(buffer, programs.unload(program)),
             Call::Names(program, kind) => write(buffer, programs.with(program, |it| it.hal.names(kind))),
-            Call::Kernel(program, name) => {
-                write(buffer, programs.with(program, |it| programs.look_up(it, &name)))
+            Call::Kernel(program, ref name) => {
+                write(buffer, programs.with(program, |it| programs.look_up(it, name)))
             }
-            Call::Global(program, name) => write(buffer, programs.with(program, |it| it.hal.global(&name))),
+            Call::Global(program, ref name) => {
+                write(buffer, programs.with(program, |it| it.hal.global(name)))
+            }
             Call::BestGroupSize { kernel, shared_memory } => {
                 write(buffer, programs.kernel(kernel, index)?.hal.best_group_size(shared_memory))
             }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use offload_process::sync::{Condvar, Mutex, MutexGuard, unpoisoned};
 use offload_process::thread;
 
-use super::orders::{Job, Payload};
+use super::orders::Job;
 use super::{Server, crash};
 use crate::pages;
 use crate::protocol::{Broken, Inbox, LaneId, Order, Request, SLICE};
@@ -107,7 +107,7 @@ impl Server {
             }
             let (mut inbox, passed) = (state.inbox.take().expect("it was waited for"), state.passed.take());
             drop(state);
-            let job = self.own_job(&mut inbox, passed);
+            let mut job = self.own_job(&mut inbox, passed);
             let (lane, more_follow) = (job.lane, inbox.has_frame());
 
             state = dispatch.state.lock();
@@ -127,7 +127,7 @@ impl Server {
             if !job.is_brief() {
                 self.flush();
             }
-            self.carry_out(job, !more_follow);
+            self.carry_out(&mut job, !more_follow);
             state = self.serve_lane(dispatch.state.lock(), lane);
         }
     }
@@ -199,9 +199,7 @@ impl Server {
             self.reply(lane, Ok(&[]), false);
             return Ok(None);
         }
-        let mut payload = Payload::from_elem(0, length);
-        inbox.payload_into(&mut payload)?;
-        Ok(Some(Job { lane, device, is_alone, order, payload }))
+        Ok(Some(Job { lane, device, is_alone, order, payload: inbox.payload(length)? }))
     }
 
     /// Puts a job behind its lane's others, or else has a worker take it.
@@ -245,9 +243,9 @@ impl Server {
 
     #[inline]
     fn serve_lane<'a>(&'a self, mut state: Locked<'a>, lane: LaneId) -> Locked<'a> {
-        while let Some(job) = state.next_job(lane) {
+        while let Some(mut job) = state.next_job(lane) {
             drop(state);
-            self.carry_out(job, true);
+            self.carry_out(&mut job, true);
             state = self.dispatch.state.lock();
         }
         state

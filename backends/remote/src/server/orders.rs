@@ -3,21 +3,22 @@
 //! Each runs to its end before the next, outside any queue of the device. That costs a GPU a few microseconds, which the way
 //! here hides, and leaves events and failures to the client alone.
 
-use offload_hal::{self as hal, Address, Command, Error, Launch, Location, OwnedArguments, Result, Shape};
+use offload_hal::{
+    self as hal, Address, Arguments, Command, Error, Geometry, Launch, Location, OwnedArguments, Result,
+    Shape,
+};
 use smallvec::SmallVec;
 
 use super::{Server, unknown};
 use crate::pages;
 use crate::protocol::{self, Call, Exchange, LaneId, Order, PIECE, Place, Reply};
 
-pub type Payload = SmallVec<[u8; 128]>;
-
 pub struct Job {
     pub lane: LaneId,
     pub device: u32,
     pub is_alone: bool,
     pub order: Order,
-    pub payload: Payload,
+    pub payload: Vec<u8>,
 }
 
 impl Job {
@@ -41,41 +42,35 @@ impl Job {
 
 impl Server {
     #[inline]
-    pub fn carry_out(&self, Job { lane, device, order, payload, .. }: Job, flush: bool) {
+    pub fn carry_out(
+        &self,
+        &mut Job { lane, device, ref order, ref mut payload, .. }: &mut Job,
+        flush: bool,
+    ) {
         let mut buffer = Vec::new();
-        let outcome = match order {
-            Order::Launch(launch) => self.launch(device, &launch, &payload).map(|()| &[][..]),
+        let outcome = match *order {
+            Order::Launch(ref launch) => self.launch(device, launch, payload).map(|()| &[][..]),
             Order::Read { address, size } if self.own_memory(device, address, size).is_some() => {
                 // SAFETY: it is this read's turn, and the memory is there.
                 Ok(unsafe { pages::bytes(address, size) })
             }
-            Order::Call(call) => self.answer(device, *call, &payload, &mut buffer).map(|()| &*buffer),
-            order => self.transfer(device, order, &payload, &mut buffer).map(|()| &*buffer),
+            Order::Call(ref call) => self.answer(device, call, payload, &mut buffer).map(|()| &*buffer),
+            _ => self.transfer(device, order, payload, &mut buffer).map(|()| &*buffer),
         };
         self.reply(lane, outcome, flush);
     }
 
     #[inline]
-    fn launch(&self, device: u32, launch: &protocol::Launch, values: &[u8]) -> Result<()> {
-        let protocol::Launch { geometry, cooperative, word_arguments, float_arguments, ref sizes, .. } =
-            *launch;
+    fn launch(&self, device: u32, launch: &protocol::Launch, values: &mut [u8]) -> Result<()> {
+        let protocol::Launch { cooperative, word_arguments, float_arguments, ref sizes, .. } = *launch;
         let (device, kernel) = (self.device(device)?, self.programs.kernel(launch.kernel, device)?);
-        if sizes.iter().map(|&size| size as usize).sum::<usize>() != values.len() {
-            return Err(Error::InvalidValue("the arguments do not have their sizes".into()));
-        }
-        let each = sizes.iter().scan(values, |rest, &size| rest.split_off(..size as usize));
-        let outcome = OwnedArguments::new(each).lend(|arguments| {
-            let launch = Launch {
-                kernel: &*kernel.hal,
-                geometry,
-                arguments,
-                cooperative,
-                word_arguments,
-                float_arguments,
-            };
+        let (kernel, geometry) = (&*kernel.hal, *launch.geometry.as_deref().unwrap_or(&Geometry::SINGLE));
+        let run = |arguments: Arguments<'_>| {
+            let launch = Launch { kernel, geometry, arguments, cooperative, word_arguments, float_arguments };
             // SAFETY: the client's caller has promised that the kernel expects these arguments.
             unsafe { device.execute(Command::Launch(&launch)) }
-        });
+        };
+        let outcome = with_arguments(sizes, values, run);
         self.forward_output();
         self.send_patches();
         outcome
@@ -93,7 +88,7 @@ impl Server {
     }
 
     /// What is read goes in `buffer`.
-    fn transfer(&self, index: u32, order: Order, payload: &[u8], buffer: &mut Vec<u8>) -> Result<()> {
+    fn transfer(&self, index: u32, order: &Order, payload: &[u8], buffer: &mut Vec<u8>) -> Result<()> {
         let own = |address| Place { address, device: Some(index) };
         let here = |bytes: &[u8]| Location { address: bytes.as_ptr().expose_provenance(), device: None };
         let span =
@@ -102,7 +97,7 @@ impl Server {
             buffer.resize(if size <= PIECE { size } else { return Err(bad_shape()) }, 0);
             Ok(Location { address: buffer.as_mut_ptr().expose_provenance(), device: None })
         };
-        let command = match order {
+        let command = match *order {
             Order::Write(address) => Command::Copy {
                 to: self.locate(own(address), payload.len())?,
                 from: here(payload),
@@ -198,6 +193,32 @@ impl Server {
         }
         Ok(Location { address, device })
     }
+}
+
+#[inline]
+fn with_arguments(
+    sizes: &[u32],
+    values: &mut [u8],
+    run: impl FnOnce(Arguments<'_>) -> Result<()>,
+) -> Result<()> {
+    const WORD: usize = size_of::<usize>();
+    const WORDS: [usize; 32] = [WORD; _];
+    let (count, is_aligned) =
+        (values.len() / WORD, values.is_empty() || values.as_ptr().cast::<usize>().is_aligned());
+    if !sizes.is_empty() {
+        if sizes.iter().map(|&size| size as usize).sum::<usize>() != values.len() {
+            return Err(bad_shape());
+        }
+        let each = sizes.iter().scan(&*values, |rest, &size| rest.split_off(..size as usize));
+        return OwnedArguments::new(each).lend(run);
+    }
+    if count > WORDS.len() || !is_aligned {
+        return OwnedArguments::new(values.chunks(WORD)).lend(run);
+    }
+    let mut pointers = SmallVec::<[_; WORDS.len()]>::new();
+    values.chunks_exact_mut(WORD).for_each(|word| pointers.push(word.as_mut_ptr().cast()));
+    // SAFETY: each is a word of `values`.
+    run(unsafe { Arguments::new(&pointers, &WORDS[..count]) })
 }
 
 fn bad_shape() -> Error {

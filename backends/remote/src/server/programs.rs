@@ -59,7 +59,7 @@ impl Programs {
         Ok(bytes)
     }
 
-    pub fn load(&self, device: &dyn hal::Device, index: u32, load: Load) -> Result<Loaded> {
+    pub fn load(&self, device: &dyn hal::Device, index: u32, load: &Load) -> Result<Loaded> {
         let images = load.images.iter().map(|variant| self.make(variant)).collect::<Result<Vec<_>>>()?;
         let imports: Vec<_> = load.imports.iter().map(|(name, address)| (&**name, *address)).collect();
         load.libraries.iter().for_each(libraries::provide);

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use super::Link;
 use super::process::Process;
-use super::streams::Stream;
+use super::streams::{Stream, widen};
 use crate::entry::{Destination, is_plain_path};
 use crate::installation;
 
@@ -16,6 +16,7 @@ pub fn connect(destination: &Destination) -> io::Result<Link> {
     command.args(destination.user.iter().flat_map(|user| ["-l", user]));
     command.args(["--", &destination.host, &far_command(destination)]);
     let process = Process::start("ssh", command, |command, socket| {
+        widen(&socket);
         command.stdin(socket.try_clone()?).stdout(socket);
         Ok(())
     })?;

@@ -21,13 +21,17 @@ pub struct Stream {
 
 impl Stream {
     pub fn new(descriptor: Arc<OwnedFd>) -> io::Result<Self> {
-        const ROOM: usize = 1 << 20;
         rustix::io::ioctl_fionbio(&descriptor, true)?;
-        let is_socket = rustix::net::sockopt::set_socket_send_buffer_size(&descriptor, ROOM).is_ok();
-        // Only speed depends on it.
-        let _ = rustix::pipe::fcntl_setpipe_size(&descriptor, ROOM);
+        let is_socket = widen(&descriptor);
         Ok(Self { descriptor, is_socket })
     }
+}
+
+/// Lets the descriptor's writer get well ahead of its reader, if the system allows. Tells whether it is a socket.
+pub fn widen(descriptor: impl AsFd) -> bool {
+    const ROOM: usize = 1 << 20;
+    let _ = rustix::pipe::fcntl_setpipe_size(&descriptor, ROOM);
+    rustix::net::sockopt::set_socket_send_buffer_size(&descriptor, ROOM).is_ok()
 }
 
 impl Sender for Stream {
