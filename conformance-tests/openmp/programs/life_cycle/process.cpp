@@ -242,10 +242,12 @@ static void check_children_after_nowait() {
 }
 
 //! cpu-only = "a GPU's driver does not survive fork"
+//! skip-on.remote = "a connection does not survive fork"
 CASE(a_child_uses_nowait_after_its_parent_has) { check_children_after_nowait(); }
 
 //! env.LIBOMP_USE_HIDDEN_HELPER_TASK = "1"
 //! cpu-only = "a GPU's driver does not survive fork"
+//! skip-on.remote = "a connection does not survive fork"
 CASE(a_child_uses_nowait_though_helpers_were_asked_for) { check_children_after_nowait(); }
 
 CASE(a_child_exits_cleanly_after_a_deferred_transfer) {
