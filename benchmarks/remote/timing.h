@@ -5,7 +5,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { SMALL_MAP = 512, LARGE_COPY = 64 << 20, ROUNDS = 5 };
+enum { SMALL_MAP = 512, LARGE_COPY = 64 << 20, ROUNDS = 3 };
 
 static inline void expect(int holds, const char *what) {
   if (!holds) {

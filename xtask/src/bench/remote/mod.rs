@@ -16,7 +16,7 @@ use crate::workspace::Workspace;
 use crate::{clang, packages};
 
 /// The two programs take turns, so that a busy spell on the machine does not fall on one of them alone.
-const PASSES: usize = 9;
+const PASSES: usize = 7;
 const START_ONLY: &str = "BENCHMARK_START_ONLY";
 
 pub fn run(workspace: &Workspace, prefix: &Path) -> Result<()> {
