@@ -105,7 +105,9 @@ impl Environment {
         watch: Watch<'_>,
     ) -> (Locked<'a>, Result<()>) {
         let mut blocks = Blocks::new();
-        keys.iter().for_each(|&key| blocks.push(Block::of(&table[key])));
+        for &key in keys {
+            blocks.push(Block::of(&table[key]));
+        }
         drop(table);
         let outcome = blocks.iter_mut().try_for_each(|block| self.memory.provide(lane, block, watch));
         let mut table = self.table.lock();

@@ -81,7 +81,9 @@ impl Environment {
         watch: Watch<'_>,
     ) -> Result<()> {
         let mut blocks = Blocks::new();
-        keys.iter().for_each(|&key| blocks.push(Block::of(&table.remove(key))));
+        for &key in keys {
+            blocks.push(Block::of(&table.remove(key)));
+        }
         drop(table);
         blocks.iter().map(|block| self.memory.release(lane, block, watch)).fold(Ok(()), Result::and)
     }

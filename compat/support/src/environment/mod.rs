@@ -83,7 +83,7 @@ impl Environment {
     }
 
     /// Locks the table at a moment when none of the sections is in transit.
-    #[inline]
+    #[inline(always)]
     fn without_transits(&self, sections: impl Iterator<Item = Section> + Clone) -> Locked<'_> {
         let mut table = self.table.lock();
         while table.is_moving(sections.clone()) {

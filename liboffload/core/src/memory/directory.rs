@@ -25,10 +25,11 @@ impl Directory {
         Self(SLABS.load())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn block(&self, space: Space, address: Address) -> Option<Block<'_>> {
         let slabs = self.0.as_deref()?;
-        let after = slabs.partition_point(|&(start, _)| start <= (space, address));
+        let key = |(space, address): (Space, Address)| u128::from(space.0) << 64 | address as u128;
+        let after = slabs.partition_point(|&(start, _)| key(start) <= key((space, address)));
         slabs[..after].last().filter(|((own, _), _)| *own == space)?.1.block_at(address)
     }
 
