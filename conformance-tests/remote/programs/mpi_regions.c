@@ -26,6 +26,11 @@ int main(int count, char **arguments) {
   // It is older than any of MPI's, and so runs after them.
   atexit(handler);
   offload_if("main");
+  if (strstr(times, "own device")) {
+    // An image that is loaded after MPI moves liboffload behind MPI in the loader's order of destructors.
+#pragma omp target device(omp_get_num_devices() - 1)
+    omp_get_num_threads();
+  }
   if (strstr(times, "child")) {
     fflush(stdout);
     if (!fork())
