@@ -105,7 +105,8 @@ impl Outbox {
         tail: &[u8],
         mut on_stall: impl FnMut() -> Result<(), E>,
     ) -> Result<(), E> {
-        const STALL: Duration = Duration::from_millis(1);
+        /// Setting a timer that ends before the next clock tick is costly.
+        const STALL: Duration = Duration::from_millis(20);
         let mut parts = [IoSlice::new(&self.buffer), IoSlice::new(tail)];
         let mut parts = &mut parts[usize::from(self.buffer.is_empty())..1 + usize::from(!tail.is_empty())];
         let mut send_all = || {
