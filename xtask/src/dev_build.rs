@@ -1,4 +1,4 @@
-//! The test executables and the driver doubles, built by one run of Cargo.
+//! The test executables and the driver doubles, built for the whole workspace at once.
 //!
 //! Cargo chooses a crate's features from the packages that a run selects. Selecting one suite at a time would build
 //! `syn`, and all that rests on it, once for each.
@@ -12,9 +12,6 @@ use cargo_metadata::Artifact;
 use crate::gpu::Architecture;
 use crate::inputs::Inputs;
 use crate::workspace;
-
-/// `remote` is named because the OpenMP suite has a test by that name that is not run by default.
-pub const EVERYTHING: &[&str] = &["--lib", "--bins", "--tests", "--test", "remote"];
 
 pub struct DevBuild<'a> {
     inputs: &'a Inputs<'a>,
@@ -34,6 +31,15 @@ impl<'a> DevBuild<'a> {
         let mut cargo = inputs.workspace.cargo("build");
         inputs.configure(cargo.arg("--workspace").args(targets), wanted);
         Ok(Self { inputs, artifacts: workspace::build_all(&mut cargo)? })
+    }
+
+    pub fn everything(inputs: &'a Inputs) -> Result<Self> {
+        let mut built = Self::new(inputs, None, &["--lib", "--bins", "--tests"])?;
+        // `--tests` leaves out those with `test = false`, and beside it `--test` has no effect.
+        let mut rest = Self::new(inputs, None, &["--test", "*"])?.artifacts;
+        rest.retain(|it| it.profile.test && !it.target.test);
+        built.artifacts.extend(rest);
+        Ok(built)
     }
 
     /// In the order of their packages' names.

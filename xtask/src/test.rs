@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
 use crate::bundle::Rehearsal;
-use crate::dev_build::{self, DevBuild, Test};
+use crate::dev_build::{DevBuild, Test};
 use crate::gpu::Vendor;
 use crate::inputs::Inputs;
 use crate::process::CommandExt;
@@ -75,7 +75,7 @@ pub fn run(workspace: &Workspace, only: Option<Suite>, harness_args: &[OsString]
     let (can_build_for_gpus, built) = thread::scope(|scope| {
         let installer = (suites != [Suite::Unit]).then(|| scope.spawn(|| install::run(workspace, &prefix)));
         let can_build_for_gpus = install_tools(&toolchains, suites);
-        let built = DevBuild::new(&inputs, None, dev_build::EVERYTHING)?;
+        let built = DevBuild::everything(&inputs)?;
         installer.map(|thread| thread.join().expect("installing does not panic")).transpose()?;
         anyhow::Ok((can_build_for_gpus, built))
     })?;

@@ -82,7 +82,7 @@ fn a_kernel_that_aborts_overflows_its_stack_or_exits_ends_only_its_server() {
     for peer in peers() {
         case("abort", &peer).succeed().assert_failures(3, &[&peer, "give_up", "SIGABRT"]);
         case("overflow", &peer).succeed().assert_failures(3, &[&peer, "recurse", "SIGSEGV"]);
-        case("exit", &peer).succeed().assert_failures(3, &[&peer, "7"]);
+        case("exit", &peer).succeed().assert_failures(3, &[&peer, "status: 7"]);
     }
 }
 
