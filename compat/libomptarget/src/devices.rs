@@ -23,7 +23,6 @@ static DEVICES: boxcar::Vec<Device> = boxcar::Vec::new();
 static SEEN: AtomicU64 = AtomicU64::new(0);
 static SHARED_MEMORY: AtomicBool = AtomicBool::new(false);
 static REMOTE_LEFT_OUT: AtomicBool = AtomicBool::new(false);
-static ANY_REMOTE: AtomicBool = AtomicBool::new(false);
 
 pub const NOT_SHARED_REMOTELY: &str = "it requires unified_shared_memory, which a remote device cannot give";
 
@@ -38,10 +37,6 @@ pub fn started() -> impl Iterator<Item = &'static Started> {
 
 pub fn if_started(number: usize) -> Option<&'static Started> {
     DEVICES.get(number)?.if_started()
-}
-
-pub fn any_is_remote() -> bool {
-    ANY_REMOTE.load(Ordering::Relaxed)
 }
 
 /// Also the host's number.
@@ -176,7 +171,6 @@ fn number_devices_for(libraries: &[Arc<Library>]) {
             "the program does not use the devices of OFFLOAD_REMOTE: {NOT_SHARED_REMOTELY}"
         ));
     }
-    ANY_REMOTE.fetch_or(!remote.is_empty(), Ordering::Relaxed);
     let _numbering = NUMBERING.lock();
     for handle in remote.into_iter().chain(here).filter(is_new) {
         DEVICES.push(Device::new(DEVICES.count(), handle));

@@ -1,18 +1,20 @@
 //! The device memory that the program allocated for itself, kept apart from the runtime's own.
 
+use std::sync::Once;
+
 use offload::{Address, MemoryKind};
 use offload_process::sync::Mutex;
 use offload_support::Origin;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::device::Started;
-use crate::devices;
 use crate::error::{Error, Result};
 use crate::ompt::{DataOperation, Endpoint, Session};
+use crate::{devices, report};
 
-/// The size of each allocation, by address.
+/// The size and kind of each allocation, by address.
 #[derive(Default)]
-pub struct Heap(Mutex<FxHashMap<Address, usize>>);
+pub struct Heap(Mutex<FxHashMap<Address, (usize, MemoryKind)>>);
 
 impl Heap {
     pub fn lock(&self) -> impl Sized {
@@ -20,7 +22,7 @@ impl Heap {
     }
 
     pub fn size_of(&self, address: Address) -> Option<usize> {
-        self.0.lock().get(&address).copied()
+        self.0.lock().get(&address).map(|&(size, _)| size)
     }
 }
 
@@ -38,26 +40,28 @@ impl Started {
             tool.end_data(DataOperation::Allocate, host, device, size);
         }
         let address = address?;
-        self.heap.0.lock().insert(address, size);
+        self.heap.0.lock().insert(address, (size, kind));
         Ok(address)
     }
 
-    pub fn free(&'static self, address: Address) -> Result<()> {
-        let Some(size) = self.heap.0.lock().remove(&address) else {
+    /// Returns the kind of memory that it was.
+    pub fn free(&'static self, address: Address) -> Result<MemoryKind> {
+        let Some((size, kind)) = self.heap.0.lock().remove(&address) else {
             return Err(Error::routine(format_args!(
                 "cannot free {address:#x}: {}",
                 self.what_is_at(address)
             )));
         };
         let ends = || (Endpoint::on(Some(self), address), Endpoint::NONE);
-        Ok(Session::around(self, DataOperation::Delete, ends, size, || {
+        Session::around(self, DataOperation::Delete, ends, size, || {
             self.environment.context().free(address)
-        })?)
+        })?;
+        Ok(kind)
     }
 
     pub fn free_everything(&'static self) -> Result<()> {
         let addresses: Vec<_> = self.heap.0.lock().keys().copied().collect();
-        addresses.into_iter().try_for_each(|address| self.free(address))
+        addresses.into_iter().try_for_each(|address| self.free(address).map(drop))
     }
 
     #[cold]
@@ -90,7 +94,7 @@ impl Started {
     }
 }
 
-/// What the program has allocated on the host, noted only where a remote device could give the same address.
+/// What the program has allocated on the host.
 pub static ON_HOST: Heap = Heap(Mutex::new(FxHashMap::with_hasher(FxBuildHasher)));
 
 pub fn allocate_on_host(size: usize) -> Result<Address> {
@@ -99,23 +103,37 @@ pub fn allocate_on_host(size: usize) -> Result<Address> {
     if address == 0 {
         return Err(Error::routine(format_args!("cannot allocate {size} bytes: out of memory")));
     }
-    if devices::any_is_remote() {
-        ON_HOST.0.lock().insert(address, size);
-    }
+    ON_HOST.0.lock().insert(address, (size, MemoryKind::Host));
     Ok(address)
 }
 
 /// # Safety
 /// Unless a device owns the address, it comes from `malloc`.
 pub unsafe fn free_on_host(address: Address) -> Result<()> {
-    let is_noted = devices::any_is_remote() && ON_HOST.0.lock().remove(&address).is_some();
-    if !is_noted && let Some(Started { number, .. }) = owner_of(address) {
+    if ON_HOST.0.lock().remove(&address).is_none() {
+        check_stranger(address)?;
+    }
+    // SAFETY: as promised.
+    unsafe { libc::free(std::ptr::with_exposed_provenance_mut(address)) };
+    Ok(())
+}
+
+/// LLVM hands any address to `free`, so one from `malloc` must still work.
+#[cold]
+fn check_stranger(address: Address) -> Result<()> {
+    static WARNING: Once = Once::new();
+    let holds_it =
+        |device: &&Started| !device.is_remote && device.environment.context().allocation(address).is_ok();
+    if let Some(Started { number, .. }) = owner_of(address).or_else(|| devices::started().find(holds_it)) {
         return Err(Error::routine(format_args!(
             "cannot free {address:#x}: it belongs to another device, device {number}"
         )));
     }
-    // SAFETY: as promised.
-    unsafe { libc::free(std::ptr::with_exposed_provenance_mut(address)) };
+    WARNING.call_once(|| {
+        report::warning(format_args!(
+            "{address:#x} was not allocated by omp_target_alloc on the host, or is already freed; it goes to free all the same"
+        ));
+    });
     Ok(())
 }
 

@@ -4,6 +4,7 @@ use std::ffi::{c_int, c_void};
 use std::ptr::{null_mut, with_exposed_provenance_mut};
 
 use offload::MemoryKind;
+use offload_process::sync::Mutex;
 use offload_support::{Label, Origin, Section};
 
 use super::{FAILURE, SUCCESS, or_report};
@@ -24,8 +25,10 @@ macro_rules! allocators {
         #[unsafe(no_mangle)]
         pub unsafe extern "C" fn $free(pointer: *mut c_void, number: c_int) {
             // SAFETY: the caller's pointer.
-            if let Err(error) = unsafe { free(pointer, number) } {
-                report::fatal(format_args!("{} on device {number}: {error}", stringify!($free)));
+            match unsafe { free(pointer, number) } {
+                Ok(Some(kind)) if kind != MemoryKind::$kind => warn_of_kind(stringify!($free), pointer, number, kind),
+                Ok(_) => {}
+                Err(error) => report::fatal(format_args!("{} on device {number}: {error}", stringify!($free))),
             }
         }
     )*};
@@ -46,15 +49,37 @@ fn allocate(kind: MemoryKind, size: usize, number: c_int) -> Result<*mut c_void>
     }
 }
 
-unsafe fn free(pointer: *mut c_void, number: c_int) -> Result<()> {
+/// Returns the kind of memory that it was, if a device's.
+unsafe fn free(pointer: *mut c_void, number: c_int) -> Result<Option<MemoryKind>> {
     if pointer.is_null() {
-        return Ok(());
+        return Ok(None);
     }
     match devices::ready(number)? {
-        Some(device) => device.free(pointer.addr()),
+        Some(device) => device.free(pointer.addr()).map(Some),
         // SAFETY: the host's allocations come from `malloc`.
-        None => unsafe { heap::free_on_host(pointer.expose_provenance()) },
+        None => unsafe { heap::free_on_host(pointer.expose_provenance()) }.map(|()| None),
     }
+}
+
+/// Not an error, since LLVM's CPU device takes any pairing and programs have come to rely on it. So it is said once for
+/// each pairing, too.
+#[cold]
+fn warn_of_kind(routine: &'static str, pointer: *mut c_void, number: c_int, kind: MemoryKind) {
+    static SAID: Mutex<Vec<(&str, MemoryKind)>> = Mutex::new(Vec::new());
+    let mut said = SAID.lock();
+    if said.contains(&(routine, kind)) {
+        return;
+    }
+    said.push((routine, kind));
+    drop(said);
+    let (memory, proper) = match kind {
+        MemoryKind::Device => ("device", "omp_target_free"),
+        MemoryKind::Host => ("host", "llvm_omp_target_free_host"),
+        MemoryKind::Managed => ("shared", "llvm_omp_target_free_shared"),
+    };
+    report::warning(format_args!(
+        "{routine} on device {number}: {pointer:p} is {memory} memory, which is for {proper}; it is freed all the same"
+    ));
 }
 
 /// Only a kernel has dynamic group memory.

@@ -3,6 +3,28 @@
 
 static char host[4096];
 
+void *llvm_omp_target_alloc_device(size_t bytes, int device);
+void *llvm_omp_target_alloc_host(size_t bytes, int device);
+void *llvm_omp_target_alloc_shared(size_t bytes, int device);
+void llvm_omp_target_free_device(void *block, int device);
+void llvm_omp_target_free_host(void *block, int device);
+void llvm_omp_target_free_shared(void *block, int device);
+
+//! warning = ["llvm_omp_target_free_host", "device 0", "device memory", "omp_target_free"]
+CASE(a_free_for_the_wrong_kind_of_memory) { llvm_omp_target_free_host(omp_target_alloc(100, 0), 0); }
+
+// Of the 16 pairings, 6 are right. The other 10 are 8 once the two allocators of device memory count as one.
+//! warning = ["device 0", "freed all the same"]
+//! times = 8
+CASE(each_wrong_pairing_is_reported_once) {
+  void *(*allocators[])(size_t, int) = {omp_target_alloc, llvm_omp_target_alloc_device, llvm_omp_target_alloc_host,
+                                        llvm_omp_target_alloc_shared};
+  void (*frees[])(void *, int) = {omp_target_free, llvm_omp_target_free_device, llvm_omp_target_free_host,
+                                  llvm_omp_target_free_shared};
+  for (int i = 0; i < 32; i++)
+    frees[i % 4](allocators[i / 4 % 4](100, 0), 0);
+}
+
 //! status = 1
 //! error = ["already freed", "device 0"]
 CASE(a_double_free) {
@@ -19,6 +41,17 @@ CASE(a_free_on_the_wrong_device) { omp_target_free(omp_target_alloc(100, 0), 1);
 //! status = 1
 //! error = ["another device", "device 0"]
 CASE(a_free_of_device_memory_on_the_host) { omp_target_free(omp_target_alloc(100, 0), HOST); }
+
+//! status = 1
+//! error = ["another device", "device 0"]
+//! skip-on.remote = "the host may use the same address"
+CASE(a_free_of_a_mapping_on_the_host) {
+#pragma omp target enter data map(to : host)
+  omp_target_free(device_address(host), HOST);
+}
+
+//! warning = ["not allocated", "on the host"]
+CASE(a_free_on_the_host_of_what_malloc_gave) { omp_target_free(malloc(100), HOST); }
 
 //! status = 1
 //! error = ["not allocated", "device 0"]
