@@ -74,8 +74,8 @@ pub unsafe fn register(descriptor: Descriptor) {
     static FORK_HANDLER: Once = Once::new();
     FORK_HANDLER.call_once(|| {
         hold_across_fork(hold_everything);
-        // SAFETY: this library is never unloaded. The handler is for a child in which no library is left to unregister.
-        unsafe { libc::atexit(libomp::write_off_lost_helpers) };
+        // SAFETY: this library is never unloaded.
+        unsafe { libc::atexit(libomp::note_exit) };
     });
     // A GPU's driver shuts down in an exit handler that it installs when it starts. So it must start before the library
     // installs its own, or it would be gone for the library's static destructors. It must also start before other threads

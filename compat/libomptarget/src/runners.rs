@@ -1,7 +1,7 @@
 //! Threads that run a CPU device's `nowait` kernels, outside any team.
 //!
-//! A queue's workers will not do. They end when idle, and libomp shuts its helpers down for good as soon as any
-//! thread that it did not make, but has met, ends. These never end.
+//! A queue's workers will not do. They end when idle, and libomp cannot forget a thread that it has met without
+//! shutting its helpers down for good. These never end.
 
 use std::collections::VecDeque;
 use std::sync::Once;
@@ -92,7 +92,7 @@ pub fn submit(job: Job) -> Result<()> {
 /// Whoever waits for a job calls this now and then, since the running ones may be waiting for that job too.
 pub fn relieve_stall() {
     let mut pool = POOL.lock();
-    // A thread that ends with tasks left waits for them under the lock that libomp needs to admit another. Then the job
+    // A thread that libomp sees end with tasks left waits for them under the lock that libomp needs to admit another. Then the job
     // can only run here, in the helpers' team, as every one does on LLVM.
     if pool.newcomers_since.is_some_and(|time| time.elapsed() > ADMISSION)
         && pool.threads == pool.running + pool.newcomers

@@ -47,7 +47,7 @@ pub fn watch_fork() -> Release {
 /// Spends libomp's one wait for the lost helpers on a thread that nobody needs.
 ///
 /// Most children only call `exec`, and some must stay single-threaded, so this waits for the first construct or for `exit`.
-pub extern "C" fn write_off_lost_helpers() {
+pub fn write_off_lost_helpers() {
     if !NEEDS_DECOY.swap(false, Ordering::Relaxed) {
         return;
     }

@@ -4,6 +4,7 @@
 
 mod fork;
 mod tasks;
+mod thread_ends;
 mod threads;
 
 use std::ffi::{CStr, c_char, c_int, c_void};
@@ -46,6 +47,7 @@ functions! {
     default_team_size = c"omp_get_max_threads" fn() -> c_int;
     stack_size = c"kmp_get_stacksize_s" fn() -> usize;
     set_defaults = c"kmp_set_defaults" fn(*const c_char);
+    pause = c"__kmpc_pause_resource" fn(c_int) -> c_int;
     set_team_size = c"omp_set_num_threads" fn(c_int);
     thread = c"__kmpc_global_thread_num" fn(Source) -> i32;
     all_threads = c"__kmpc_global_num_threads" fn(Source) -> i32;
@@ -112,7 +114,9 @@ pub fn connect() {
             let _ =
                 TOOL_CONNECTOR.set(unsafe { std::mem::transmute::<*mut c_void, ToolConnector>(connector) });
         }
-        let _ = LIBOMP.set((handle, libomp));
+        if LIBOMP.set((handle, libomp)).is_ok() {
+            thread_ends::watch_thread_ends();
+        }
     }
 }
 

@@ -26,8 +26,19 @@ pub fn prepare_for_exit() {
         {
             (libomp.wait_for_children)(Source::RUNTIME, (libomp.thread)(Source::RUNTIME));
         }
-        EXITING.store(libc::pthread_self(), Ordering::Relaxed);
     }
+    note_exit();
+}
+
+/// All that `exit` needs if no library is left to unregister.
+pub extern "C" fn note_exit() {
+    write_off_lost_helpers();
+    // SAFETY: it takes no arguments.
+    EXITING.store(unsafe { libc::pthread_self() }, Ordering::Relaxed);
+}
+
+pub fn is_exiting() -> bool {
+    EXITING.load(Ordering::Relaxed) != 0
 }
 
 /// libomp aborts if it is called after its destructor. So while one thread exits, the program's other threads make

@@ -160,14 +160,12 @@ static void *leave_a_chain(void *unused) {
   return NULL;
 }
 
-// While the thread ends, libomp may admit no new thread to run them on.
 //! cpu-only = "its regions sleep"
 CASE(a_thread_that_leaves_a_chain_of_regions_can_be_joined) {
   pthread_t thread;
   CHECK_EQ(pthread_create(&thread, NULL, leave_a_chain, NULL), 0);
   CHECK_EQ(pthread_join(thread, NULL), 0);
-  while (__atomic_load_n(&links, __ATOMIC_RELAXED) < LINKS)
-    usleep(1000);
+  CHECK_EQ(links, LINKS);
 }
 #endif
 
@@ -192,3 +190,69 @@ CASE(with_no_helpers_a_region_in_a_task_completes) { check_region_in_task(false)
 
 //! env.LIBOMP_USE_HIDDEN_HELPER_TASK = "0"
 CASE(with_no_helpers_a_region_in_a_final_task_completes) { check_region_in_task(true); }
+
+static void *check_a_region(void *unused) {
+  int threads = 0;
+#pragma omp target parallel num_threads(3) nowait map(threads)
+  __atomic_fetch_or(&threads, 1 << omp_get_thread_num(), __ATOMIC_RELAXED);
+#pragma omp taskwait
+  CHECK_EQ(threads, 0x7);
+  return NULL;
+}
+
+static void *check_a_host_team(void *unused) {
+  int threads = 0;
+#pragma omp parallel num_threads(3) reduction(+ : threads)
+  threads++;
+  CHECK_EQ(threads, 3);
+  return NULL;
+}
+
+static void run_on_a_thread(void *(*body)(void *)) {
+  pthread_t thread;
+  CHECK_EQ(pthread_create(&thread, NULL, body, NULL), 0);
+  CHECK_EQ(pthread_join(thread, NULL), 0);
+}
+
+// Left to itself, libomp stops its helpers when any thread that it has met ends.
+CASE(regions_work_after_a_thread_that_offloaded_has_ended) {
+  run_on_a_thread(check_a_region);
+  check_a_region(NULL);
+  run_on_a_thread(check_a_region);
+}
+
+CASE(ended_threads_give_their_teams_back) {
+  check_a_region(NULL);
+  int before = threads_in_process();
+  for (int round = 0; round < 10; round++)
+    run_on_a_thread(check_a_host_team);
+  CHECK(threads_in_process() < before + 10);
+  check_a_region(NULL);
+}
+
+#ifndef ON_GPU
+// Ends only if the host goes on while the region runs.
+//! cpu-only = "its region sleeps"
+CASE(regions_are_still_deferred_after_a_thread_has_ended) {
+  check_a_region(NULL);
+  run_on_a_thread(check_a_host_team);
+  int *signal = llvm_omp_target_alloc_shared(sizeof *signal, DEVICE), heard = 0;
+  *signal = 0;
+#pragma omp target nowait is_device_ptr(signal) map(heard)
+  while (!(heard = __atomic_load_n(signal, __ATOMIC_RELAXED)))
+    usleep(1000);
+  __atomic_store_n(signal, 42, __ATOMIC_RELAXED);
+#pragma omp taskwait
+  CHECK_EQ(heard, 42);
+}
+#endif
+
+CASE(regions_work_after_hard_pauses_of_the_host) {
+  check_a_region(NULL);
+  CHECK_EQ(omp_pause_resource(omp_pause_hard, HOST), 0);
+  check_a_region(NULL);
+  run_on_a_thread(check_a_region);
+  CHECK_EQ(omp_pause_resource_all(omp_pause_hard), 0);
+  check_a_host_team(NULL);
+  check_a_region(NULL);
+}
