@@ -4,6 +4,7 @@
 //! own answer with no hand-off. The [`keeper`](super::keeper) looks in when nobody waits.
 
 use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use offload_hal::{Error, Result};
@@ -21,6 +22,8 @@ pub struct Wire {
     pub mirrors: Mirrors,
     pub connection: Box<dyn Connection>,
     outbox: Mutex<Outbox>,
+    /// The outbox may hold orders that nobody is sending.
+    holds_back: AtomicBool,
     state: Mutex<State>,
     heard: Condvar,
     forked: ForkSensor,
@@ -72,6 +75,7 @@ impl Wire {
             mirrors: Mirrors::default(),
             connection: link.connection,
             outbox: Mutex::new(Outbox::new(link.sender)),
+            holds_back: false.into(),
             state: Mutex::new(state),
             heard: Condvar::new(),
             forked,
@@ -115,21 +119,50 @@ impl Wire {
     }
 
     /// Fails with [`Error::InvalidValue`], having sent nothing, if the frame is too large.
+    ///
+    /// A small copy waits for the next other request, wait or poll, so that a region's orders travel together.
     #[inline]
     pub fn send(&self, request: &Request, payload: &[u8]) -> Result<()> {
-        // The server may be stuck sending to us.
-        let on_stall = || self.poll().and_then(|state| self.alive(state)).map(drop).map_err(Unsent::Ended);
-        let mut outbox = self.outbox.lock();
-        match outbox.post(request, payload, on_stall).and_then(|fits| outbox.flush(on_stall).map(|()| fits)) {
-            Ok(true) => Ok(()),
-            Ok(false) => {
-                Err(Error::InvalidValue(format!("a peer takes at most {LARGEST_FRAME} bytes in one message")))
-            }
-            Err(Unsent::Ended(error)) => Err(error),
-            Err(Unsent::Transport) => {
-                Err(self.await_end(Duration::from_millis(500), "it takes no more orders"))
-            }
+        let (mut outbox, can_wait) = (self.outbox.lock(), request.is_small_copy(payload));
+        // Cleared before a long send, so that waiters do not queue for the outbox.
+        self.holds_back.store(can_wait, Ordering::Relaxed);
+        let fits = outbox.post(request, payload, || self.on_stall()).map_err(|it| self.explain(it))?;
+        if !can_wait {
+            self.flush(&mut outbox)?;
         }
+        fits.then_some(()).ok_or_else(|| {
+            Error::InvalidValue(format!("a peer takes at most {LARGEST_FRAME} bytes in one message"))
+        })
+    }
+
+    #[inline]
+    fn flush(&self, outbox: &mut Outbox) -> Result<()> {
+        outbox.flush(|| self.on_stall()).map_err(|unsent| self.explain(unsent))
+    }
+
+    /// A failure ends the connection, which the caller is about to look at.
+    fn send_what_is_held(&self) {
+        if self.holds_back.load(Ordering::Relaxed) {
+            let mut outbox = self.outbox.lock();
+            self.holds_back.store(false, Ordering::Relaxed);
+            let _ = self.flush(&mut outbox);
+        }
+    }
+
+    /// The server may be stuck sending to us.
+    #[cold]
+    fn on_stall(&self) -> std::result::Result<(), Unsent> {
+        self.take_in().and_then(|state| self.alive(state)).map(drop).map_err(Unsent::Ended)
+    }
+
+    #[cold]
+    fn explain(&self, unsent: Unsent) -> Error {
+        let Unsent::Ended(error) = unsent else {
+            let error = self.await_end(Duration::from_millis(500), "it takes no more orders");
+            keeper::give_way_to_exit();
+            return error;
+        };
+        error
     }
 
     /// Listens until `is_done`.
@@ -140,13 +173,27 @@ impl Wire {
         is_done: impl Fn(&Ledgers) -> bool,
     ) -> Result<Locked<'a>> {
         while !is_done(&state.ledgers) {
-            state = self.listen(self.alive(state)?, SLICE).0;
+            state = self.alive(state)?;
+            state = if self.holds_back.load(Ordering::Relaxed) {
+                drop(state);
+                self.send_what_is_held();
+                self.state.lock()
+            } else {
+                self.listen(state, SLICE).0
+            };
         }
         Ok(state)
     }
 
-    /// Handles the replies that have come, unless another thread is doing so.
+    /// Sends and receives what it can without waiting for the server's work.
     pub fn poll(&self) -> Result<Locked<'_>> {
+        self.check_process()?;
+        self.send_what_is_held();
+        self.take_in()
+    }
+
+    /// Handles the replies that have come, unless another thread is doing so.
+    fn take_in(&self) -> Result<Locked<'_>> {
         const MOST_AT_ONCE: usize = 4096;
         let mut state = self.lock()?;
         for _ in 0..MOST_AT_ONCE {

@@ -37,6 +37,18 @@ pub enum Request {
     Goodbye,
 }
 
+impl Request {
+    #[inline]
+    pub fn is_small_copy(&self, payload: &[u8]) -> bool {
+        const SMALL: usize = 1 << 10;
+        match *self {
+            Self::Order { order: Order::Write(_), .. } => payload.len() <= SMALL,
+            Self::Order { order: Order::Read { size, .. }, .. } => size <= SMALL,
+            _ => false,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub enum Order {
     /// The payload is the arguments.

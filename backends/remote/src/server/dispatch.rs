@@ -11,6 +11,7 @@ use offload_process::sync::{Condvar, Mutex, MutexGuard, unpoisoned};
 use offload_process::thread;
 
 use super::orders::Job;
+use super::programs::Running;
 use super::{Server, crash};
 use crate::pages;
 use crate::protocol::{Broken, Inbox, LaneId, Order, Request, SLICE};
@@ -46,7 +47,7 @@ struct State {
 struct BusyLane {
     id: LaneId,
     /// That of the order under way.
-    kernel: Option<u32>,
+    kernel: Option<Running>,
     waiting: VecDeque<Job>,
 }
 
@@ -58,7 +59,7 @@ impl Dispatch {
         Self { state, for_leader: Condvar::new(), for_deputy: Condvar::new(), for_workers: Condvar::new() }
     }
 
-    pub fn running_kernels(&self) -> Vec<u32> {
+    pub fn running_kernels(&self) -> Vec<Running> {
         self.state.lock().busy.iter().filter_map(|lane| lane.kernel).collect()
     }
 

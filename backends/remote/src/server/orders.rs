@@ -9,6 +9,7 @@ use offload_hal::{
 };
 use smallvec::SmallVec;
 
+use super::programs::Running;
 use super::{Server, unknown};
 use crate::pages;
 use crate::protocol::{self, Call, Exchange, LaneId, Order, PIECE, Place, Reply};
@@ -35,8 +36,10 @@ impl Job {
     }
 
     #[inline]
-    pub fn kernel(&self) -> Option<u32> {
-        if let Order::Launch(launch) = &self.order { Some(launch.kernel) } else { None }
+    pub fn kernel(&self) -> Option<Running> {
+        let Order::Launch(launch) = &self.order else { return None };
+        let first_word = self.payload.first_chunk().map_or(0, |&word| Address::from_ne_bytes(word));
+        Some(Running { kernel: launch.kernel, first_word })
     }
 }
 

@@ -6,10 +6,11 @@
 use std::ffi::{c_char, c_int, c_void};
 use std::fs::File;
 use std::io;
+use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, OwnedFd};
 
 use offload_process::sync::Mutex;
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::event::{Timespec, epoll};
 use rustix::pipe::{PipeFlags, pipe_with};
 
 use super::{SERVER, Server};
@@ -32,7 +33,9 @@ unsafe extern "C" {
 }
 
 pub struct Output {
-    pub pipes: Option<[(Stream, OwnedFd); 2]>,
+    pipes: Option<[(Stream, OwnedFd); 2]>,
+    /// Readable when a pipe is. Asking it after every kernel costs less than asking them.
+    pub watch: OwnedFd,
     /// Held from looking at the pipes until their text is sent, so that no reply overtakes it.
     draining: Mutex<()>,
     own_errors: File,
@@ -50,9 +53,11 @@ impl Output {
             size.cast_signed()
         }
         let own_errors = io::stderr().as_fd().try_clone_to_owned()?.into();
+        let watch = epoll::create(epoll::CreateFlags::CLOEXEC)?;
         let divert = |stream, redirect: fn(OwnedFd) -> rustix::io::Result<()>| {
             let (reader, writer) = pipe_with(PipeFlags::CLOEXEC)?;
             rustix::io::ioctl_fionbio(&reader, true)?;
+            epoll::add(&watch, &reader, epoll::EventData::new_u64(0), epoll::EventFlags::IN)?;
             redirect(writer).map(|()| (stream, reader))
         };
         rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
@@ -76,7 +81,7 @@ impl Output {
             libc::setvbuf(stream, std::ptr::null_mut(), libc::_IOLBF, 0);
             stdout = stream;
         }
-        Ok(Self { pipes, draining: Mutex::default(), own_errors })
+        Ok(Self { pipes, watch, draining: Mutex::default(), own_errors })
     }
 
     /// The standard error that the server started with.
@@ -103,15 +108,19 @@ impl Server {
     pub fn drain_pipes(&self) {
         let Some(pipes) = &self.output.pipes else { return };
         let _draining = self.output.draining.lock();
-        let mut looks = pipes.each_ref().map(|(_, pipe)| PollFd::new(pipe, PollFlags::IN));
-        if poll(&mut looks, Some(&Timespec::default())) == Ok(0) {
+        let (watch, mut room) = (&self.output.watch, [MaybeUninit::uninit()]);
+        if epoll::wait(watch, &mut room, Some(&Timespec::default())).is_ok_and(|(ready, _)| ready.is_empty())
+        {
             return;
         }
         // One read takes all that a pipe holds, so a kernel that prints without end keeps nobody here.
         let mut text = vec![0; 64 << 10];
         for (stream, pipe) in pipes {
-            if let Ok(size @ 1..) = rustix::io::read(pipe, &mut text[..]) {
-                self.send(&Reply::Printed(*stream), &text[..size]);
+            match rustix::io::read(pipe, &mut text[..]) {
+                // A kernel has closed the stream.
+                Ok(0) => _ = epoll::delete(watch, pipe),
+                Ok(size) => self.send(&Reply::Printed(*stream), &text[..size]),
+                Err(_) => {}
             }
         }
     }

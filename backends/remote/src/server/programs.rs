@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use offload_hal::{self as hal, Error, Result, SymbolKind};
+use offload_hal::{self as hal, Address, Error, Result, SymbolKind};
 use offload_process::sync::Mutex;
 use slab::Slab;
 
@@ -30,8 +30,15 @@ pub struct Program {
 
 pub struct Kernel {
     pub hal: Box<dyn hal::Kernel>,
-    pub name: Name,
+    name: Name,
     device: u32,
+}
+
+/// What the report of a crash needs to know of a launch.
+#[derive(Clone, Copy)]
+pub struct Running {
+    pub kernel: u32,
+    pub first_word: Address,
 }
 
 impl Programs {
@@ -115,8 +122,11 @@ impl Programs {
         kernel.ok_or_else(|| unknown("kernel", id))
     }
 
-    pub fn kernel_name(&self, id: u32) -> Option<String> {
-        self.kernels.lock().get(id as usize).map(|kernel| String::from_utf8_lossy(&kernel.name).into())
+    /// A kernel whose arguments start with another's address is there to call that one, which is the name to give.
+    pub fn name_of(&self, Running { kernel, first_word }: Running) -> Option<String> {
+        let kernels = self.kernels.lock();
+        let called = kernels.iter().map(|(_, it)| it).find(|it| it.hal.address() == Some(first_word));
+        called.or(kernels.get(kernel as usize)).map(|kernel| String::from_utf8_lossy(&kernel.name).into())
     }
 
     /// The destructors run with no lock held.
