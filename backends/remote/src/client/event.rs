@@ -61,10 +61,10 @@ pub struct Position {
 
 impl Position {
     pub fn is_reached(&self) -> Result<bool> {
-        let lane = self.stream.lane();
-        self.place
-            .get()
-            .map_or_else(|| lane.wire.check().map(|()| false), |position| lane.has_reached(position))
+        match self.place.get() {
+            Some(position) => self.stream.lane().has_reached(position),
+            None => self.stream.check().map(|()| false),
+        }
     }
 
     pub fn wait(&self) -> Result<()> {

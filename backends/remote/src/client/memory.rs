@@ -56,6 +56,11 @@ impl Books {
         let (&start, region) = self.regions.range_mut(..=address).next_back()?;
         (address < region.end).then_some((start, region))
     }
+
+    #[inline]
+    fn is_far(&self, address: Address) -> bool {
+        self.far.range(..=address).next_back().is_some_and(|(_, &end)| address < end)
+    }
 }
 
 impl Memory {
@@ -68,8 +73,7 @@ impl Memory {
     pub fn home_of(&self, address: Address, is_the_devices: bool) -> Option<Home> {
         let mut books = self.books.lock();
         let is_shared = books.region_at(address)?.1.shown == Some(Showing::Shared);
-        let is_far =
-            is_the_devices && books.far.range(..=address).next_back().is_some_and(|(_, &end)| address < end);
+        let is_far = is_the_devices && books.is_far(address);
         (!is_far).then_some(if is_shared { Home::Shared } else { Home::Near })
     }
 
@@ -201,10 +205,16 @@ impl Memory {
         for word in
             arguments.values().flat_map(|value| value.as_chunks().0).map(|&word| Address::from_ne_bytes(word))
         {
-            if let Some((start, region)) = books.region_at(word).filter(|(_, region)| region.shown.is_none())
-                // If the address is in use there, the word points to that.
-                && show(target, start..region.end, Showing::Mirrored)?
+            if !books.is_far(word)
+                && let Some((start, region)) = books.region_at(word).filter(|(_, it)| it.shown.is_none())
             {
+                if !show(target, start..region.end, Showing::Mirrored)? {
+                    return Err(Error::InvalidValue(format!(
+                        "an argument points into the host's memory at {start:#x}, and peer {} has something else at \
+                         that address; use managed memory instead",
+                        target.peer.wire.name
+                    )));
+                }
                 region.shown = Some(Showing::Mirrored);
                 self.dormant.fetch_sub(1, Ordering::Relaxed);
             }

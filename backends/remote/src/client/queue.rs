@@ -26,6 +26,8 @@ pub struct Stream {
     /// `None` unless a thread is working it off.
     backlog: Mutex<Option<VecDeque<Step>>>,
     marked: Condvar,
+    /// Held while that thread uses the program's memory, which the program may free once it hears that the peer is lost.
+    copying: Mutex<()>,
 }
 
 impl RemoteQueue {
@@ -36,6 +38,7 @@ impl RemoteQueue {
             lane,
             backlog: Mutex::default(),
             marked: Condvar::new(),
+            copying: Mutex::default(),
         })))
     }
 }
@@ -85,8 +88,11 @@ impl Stream {
                 }
             } else if !has_failed {
                 drop(backlog);
-                // SAFETY: promised when the step was pushed.
-                has_failed = unsafe { step.take(lane) }.map_err(|error| lane.fail(error)).is_err();
+                let copying = step.uses_near_memory().then(|| self.copying.lock());
+                // SAFETY: promised when the step was pushed, and nobody has been told that the peer is lost.
+                let outcome = lane.wire.check().and_then(|()| unsafe { step.take(lane) });
+                drop(copying);
+                has_failed = outcome.map_err(|error| lane.fail(error)).is_err();
             }
         }
     }
@@ -105,7 +111,10 @@ impl Stream {
     /// `None` if it is still in the backlog after a while.
     #[inline]
     fn find(&self, place: &Place) -> Result<Option<u64>> {
-        if let Place::Marked(mark) = place {
+        // The caller may have this or another backlog locked if the place is known.
+        if let Place::Marked(mark) = place
+            && mark.get().is_none()
+        {
             self.lane().wire.check_process()?;
             drop(unpoisoned(
                 self.marked.wait_timeout_while(self.backlog.lock(), SLICE, |_| mark.get().is_none()),
@@ -119,9 +128,17 @@ impl Stream {
         loop {
             match self.find(place)? {
                 Some(position) => return self.lane().wait_for(position),
-                None => self.lane().wire.check()?,
+                None => self.check()?,
             }
         }
+    }
+
+    /// Fails once the peer is lost, but not before the backlog has let go of the program's memory.
+    #[inline]
+    pub fn check(&self) -> Result<()> {
+        let wire = self.lane().wire;
+        wire.check_process()?;
+        wire.check().inspect_err(|_| drop(self.copying.lock()))
     }
 }
 
@@ -155,12 +172,12 @@ impl hal::Queue for RemoteQueue {
 
     fn synchronize(&self) -> Result<()> {
         self.0.wait_for(&self.0.end()?)?;
-        self.0.lane().wire.check()
+        self.0.check()
     }
 
     fn is_idle(&self) -> Result<bool> {
         let lane = self.0.lane();
-        lane.wire.check()?;
+        self.0.check()?;
         let has_backlog = self.0.backlog.lock().is_some();
         Ok(!has_backlog && lane.has_reached(lane.position()?)?)
     }

@@ -166,6 +166,11 @@ impl Step {
         Ok(lane.has_room(&after, if is_small { bytes } else { 0 })? && is_small)
     }
 
+    /// Whether taking it reads or writes the program's memory, for a bounded time.
+    pub fn uses_near_memory(&self) -> bool {
+        matches!(self, Self::Write { .. } | Self::Near(_)) && !matches!(self, Self::Near(Near::Call(_)))
+    }
+
     /// Returns when its orders have been sent.
     ///
     /// # Safety

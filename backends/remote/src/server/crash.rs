@@ -33,10 +33,11 @@ pub struct Crash {
     address: usize,
 }
 
+/// Call it before starting threads, which inherit the mask.
 pub fn catch() -> io::Result<Alarm> {
     let alarm = eventfd(0, EventfdFlags::CLOEXEC)?;
     ALARM.store(alarm.as_raw_fd(), Ordering::Relaxed);
-    // SAFETY: zeros are a valid action, and the handler makes only calls that are safe in one.
+    // SAFETY: zeros are a valid action and set, and the handler makes only calls that are safe in one.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
         (action.sa_sigaction, action.sa_flags) =
@@ -44,6 +45,9 @@ pub fn catch() -> io::Result<Alarm> {
         for (signal, _) in SIGNALS {
             libc::sigaction(signal, &action, std::ptr::null_mut());
         }
+        // The client's thread may have had signals blocked, and a blocked fault skips its handler.
+        let nothing: libc::sigset_t = std::mem::zeroed();
+        libc::pthread_sigmask(libc::SIG_SETMASK, &nothing, std::ptr::null_mut());
     }
     Ok(Alarm(alarm))
 }

@@ -7,6 +7,7 @@ mod lifetime;
 mod listing;
 mod mock;
 mod mpi;
+mod order;
 mod output;
 mod patience;
 mod process;
