@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::{Read, Write};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::{Arc, LazyLock, Mutex};
@@ -93,6 +94,15 @@ impl Client {
     pub fn start(&self) -> Running {
         let mut command = Command::new(&self.command_line[0]);
         command.args(&self.command_line[1..]).env_clear().envs(self.variables.iter().cloned());
+        // SAFETY: `signal` is async-signal-safe. A suite that was started in the background inherits these ignored.
+        unsafe {
+            command.pre_exec(|| {
+                for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT] {
+                    libc::signal(signal, libc::SIG_DFL);
+                }
+                Ok(())
+            });
+        }
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let peers = self.variables.iter().rfind(|(name, _)| name == "OFFLOAD_REMOTE").map(|(_, list)| list);
