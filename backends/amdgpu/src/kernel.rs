@@ -28,7 +28,6 @@ pub struct AmdKernel {
     kernarg_size: usize,
     private_segment_size: u32,
     uses_dynamic_stack: bool,
-    required_group_size: Option<[u32; 3]>,
 }
 
 /// The hidden arguments that are not zero. The rest are remainders, offsets, and services that this runtime lacks.
@@ -86,6 +85,8 @@ impl AmdKernel {
                 group_size: metadata.max_group_size.min(hardware.group_size),
                 static_shared_memory: metadata.group_segment_size,
                 shared_memory: hardware.shared_memory,
+                required_group: metadata.required_group_size,
+                grid_counts_threads: true,
             },
             parameters: metadata
                 .parameters()
@@ -95,7 +96,6 @@ impl AmdKernel {
             kernarg_size: kernarg_size as usize,
             private_segment_size: metadata.private_segment_size,
             uses_dynamic_stack: metadata.uses_dynamic_stack,
-            required_group_size: metadata.required_group_size,
         })
     }
 
@@ -110,7 +110,8 @@ impl AmdKernel {
         self.limits.check(launch, Some(&self.parameters))?;
         let Geometry { groups, group_size, shared_memory } = launch.geometry;
         let [groups, size] = [groups, group_size].map(|ol_dimensions_t { x, y, z }| [x, y, z]);
-        let threads = self.threads(groups, size)?;
+        // A packet counts its grid in threads, not in groups.
+        let threads = [0, 1, 2].map(|axis| groups[axis] * size[axis]);
         let dimensions = 1 + threads.iter().rposition(|&count| count > 1).unwrap_or(0) as u32;
 
         let mut arguments = Block::take(&self.gpu.runtime, |runtime| &runtime.kernargs, self.kernarg_size)?;
@@ -147,26 +148,6 @@ impl AmdKernel {
             ..Default::default()
         };
         Ok(Dispatch { kernel: self.name.clone(), packet, arguments })
-    }
-
-    /// A packet counts its grid in threads, not in groups.
-    fn threads(&self, groups: [u32; 3], size: [u32; 3]) -> Result<[u32; 3]> {
-        if let Some(required) = self.required_group_size.filter(|&required| required != size) {
-            return Err(Error::launch(format_args!(
-                "it was compiled for groups of {required:?} threads, not {size:?}"
-            )));
-        }
-        let along = |axis: usize| {
-            let (threads, most) = (u64::from(groups[axis]) * u64::from(size[axis]), self.limits.grid[axis]);
-            let refuse = || {
-                Error::launch(format_args!(
-                    "its grid has {threads} threads along {}, and may have {most}",
-                    ['x', 'y', 'z'][axis]
-                ))
-            };
-            u32::try_from(threads).ok().filter(|&threads| threads <= most).ok_or_else(refuse)
-        };
-        Ok([along(0)?, along(1)?, along(2)?])
     }
 }
 

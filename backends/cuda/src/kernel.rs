@@ -47,7 +47,15 @@ impl CudaKernel {
             function,
             name: String::from_utf8_lossy(name).into(),
             parameters,
-            limits: KernelLimits { grid, group, group_size, static_shared_memory, shared_memory },
+            limits: KernelLimits {
+                grid,
+                group,
+                group_size,
+                static_shared_memory,
+                shared_memory,
+                required_group: None,
+                grid_counts_threads: false,
+            },
             has_opted_in: AtomicBool::new(false),
         })
     }

@@ -16,6 +16,10 @@ pub struct KernelLimits {
     /// What the kernel declares, and what a group can have in all.
     pub static_shared_memory: u32,
     pub shared_memory: usize,
+    /// The only size of group that the kernel was compiled for.
+    pub required_group: Option<[u32; 3]>,
+    /// `grid` also limits the threads along each axis.
+    pub grid_counts_threads: bool,
 }
 
 impl KernelLimits {
@@ -24,7 +28,23 @@ impl KernelLimits {
     pub fn check(&self, launch: &Launch<'_>, parameters: Option<&[ol_kernel_parameter_t]>) -> Result<()> {
         parameters.map_or(Ok(()), |parameters| check_arguments(launch, parameters))?;
         check_axes("grid", "groups", launch.geometry.groups, self.grid)?;
-        self.check_group(launch.geometry.group_size, launch.geometry.shared_memory).map(drop)
+        self.check_group(launch.geometry.group_size, launch.geometry.shared_memory)?;
+        let Geometry { groups, group_size, .. } = launch.geometry;
+        let [groups, size] = [groups, group_size].map(|ol_dimensions_t { x, y, z }| [x, y, z]);
+        if let Some(required) = self.required_group.filter(|&required| required != size) {
+            return Err(Error::launch(format_args!(
+                "it was compiled for groups of {required:?} threads, not {size:?}"
+            )));
+        }
+        for (axis, name) in ['x', 'y', 'z'].into_iter().enumerate() {
+            let (threads, most) = (u64::from(groups[axis]) * u64::from(size[axis]), self.grid[axis]);
+            if self.grid_counts_threads && threads > most.into() {
+                return Err(Error::launch(format_args!(
+                    "its grid has {threads} threads along {name}, and may have {most}"
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// Gives the number of threads.
