@@ -104,7 +104,12 @@ pub fn run(workspace: &Workspace, only: Option<Suite>, harness_args: &[OsString]
     }
     if suites.contains(&Suite::Remote) {
         let api = built.executable("api")?;
-        transports::test_api(&inputs, &doubles[0].1, || configure(Command::new(api)), &mut steps);
+        transports::test_api(
+            &inputs,
+            [&doubles[0].1, &doubles[1].1],
+            || configure(Command::new(api)),
+            &mut steps,
+        );
     }
     if suites.contains(&Suite::Amdgpu) {
         steps.run("the HSA bindings", || hsa_bindings::run(workspace, true));

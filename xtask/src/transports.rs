@@ -11,7 +11,7 @@ use crate::process::CommandExt;
 use crate::steps::Steps;
 
 /// `api` makes the suite's command. Each run has two peers, so that the cases between peers apply.
-pub fn test_api(inputs: &Inputs, cuda_double: &Path, api: impl Fn() -> Command, steps: &mut Steps) {
+pub fn test_api(inputs: &Inputs, doubles: [&Path; 2], api: impl Fn() -> Command, steps: &mut Steps) {
     let on = |targets: &str| {
         let mut suite = api();
         suite.env("OFFLOAD_TEST_ONLY", targets).env("OFFLOAD_TEST_REQUIRE", targets);
@@ -20,11 +20,12 @@ pub fn test_api(inputs: &Inputs, cuda_double: &Path, api: impl Fn() -> Command, 
         suite
     };
     steps.run("the API over local", || on("remote-host").env("OFFLOAD_REMOTE", "local,local").run());
-    steps.run("the API over ssh, with the CUDA double behind it", || {
-        let far = [("LD_LIBRARY_PATH", cuda_double.as_os_str()), ("OFFLOAD_BACKENDS", "host,cuda".as_ref())];
+    steps.run("the API over ssh, with the driver doubles behind it", || {
+        let doubles = std::env::join_paths(doubles)?;
+        let far = [("LD_LIBRARY_PATH", doubles.as_os_str())];
         let mut sshd = Sshd::start(inputs.prefix, &far)?;
         sshd.share_connection()?;
-        let mut suite = on("remote-host,remote-cuda");
+        let mut suite = on("remote-host,remote-cuda,remote-amdgpu");
         suite.envs(sshd.environment()).env("OFFLOAD_REMOTE", format!("{},local", sshd.peer()));
         suite.envs([NO_KERNEL_RUNS]).run()
     });

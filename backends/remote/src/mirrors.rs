@@ -1,4 +1,4 @@
-//! Memory that both ends have a copy of, at one address, because they cannot share it.
+//! Memory that both ends have a copy of, because they cannot share it.
 //!
 //! Each end keeps a twin: the contents as last agreed. A patch is the exclusive-or of memory and twin, so it touches only the
 //! bytes that changed, and patches that cross on the way still leave both ends alike.
@@ -19,7 +19,13 @@ pub struct Mirrors {
     /// Held for a whole pass, so that a thread which finds no change knows that the patch has gone.
     sending: Mutex<()>,
     /// Never held while sending, since the thread that receives needs it.
-    twins: Mutex<BTreeMap<usize, Box<[u8]>>>,
+    twins: Mutex<BTreeMap<usize, Twin>>,
+}
+
+struct Twin {
+    /// Where this end has the memory. Patches go by the client's address.
+    here: usize,
+    bytes: Box<[u8]>,
 }
 
 impl Mirrors {
@@ -31,10 +37,10 @@ impl Mirrors {
     /// Both ends agree that it holds zeros.
     ///
     /// # Safety
-    /// The range is valid until it is removed.
-    pub unsafe fn add(&self, range: Range<usize>) {
+    /// As many bytes at `here` are valid until it is removed.
+    pub unsafe fn add(&self, range: Range<usize>, here: usize) {
         let mut twins = self.twins.lock();
-        twins.insert(range.start, vec![0; range.len()].into());
+        twins.insert(range.start, Twin { here, bytes: vec![0; range.len()].into() });
         self.is_used.store(true, Ordering::Release);
     }
 
@@ -47,21 +53,22 @@ impl Mirrors {
     #[inline]
     pub fn overlap(&self, range: Range<usize>) -> bool {
         let last_end =
-            || self.twins.lock().range(..range.end).next_back().map(|(start, twin)| start + twin.len());
+            || self.twins.lock().range(..range.end).next_back().map(|(start, twin)| start + twin.bytes.len());
         self.is_used() && last_end().is_some_and(|end| end > range.start)
     }
 
     /// Gives `send` the address and bytes of each patch that the other end needs.
     pub fn send_changes<E>(&self, mut send: impl FnMut(usize, &[u8]) -> Result<(), E>) -> Result<(), E> {
         let (_sending, mut patch) = (self.sending.lock(), Vec::new());
-        let ranges: Vec<_> = self.twins.lock().iter().map(|(&start, twin)| (start, twin.len())).collect();
+        let ranges: Vec<_> =
+            self.twins.lock().iter().map(|(&start, twin)| (start, twin.bytes.len())).collect();
         for (start, size) in ranges {
             for offset in (0..size).step_by(BLOCK) {
                 let mut twins = self.twins.lock();
-                let twin = &mut twins.get_mut(&start).expect("removal waits for the pass")[offset..];
-                let twin = &mut twin[..BLOCK.min(size - offset)];
+                let Twin { here, bytes } = twins.get_mut(&start).expect("removal waits for the pass");
+                let twin = &mut bytes[offset..][..BLOCK.min(size - offset)];
                 // SAFETY: promised to `add`. A byte that changes meanwhile is read once below, and found by the next pass.
-                let memory = unsafe { pages::bytes(start + offset, twin.len()) };
+                let memory = unsafe { pages::bytes(*here + offset, twin.len()) };
                 if memory == twin {
                     continue;
                 }
@@ -80,17 +87,16 @@ impl Mirrors {
     /// A patch that fits no mirror was on its way when that was removed.
     pub fn apply(&self, address: usize, patch: &[u8]) {
         let mut twins = self.twins.lock();
-        let holder = twins.range_mut(..=address).next_back();
-        let Some(twin) =
-            holder.and_then(|(start, twin)| twin.get_mut(address - start..)?.get_mut(..patch.len()))
-        else {
+        let Some((start, Twin { here, bytes })) = twins.range_mut(..=address).next_back() else { return };
+        let Some(twin) = bytes.get_mut(address - start..).and_then(|rest| rest.get_mut(..patch.len())) else {
             return;
         };
+        let here = *here + (address - start);
         for (offset, (agreed, change)) in twin.iter_mut().zip(patch).enumerate().filter(|(_, it)| *it.1 != 0)
         {
             *agreed ^= change;
             // SAFETY: promised to `add`.
-            unsafe { std::ptr::with_exposed_provenance_mut::<u8>(address + offset).write_volatile(*agreed) };
+            unsafe { std::ptr::with_exposed_provenance_mut::<u8>(here + offset).write_volatile(*agreed) };
         }
     }
 }
@@ -111,7 +117,7 @@ mod tests {
             let (start, mirrors) =
                 (vec![0_u8; Self::SIZE].leak().as_mut_ptr().expose_provenance(), Mirrors::default());
             // SAFETY: the memory is never freed.
-            unsafe { mirrors.add(start..start + Self::SIZE) };
+            unsafe { mirrors.add(start..start + Self::SIZE, start) };
             Self { start, mirrors }
         }
 

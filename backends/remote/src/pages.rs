@@ -33,8 +33,15 @@ pub fn map(pages: Range<usize>, shared: Option<&File>) -> Result<()> {
     unsafe { mm::munmap(mapping, size) }.and(Err(rustix::io::Errno::EXIST))
 }
 
+pub fn map_anywhere(size: usize) -> Result<usize> {
+    let access = ProtFlags::READ | ProtFlags::WRITE;
+    // SAFETY: a new mapping at an address of the kernel's choice disturbs nothing.
+    unsafe { mm::mmap_anonymous(std::ptr::null_mut(), size, access, MapFlags::PRIVATE) }
+        .map(|it| it.expose_provenance())
+}
+
 /// # Safety
-/// The pages came from [`map`], and are not used again.
+/// The pages came from this module, and are not used again.
 pub unsafe fn unmap(pages: Range<usize>) {
     // SAFETY: as promised. A failure could only leak them.
     let _ = unsafe { mm::munmap(std::ptr::with_exposed_provenance_mut(pages.start), pages.len()) };

@@ -46,9 +46,10 @@ CASE(register_the_stack) {
   uint64_t word = 0;
   void *pinned;
   OK(olMemRegister(use(0)->handle, &word, 8, OL_MEMORY_REGISTER_FLAG_LOCK_MEMORY, &pinned));
-  ol_result_t result = LAUNCH(use(0), NULL, "store", WORD(pinned), 1);
-  CHECK(result || word == 1);
-  printf("outcome: %s\n", result ? result->Details : "stored");
+  OK(LAUNCH(use(0), NULL, "store", WORD(pinned), 21));
+  OK(LAUNCH(use(0), NULL, "add", WORD(pinned), WORD(pinned), WORD(pinned)));
+  CHECK(word == 42);
+  OK(olMemUnregister(use(0)->handle, &word, OL_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY));
   check_works(use(0));
 }
 

@@ -227,7 +227,7 @@ fn show(target: &Target, range: Range<usize>, how: Showing) -> Result<bool> {
     let is_shown = target.call(Call::Show { address: range.start, size: range.len(), how })?;
     if is_shown && how != Showing::Shared {
         // SAFETY: a region's memory is valid until its last use is dropped, which removes the mirror.
-        unsafe { target.peer.wire.mirrors.add(range) };
+        unsafe { target.peer.wire.mirrors.add(range.clone(), range.start) };
     }
     Ok(is_shown)
 }

@@ -134,7 +134,7 @@ pub enum Call {
         alignment: usize,
     },
     Release(Address),
-    /// Makes the client's memory appear at the same address. `false` if that is taken.
+    /// Makes the client's memory appear at the same address. `false` if that is taken, and the client chose it.
     Show {
         address: Address,
         size: usize,

@@ -34,6 +34,9 @@ struct Shown {
     end: Address,
     how: Showing,
     device: u32,
+    /// Where this process and that device's kernels find it.
+    here: Address,
+    on_device: Address,
 }
 
 impl Memory {
@@ -46,6 +49,23 @@ impl Memory {
         }
     }
 
+    /// The client cannot know where a mirror will be when it hands out the address: that may be taken here, and an AMD GPU
+    /// sees locked memory at one of its own. So each word of an argument that points into a mirror is moved there.
+    #[cold]
+    pub fn translate(&self, argument: &mut [u8]) {
+        let shown = self.shown.lock();
+        for word in argument.as_chunks_mut().0 {
+            let address = Address::from_ne_bytes(*word);
+            let holds_it = |(start, it): (&Address, &Allocation)| address < start + it.layout.size();
+            if let Some((start, mirror)) =
+                shown.range(..=address).next_back().filter(|(_, it)| address < it.end)
+                && !self.allocations.lock().range(..=address).next_back().is_some_and(holds_it)
+            {
+                *word = (mirror.on_device + (address - start)).to_ne_bytes();
+            }
+        }
+    }
+
     /// Whether this process has the range. Images and the `malloc` of kernels have memory that is in no record.
     #[inline]
     pub fn has(&self, address: Address, size: usize) -> bool {
@@ -53,18 +73,24 @@ impl Memory {
         let is_allocated =
             |(start, it): (&Address, &Allocation)| it.is_plain && end <= start + it.layout.size();
         self.allocations.lock().range(..=address).next_back().is_some_and(is_allocated)
-            || self.shown.lock().range(..=address).next_back().is_some_and(|(_, it)| end <= it.end)
+            || self
+                .shown
+                .lock()
+                .range(..=address)
+                .next_back()
+                .is_some_and(|(&start, it)| it.here == start && end <= it.end)
             || offload_process::memory::is_mapped(address, size)
     }
 }
 
 /// The pages of a range that none of the `others` has a byte in.
 fn own_pages(others: &BTreeMap<Address, Shown>, range: Range<usize>) -> Range<usize> {
-    let mut own = pages::around(range.clone());
-    if let Some((&start, before)) = others.range(..range.start).next_back() {
+    let (mut own, is_in_place) =
+        (pages::around(range.clone()), |(start, it): &(&Address, &Shown)| it.here == **start);
+    if let Some((&start, before)) = others.range(..range.start).rfind(is_in_place) {
         own.start = own.start.max(pages::around(start..before.end).end);
     }
-    if let Some((&start, after)) = others.range(range.start..).next() {
+    if let Some((&start, after)) = others.range(range.start..).find(is_in_place) {
         own.end = own.end.min(pages::around(start..after.end).start);
     }
     own
@@ -102,43 +128,42 @@ impl Server {
             Showing::Mirrored if !pages.is_empty() => pages::map(pages.clone(), None),
             Showing::Mirrored | Showing::Adopted => Ok(()),
         };
-        match mapped {
-            Err(Errno::EXIST) => return Ok(false),
-            mapped => mapped.map_err(|_| Error::OutOfMemory)?,
-        }
-        if how == Showing::Mirrored && !self.pin(index, range.clone()).is_ok_and(|is_pinned| is_pinned) {
-            // SAFETY: the pages were just mapped.
-            unsafe { pages::unmap(pages) };
-            return Err(Error::Unsupported("giving this remote device's kernels the host's memory"));
-        }
+        let (here, pages) = match mapped {
+            Ok(()) => (address, pages),
+            Err(Errno::EXIST) if QUIET_ADDRESSES.contains(&address) => return Ok(false),
+            // The program chose this address, so the client has no other to offer.
+            Err(Errno::EXIST) => {
+                let wanted = pages::around(range.clone());
+                let start = pages::map_anywhere(wanted.len()).map_err(|_| Error::OutOfMemory)?;
+                (start + (address - wanted.start), start..start + wanted.len())
+            }
+            Err(_) => return Err(Error::OutOfMemory),
+        };
+        let pinned = match how {
+            Showing::Mirrored => self.device(index).and_then(|device| device.pin(here, size, true)),
+            Showing::Shared | Showing::Adopted => Ok(None),
+        };
+        // SAFETY: the pages were just mapped.
+        let on_device = pinned.inspect_err(|_| unsafe { pages::unmap(pages) })?.unwrap_or(here);
         if how != Showing::Shared {
             // SAFETY: the range is mapped until it is hidden. Managed memory, and a neighbour's page, may hold anything.
             unsafe {
-                let memory = pages::bytes_mut(address, size);
+                let memory = pages::bytes_mut(here, size);
                 memory
                     .chunks_mut(4096)
                     .filter(|it| it.iter().any(|&byte| byte != 0))
                     .for_each(|it| it.fill(0));
-                self.memory.mirrors.add(range.clone());
+                self.memory.mirrors.add(range.clone(), here);
             }
         }
-        shown.insert(address, Shown { end: range.end, how, device: index });
+        shown.insert(address, Shown { end: range.end, how, device: index, here, on_device });
         Ok(true)
-    }
-
-    /// Gives whether the device's kernels reach the range at its own address.
-    fn pin(&self, index: u32, range: Range<usize>) -> Result<bool> {
-        let device = self.device(index)?;
-        match device.pin(range.start, range.len(), true)? {
-            Some(address) if address != range.start => device.unpin(range.start).map(|()| false),
-            pinned => Ok(pinned.is_some()),
-        }
     }
 
     pub fn hide(&self, address: Address) -> Result<()> {
         self.memory.mirrors.remove(address);
         let mut shown = self.memory.shown.lock();
-        let Shown { end, how, device } =
+        let Shown { end, how, device, here, .. } =
             shown.remove(&address).ok_or_else(|| unknown("region at", address))?;
         match (how, &self.memory.shared_file) {
             (Showing::Adopted, _) => return self.release(address),
@@ -147,10 +172,15 @@ impl Server {
                 // A failure only keeps the memory until the end.
                 let _ = fallocate(file, flags, address as u64, (end - address) as u64);
             }
-            _ => self.device(device)?.unpin(address)?,
+            _ => self.device(device)?.unpin(here)?,
         }
+        let pages = if here == address {
+            own_pages(&shown, address..end)
+        } else {
+            pages::around(here..here + (end - address))
+        };
         // SAFETY: no other region has these pages, and the client is done with this one.
-        unsafe { pages::unmap(own_pages(&shown, address..end)) };
+        unsafe { pages::unmap(pages) };
         Ok(())
     }
 }

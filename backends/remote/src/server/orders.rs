@@ -68,6 +68,12 @@ impl Server {
         let protocol::Launch { cooperative, word_arguments, float_arguments, ref sizes, .. } = *launch;
         let (device, kernel) = (self.device(device)?, self.programs.kernel(launch.kernel, device)?);
         let (kernel, geometry) = (&*kernel.hal, *launch.geometry.as_deref().unwrap_or(&Geometry::SINGLE));
+        if self.memory.mirrors.is_used() {
+            let mut rest = &mut *values;
+            let each = sizes.iter().map_while(|&size| rest.split_off_mut(..size as usize));
+            each.for_each(|argument| self.memory.translate(argument));
+            self.memory.translate(rest);
+        }
         let run = |arguments: Arguments<'_>| {
             let launch = Launch { kernel, geometry, arguments, cooperative, word_arguments, float_arguments };
             // SAFETY: the client's caller has promised that the kernel expects these arguments.

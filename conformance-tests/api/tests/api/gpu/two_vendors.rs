@@ -34,6 +34,12 @@ fn another_vendors_devices_images_and_objects_are_refused() -> Outcome {
     let count = on.kernel("count")?;
     Launch::new(other.device, count.kernel).on(BLOCKING).refused(OL_ERRC_INVALID_DEVICE);
     other.queue.copy(other.alloc(8)?, on.alloc(8)?).refused(OL_ERRC_INVALID_CONTEXT);
-    other.queue.wait_for(&[on.queue.event()?]).refused(OL_ERRC_INVALID_EVENT);
+    let waited = other.queue.wait_for(&[on.queue.event()?]);
+    // Remote devices are one platform, whoever made them.
+    if other.platform == on.platform {
+        waited?;
+    } else {
+        waited.refused(OL_ERRC_INVALID_EVENT);
+    }
     Ok(shut_down()?)
 }
