@@ -62,6 +62,9 @@ pub const HSA_RUNTIME: Package = package("libhsa-runtime64-1", SharedLibrary("li
 
 pub const FLANG: &[Package] = &[package("flang-22", Program("flang-22"))];
 
+/// Builds OpenACC programs.
+pub const GCC: &[Package] = &[GXX, package("gfortran", Program("gfortran"))];
+
 /// Builds against the installed tree in the ways that users do.
 pub const BUILD_TOOLS: &[Package] = &[
     GXX,

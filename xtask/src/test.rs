@@ -35,6 +35,8 @@ pub enum Suite {
     Amdgpu,
     /// Remote devices: the API and OpenMP suites over each transport, and what happens when a peer fails
     Remote,
+    /// Programs from gcc, g++ and gfortran, on liboffload-acc and on the libgomp plugin
+    Openacc,
     /// The offload command, and a moved tree through pkg-config and CMake
     Tools,
 }
@@ -48,6 +50,7 @@ impl Suite {
             ("offload-openmp-tests", _) => Self::Openmp,
             ("offload-cuda-tests", _) | (ORACLE, "cuda") => Self::Cuda,
             ("offload-amdgpu-tests", _) | (ORACLE, "amdgpu") => Self::Amdgpu,
+            ("offload-openacc-tests", _) => Self::Openacc,
             ("offload-cli", _) => Self::Tools,
             _ => Self::Unit,
         }
@@ -164,6 +167,9 @@ fn install_tools(toolchains: &Toolchains, suites: &[Suite]) -> bool {
     if suites.contains(&Suite::Amdgpu) {
         outcomes.push(packages::require(&[packages::HSA_RUNTIME]));
         outcomes.push(toolchains.install_rocr_headers().map(drop));
+    }
+    if suites.contains(&Suite::Openacc) {
+        outcomes.push(packages::require(packages::GCC));
     }
     if suites.contains(&Suite::Remote) {
         outcomes.push(packages::require_transports());

@@ -1,0 +1,4 @@
+//! Programs from gcc, g++ and gfortran, on the installed tree.
+
+mod harness;
+mod host;
