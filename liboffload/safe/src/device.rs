@@ -78,6 +78,14 @@ impl Device {
         self.text(DeviceInfo::PRODUCT_NAME)
     }
 
+    pub fn vendor(self) -> Result<String> {
+        self.text(DeviceInfo::VENDOR)
+    }
+
+    pub fn driver_version(self) -> Result<String> {
+        self.text(DeviceInfo::DRIVER_VERSION)
+    }
+
     pub fn uid(self) -> Result<String> {
         self.text(DeviceInfo::UID)
     }

@@ -1,3 +1,4 @@
+use std::ffi::c_void;
 use std::ptr::with_exposed_provenance_mut;
 use std::time::Duration;
 
@@ -55,6 +56,17 @@ impl Queue {
         unsafe { check(olWaitEvents(self.0, [event.0].as_mut_ptr(), 1)) }
     }
 
+    /// Runs `body` on the host, in its turn. It must not call the library, not even by dropping what it owns.
+    pub fn call<F: FnOnce() + Send + 'static>(&self, body: F) -> Result<()> {
+        unsafe extern "C" fn run<F: FnOnce()>(body: *mut c_void) {
+            // SAFETY: the box made below, which the library hands over once.
+            unsafe { Box::from_raw(body.cast::<F>())() }
+        }
+        let body = Box::into_raw(Box::new(body));
+        // SAFETY: the function takes that box. After a failure it is leaked, as the call may still be queued.
+        unsafe { check(olLaunchHostFunction(self.0, Some(run::<F>), body.cast())) }
+    }
+
     /// Repeats `pattern` over `size` bytes.
     ///
     /// # Safety
@@ -85,6 +97,13 @@ impl Event {
     pub fn synchronize(&self) -> Result<()> {
         // SAFETY: it takes only a handle.
         unsafe { check(olSyncEvent(self.0)) }
+    }
+
+    pub fn is_complete(&self) -> Result<bool> {
+        // SAFETY: that is the query's type.
+        unsafe {
+            query::value(|size, value| olGetEventInfo(self.0, ol_event_info_t::IS_COMPLETE, size, value))
+        }
     }
 
     /// The time from `start` to this event, both timed; zero if this one came first.

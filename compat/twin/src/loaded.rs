@@ -1,0 +1,177 @@
+//! Finds GCC's tables of regions and declared variables in what the process has loaded.
+
+use std::ffi::{CStr, CString, OsStr, c_int, c_void};
+use std::fs::{self, File};
+use std::io;
+use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use object::elf::{self, FileHeader64};
+use object::read::elf::{FileHeader, SectionHeader};
+use object::{LittleEndian as LE, ReadCache};
+
+const WORD: usize = size_of::<usize>();
+const LINK_BIT: usize = 1 << (usize::BITS - 1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Variable {
+    pub address: usize,
+    pub size: usize,
+    /// Declared with `link`: a device has storage for it only while it is mapped.
+    pub is_link: bool,
+}
+
+/// A loaded executable or shared library that has GCC's tables.
+pub struct Object {
+    path: PathBuf,
+    /// The loader's, which is empty for the executable.
+    name: CString,
+    file: File,
+    pub(crate) bias: usize,
+    span: Range<usize>,
+    is_position_independent: bool,
+    /// The index and unbiased address of a section.
+    pub(crate) anchor: (usize, usize),
+    function_table: Range<usize>,
+    variable_table: Range<usize>,
+}
+
+impl Object {
+    pub fn all() -> Vec<Self> {
+        let maps = fs::read("/proc/self/maps").unwrap_or_default();
+        mappings().into_iter().filter_map(|mapping| Self::open(mapping, &maps)).collect()
+    }
+
+    /// `None` if the object that holds `address` has no tables, as from a GCC that was built with no offload targets.
+    pub fn containing(address: usize) -> Option<Self> {
+        let mapping = mappings().into_iter().find(|mapping| mapping.span.contains(&address))?;
+        Self::open(mapping, &fs::read("/proc/self/maps").ok()?)
+    }
+
+    fn open(Mapping { name, bias, span }: Mapping, maps: &[u8]) -> Option<Self> {
+        let path = mapped_file(maps, span.start)?;
+        // A program that was deleted or rebuilt as it ran still has that link.
+        let file = File::open(&path)
+            .ok()
+            .or_else(|| name.is_empty().then(|| File::open("/proc/self/exe").ok())?)?;
+        let data = &ReadCache::new(file.try_clone().ok()?);
+        let header = FileHeader64::<LE>::parse(data).ok()?;
+        let sections = header.sections(LE, data).ok()?;
+        let [functions, variables] = [".gnu.offload_funcs", ".gnu.offload_vars"].map(|name| {
+            let (index, section) = sections.section_by_name(LE, name.as_bytes())?;
+            let start = section.sh_addr(LE) as usize;
+            let end = start.checked_add(section.sh_size(LE) as usize)?;
+            (start < end && span.contains(&bias.checked_add(start)?) && end <= span.end - bias)
+                .then_some((index.0, start..end))
+        });
+        let anchor = functions.as_ref().or(variables.as_ref()).map(|(index, table)| (*index, table.start))?;
+        let [function_table, variable_table] = [functions, variables].map(|it| it.unwrap_or_default().1);
+        let is_position_independent = header.e_type(LE) == elf::ET_DYN;
+        Some(Self {
+            path,
+            name,
+            file,
+            bias,
+            span,
+            is_position_independent,
+            anchor,
+            function_table,
+            variable_table,
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The addresses that it occupies.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
+    /// Only such an object can have a [`Twin`](crate::Twin).
+    pub fn is_position_independent(&self) -> bool {
+        self.is_position_independent
+    }
+
+    /// How many regions its table lists.
+    pub fn function_count(&self) -> usize {
+        self.function_table.len() / WORD
+    }
+
+    /// As its table lists them, which may be more than once.
+    ///
+    /// # Safety
+    /// The object is still loaded.
+    pub unsafe fn variables(&self) -> Vec<Variable> {
+        // SAFETY: as promised.
+        unsafe { self.variables_at(self.bias) }
+    }
+
+    /// # Safety
+    /// The object, or a copy of it, is loaded at `bias`.
+    pub(crate) unsafe fn variables_at(&self, bias: usize) -> Vec<Variable> {
+        let table = std::ptr::with_exposed_provenance::<[usize; 2]>(bias + self.variable_table.start);
+        let variable = |index| {
+            // SAFETY: as promised, and the entry lies in the table.
+            let [address, size] = unsafe { table.add(index).read_unaligned() };
+            Variable { address, size: size & !LINK_BIT, is_link: size & LINK_BIT != 0 }
+        };
+        (0..self.variable_table.len() / (2 * WORD)).map(variable).collect()
+    }
+
+    /// Makes `dlclose` leave it where it is.
+    pub fn keep_loaded(&self) {
+        if !self.name.is_empty() {
+            // SAFETY: the name is a C string, and nothing is loaded.
+            unsafe { libc::dlopen(self.name.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD) };
+        }
+    }
+
+    /// The whole file.
+    pub fn read(&self) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; self.file.metadata()?.len() as usize];
+        self.file.read_exact_at(&mut bytes, 0)?;
+        Ok(bytes)
+    }
+}
+
+struct Mapping {
+    name: CString,
+    bias: usize,
+    span: Range<usize>,
+}
+
+fn mappings() -> Vec<Mapping> {
+    unsafe extern "C" fn note(info: *mut libc::dl_phdr_info, _size: usize, found: *mut c_void) -> c_int {
+        // SAFETY: the loader's record is valid during this call, and the data is the vector below.
+        let (info, segments, name, found) = unsafe {
+            let info = &*info;
+            let segments = std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into());
+            (info, segments, CStr::from_ptr(info.dlpi_name), &mut *found.cast::<Vec<Mapping>>())
+        };
+        let bias = info.dlpi_addr as usize;
+        let loads = segments.iter().filter(|segment| segment.p_type == libc::PT_LOAD);
+        let ranges = loads.map(|it| bias + it.p_vaddr as usize..bias + (it.p_vaddr + it.p_memsz) as usize);
+        let span = ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
+        found.extend(span.map(|span| Mapping { name: name.into(), bias, span }));
+        0
+    }
+    let mut found = Vec::new();
+    // SAFETY: the callback takes that vector.
+    unsafe { libc::dl_iterate_phdr(Some(note), (&raw mut found).cast()) };
+    found
+}
+
+/// The kernel's name for a file is absolute, and says `(deleted)` once another file has taken its place.
+fn mapped_file(maps: &[u8], address: usize) -> Option<PathBuf> {
+    maps.split(|&byte| byte == b'\n').find_map(|line| {
+        let mut fields = line.splitn(6, |&byte| byte == b' ');
+        let (start, end) = str::from_utf8(fields.next()?).ok()?.split_once('-')?;
+        let range = usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?;
+        let path = fields.nth(4)?.trim_ascii_start();
+        (range.contains(&address) && path.starts_with(b"/")).then(|| OsStr::from_bytes(path).into())
+    })
+}
