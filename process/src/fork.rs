@@ -19,7 +19,8 @@ pub enum Side {
 /// Runs after the fork, once on each side. It owns the guards.
 pub type Release = Box<dyn FnOnce(Side)>;
 
-type Holders = Vec<fn() -> Release>;
+/// Each with whether it comes last.
+type Holders = Vec<(bool, fn() -> Release)>;
 
 static HOLDERS: Mutex<Holders> = Mutex::new(Vec::new());
 
@@ -30,16 +31,33 @@ thread_local! {
 
 struct Held {
     releases: Vec<Release>,
-    _holders: MutexGuard<'static, Holders>,
+    holders: MutexGuard<'static, Holders>,
+}
+
+impl Held {
+    /// The last go first, since what a child does afterwards may need their locks.
+    fn release(mut self, side: Side) {
+        let last = self.releases.split_off(self.holders.partition_point(|&(is_last, _)| !is_last));
+        last.into_iter().chain(self.releases).for_each(|release| release(side));
+    }
 }
 
 /// Calls `hold` before every fork from now on. The calling library must never be unloaded.
 pub fn hold_across_fork(hold: fn() -> Release) {
+    add_holder(false, hold);
+}
+
+/// The same, after the library's other holders: for locks that are taken under theirs.
+pub fn hold_last_across_fork(hold: fn() -> Release) {
+    add_holder(true, hold);
+}
+
+fn add_holder(is_last: bool, hold: fn() -> Release) {
     extern "C" fn prepare() {
         let holders = HOLDERS.lock();
         HELD.set(Some(ManuallyDrop::new(Held {
-            releases: holders.iter().map(|hold| hold()).collect(),
-            _holders: holders,
+            releases: holders.iter().map(|(_, hold)| hold()).collect(),
+            holders,
         })));
     }
     extern "C" fn in_parent() {
@@ -50,7 +68,7 @@ pub fn hold_across_fork(hold: fn() -> Release) {
     }
     fn release(side: Side) {
         if let Some(held) = HELD.take() {
-            ManuallyDrop::into_inner(held).releases.into_iter().for_each(|release| release(side));
+            ManuallyDrop::into_inner(held).release(side);
         }
     }
 
@@ -59,7 +77,9 @@ pub fn hold_across_fork(hold: fn() -> Release) {
         // SAFETY: the handlers stay mapped.
         unsafe { libc::pthread_atfork(Some(prepare), Some(in_parent), Some(in_child)) };
     });
-    HOLDERS.lock().push(hold);
+    let mut holders = HOLDERS.lock();
+    let place = holders.partition_point(|&(other_is_last, _)| other_is_last <= is_last);
+    holders.insert(place, (is_last, hold));
 }
 
 /// Tells whether this process was forked from the one that [armed](Self::arm) it.

@@ -35,7 +35,7 @@ pub struct Started {
     pub gpu: Option<Gpu>,
     /// Its kernels run in another process, whose addresses may equal any others.
     pub is_remote: bool,
-    pub environment: Environment,
+    pub environment: &'static Environment,
     pub programs: Programs,
     pub runtime_image: RuntimeImage,
     pub heap: Heap,
@@ -97,7 +97,7 @@ impl Device {
             handle,
             gpu,
             is_remote,
-            environment: Environment::new(handle, SETTINGS.pinning, transfers)?,
+            environment: Environment::shared(handle, SETTINGS.pinning, transfers)?,
             programs: Programs::default(),
             runtime_image: RuntimeImage::default(),
             heap: Heap::default(),
@@ -148,10 +148,6 @@ impl Started {
 
     pub fn hold_across_fork(&'static self) -> Release {
         let locks = (self.programs.lock(), self.heap.lock());
-        let release_table = self.environment.hold_across_fork();
-        Box::new(|side| {
-            release_table(side);
-            drop(locks);
-        })
+        Box::new(|_| drop(locks))
     }
 }

@@ -39,3 +39,5 @@ mod witness;
 
 #[cfg(test)]
 use offload_capi as _;
+// One object holds both languages, so that they have one present table.
+use offload_openacc as _;

@@ -169,6 +169,7 @@ impl Entry {
         let structured = item.flags.contains(Flags::STRUCTURED);
         let counts = &mut self.mapping.counts;
         let count = if structured { &mut counts.structured } else { &mut counts.dynamic };
-        (std::mem::replace(&mut self.counted[usize::from(structured)], stamp) != stamp).then_some(count)
+        let is_first = std::mem::replace(&mut self.counted[usize::from(structured)], stamp) != stamp;
+        (is_first || item.flags.contains(Flags::SEPARATE)).then_some(count)
     }
 }

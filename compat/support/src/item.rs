@@ -64,6 +64,8 @@ bitflags::bitflags! {
         const UNCOUNTED = 1 << 8;
         /// The item spans some members of the object at `base`, and is not an object itself.
         const MEMBERS = 1 << 9;
+        /// Count a reference even if another item of the directive has counted the same entry.
+        const SEPARATE = 1 << 10;
     }
 }
 

@@ -173,7 +173,7 @@ impl<'a> Lane<'a> {
     pub(crate) fn free(&self, address: Address, size: usize) -> offload::Result<()> {
         let surplus =
             self.if_equipped(|equipment| equipment.spares.keep(address, size)).unwrap_or(Some(address));
-        surplus.map_or(Ok(()), |address| self.memory.context.free(address))
+        surplus.map_or(Ok(()), |address| self.memory.backlog.free(&self.memory.context, address, size))
     }
 
     /// Gives the address of a launch's state, which is the kernel's until the lane is finished.

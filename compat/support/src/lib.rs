@@ -3,6 +3,7 @@
 //! A front end turns one directive into [`Item`]s and [`Attach`]es, and gives them to an [`Environment`]. Nothing
 //! here knows how a compiler encodes them. [`launch`] works out the geometry and the state of a kernel on a GPU.
 
+mod backlog;
 mod counting;
 mod environment;
 mod error;
@@ -16,6 +17,7 @@ mod private;
 mod rectangle;
 mod results;
 mod spares;
+mod stream;
 mod table;
 mod transfer;
 
@@ -28,4 +30,5 @@ pub use observer::{Action, Observer, Operation, Watch};
 pub use plan::{Direction, Pointer};
 pub use private::Privates;
 pub use rectangle::{Axis, Rectangle};
+pub use stream::Stream;
 pub use table::{Counts, Mapping, Origin};

@@ -5,6 +5,7 @@ use std::sync::RwLock;
 use offload::{Address, Context, Device};
 use offload_process::sync::unpoisoned;
 
+use crate::backlog::Backlog;
 use crate::table::Entry;
 use crate::{Action, Error, Lane, Operation, Result, Section, Watch};
 
@@ -25,6 +26,7 @@ pub(crate) struct Memory {
     pub pinning: Pinning,
     /// A copy of unmapped host memory may use the lock of another thread's mapping, which can end at any time.
     pub shares_pins: bool,
+    pub backlog: Backlog,
 }
 
 /// What one entry holds, or is about to.

@@ -6,7 +6,7 @@ use offload::Address;
 use smallvec::SmallVec;
 
 use crate::counting::Keys;
-use crate::table::{Key, Stamp, Table};
+use crate::table::{Attached, Key, Stamp, Table};
 use crate::{Attach, AttachWhen, Flags, Item, Section};
 
 pub(crate) const WORD: usize = size_of::<usize>();
@@ -138,12 +138,14 @@ impl Plan {
         let due = match attach.when {
             AttachWhen::Fresh => target.is_some() && fresh,
             AttachWhen::Stale => {
-                fresh || is_contested || table[holder].pointers.get(&word.start) != Some(&value)
+                fresh
+                    || is_contested
+                    || table[holder].pointers.get(&word.start).map(|it| it.value) != Some(value)
             }
             AttachWhen::Always => target.is_some(),
         };
         due.then(|| {
-            table[holder].pointers.insert(word.start, value);
+            table[holder].pointers.insert(word.start, Attached { value, count: 1 });
             self.copy(table, holder, attach.pointer);
             holder
         })
@@ -164,7 +166,7 @@ impl Plan {
             if !attached.is_empty() {
                 let touched = attached.range(span.host.start.saturating_sub(WORD - 1)..span.host.end());
                 let first = self.pointers.len();
-                self.pointers.extend(touched.map(|(&host, &value)| Pointer { host, value }));
+                self.pointers.extend(touched.map(|(&host, it)| Pointer { host, value: it.value }));
                 span.pointers = first..self.pointers.len();
             }
         }

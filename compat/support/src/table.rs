@@ -78,8 +78,16 @@ pub(crate) struct Entry {
     arrival: Option<Arc<Event>>,
     /// A guess at the plan's latest span in this entry.
     pub last_span: u32,
-    /// The attached pointers in it, by host address, with their values on the device.
-    pub pointers: BTreeMap<usize, Address>,
+    /// The attached pointers in it, by host address.
+    pub pointers: BTreeMap<usize, Attached>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Attached {
+    /// The pointer's value on the device.
+    pub value: Address,
+    /// OpenACC's attachment counter. OpenMP has none, and counts as 1 that stays.
+    pub count: u64,
 }
 
 impl Entry {

@@ -97,6 +97,32 @@ impl SharedLibrary {
     }
 }
 
+/// Builds liboffload-acc in `dir`: C functions that lead to the OpenACC runtime, which lies in `runtime`.
+pub fn openacc_shim(workspace: &Workspace, dir: &Path, runtime: &SharedLibrary) -> Result<PathBuf> {
+    const SONAME: &str = "liboffload-acc.so";
+    let folder = workspace.root().join("compat/openacc/shim");
+    let files = fs::read_dir(&folder).with_context(|| format!("cannot list {}", folder.display()))?;
+    let mut files = files.map(|file| Ok(file?.path())).collect::<Result<Vec<_>>>()?;
+    files.sort();
+    let output = dir.join(SONAME);
+
+    let mut cc = Command::new(env::var_os("CC").unwrap_or_else(|| "cc".into()));
+    // Its names have no version, and so satisfy what a program asks of libgomp's.
+    cc.args([
+        "-shared",
+        "-fPIC",
+        "-O1",
+        "-Wall",
+        "-Werror",
+        "-Wl,-z,defs,-z,nodelete,-z,relro,-z,now,--as-needed",
+    ]);
+    cc.arg(format!("-DRUNTIME_LIBRARY=\"{}\"", runtime.soname)).arg(format!("-Wl,-soname,{SONAME}"));
+    cc.arg("-o").arg(&output).args(files.iter().filter(|file| file.extension().is_some_and(|it| it == "c")));
+    let inputs: Vec<_> = files.iter().map(PathBuf::as_path).collect();
+    run_if_stale(cc.arg("-ldl"), &inputs, &output).with_context(|| format!("cannot build {SONAME}"))?;
+    Ok(output)
+}
+
 fn exports(version_script: &str) -> impl Iterator<Item = &str> {
     let is_symbol = |name: &&str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     version_script.lines().filter_map(|line| line.trim().strip_suffix(';')).filter(is_symbol)

@@ -66,6 +66,7 @@ pub fn run(workspace: &Workspace, prefix: &Path) -> Result<()> {
     install_headers(workspace, &tree)?;
     install_packaging(workspace, &tree)?;
     install_library(&LIBOMPTARGET, &[&liboffload])?;
+    tree.copy(&link::openacc_shim(workspace, &link_dir, &LIBOMPTARGET)?, Path::new("lib/liboffload-acc.so"))?;
     install_command_line(workspace, &tree)?;
 
     eprintln!("Installed in {}", prefix.display());

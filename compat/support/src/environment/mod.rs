@@ -7,9 +7,12 @@
 //! A region on a GPU does not wait for its copies before its kernel. Its transits end once the copies are queued, and
 //! its entries get an event, which a directive that touches one has its own [`Lane`] wait for.
 
+mod attachments;
 mod enter;
 mod exit;
 mod mappings;
+mod shared;
+mod streams;
 mod update;
 
 use offload::{Context, Device};
@@ -41,7 +44,7 @@ impl Environment {
         let context = Context::new(&[device])?;
         let shares_pins = transfers == Transfers::Queued && pinning != Pinning::Off;
         Ok(Self {
-            memory: Memory { device, context, pinning, shares_pins },
+            memory: Memory { device, context, pinning, shares_pins, backlog: Default::default() },
             lanes: (transfers == Transfers::Queued).then(Lanes::default),
             table: Mutex::default(),
             transit_ended: Condvar::new(),
@@ -64,10 +67,11 @@ impl Environment {
     }
 
     /// Holds the table still during a `fork`. The child forgets what other threads were in the middle of.
-    pub fn hold_across_fork(&'static self) -> Release {
+    fn hold_across_fork(&'static self) -> Release {
         let (mut table, lanes) = (self.table.lock(), self.lanes.as_ref().map(Lanes::lock));
+        let backlog = self.memory.backlog.lock();
         Box::new(move |side| {
-            drop(lanes);
+            drop((lanes, backlog));
             if side == Side::Child {
                 table.abandon_transits();
             }
