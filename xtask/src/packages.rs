@@ -60,6 +60,10 @@ pub const LLD_22: Package = package("lld-22", ClangTool(CLANG, "ld.lld"));
 /// The real runtime, which shows what a user with no AMD GPU sees.
 pub const HSA_RUNTIME: Package = package("libhsa-runtime64-1", SharedLibrary("libhsa-runtime64.so.1"));
 
+/// GCC's compiler for NVIDIA GPUs, which brings GCC's own plugin with it.
+pub const GCC_NVPTX: Package =
+    package("gcc-12-offload-nvptx", Program("x86_64-linux-gnu-accel-nvptx-none-gcc-12"));
+
 pub const FLANG: &[Package] = &[package("flang-22", Program("flang-22"))];
 
 /// Builds OpenACC programs.

@@ -169,7 +169,7 @@ fn install_tools(toolchains: &Toolchains, suites: &[Suite]) -> bool {
         outcomes.push(toolchains.install_rocr_headers().map(drop));
     }
     if suites.contains(&Suite::Openacc) {
-        outcomes.push(packages::require(packages::GCC));
+        outcomes.push(packages::require(&[packages::GCC, &[packages::GCC_NVPTX]].concat()));
     }
     if suites.contains(&Suite::Remote) {
         outcomes.push(packages::require_transports());

@@ -42,7 +42,8 @@ pub fn as_image(file: &[u8], original: &Object) -> Result<Vec<u8>, Box<dyn Error
     let symbols = sections.symbols(LE, file, elf::SHT_DYNSYM)?;
     let anchor = symbols.iter().find(|it| symbols.symbol_name(LE, it) == Ok(ANCHOR.to_bytes()));
     image.change(anchor.ok_or("it was linked without the C library's start files")?, |it| {
-        it.st_info = SymbolInfo::new(elf::STB_GLOBAL, elf::STT_FUNC);
+        // The hash table does not list it, so the loader still finds no definition.
+        it.st_info = SymbolInfo::new(elf::STB_WEAK, elf::STT_FUNC);
         it.st_shndx.set(LE, SymbolSection(original.anchor.0 as u16));
         it.st_value.set(LE, original.anchor.1 as u64);
     });

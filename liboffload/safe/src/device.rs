@@ -99,6 +99,10 @@ impl Device {
         self.value(DeviceInfo::NUM_COMPUTE_UNITS)
     }
 
+    pub fn clock_megahertz(self) -> Result<u32> {
+        self.value(DeviceInfo::MAX_CLOCK_FREQUENCY)
+    }
+
     pub fn memory_size(self) -> Result<u64> {
         self.value(DeviceInfo::GLOBAL_MEM_SIZE)
     }

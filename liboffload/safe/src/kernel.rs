@@ -24,6 +24,17 @@ pub struct Grid {
 impl Grid {
     pub const SINGLE: Self =
         Self { groups: [1; 3], group_size: [1; 3], shared_memory: 0, is_cooperative: false };
+
+    #[inline(always)]
+    fn raw(self) -> ol_kernel_launch_size_args_t {
+        let dimensions = |[x, y, z]: [u32; 3]| ol_dimensions_t { x, y, z };
+        ol_kernel_launch_size_args_t {
+            dimensions: 3,
+            num_groups: dimensions(self.groups),
+            group_size: dimensions(self.group_size),
+            dyn_shared_memory: self.shared_memory,
+        }
+    }
 }
 
 /// How a CPU kernel receives its arguments. On other devices, `Parameters` lets a word stand for a narrower parameter.
@@ -51,6 +62,22 @@ impl Kernel {
 
     pub fn static_shared_memory(self) -> Result<u32> {
         self.number(ol_symbol_info_t::KERNEL_STATIC_BLOCK_MEM_SIZE)
+    }
+
+    /// The group size at which it keeps its device busiest.
+    pub fn best_group_size(self) -> Result<u32> {
+        // SAFETY: the only pointer is the output.
+        Ok(unsafe { output(|size| olCalculateOptimalOccupancy(self.device.0, self.handle, 0, size)) }? as u32)
+    }
+
+    /// How many groups like those of `grid` the device can run at once.
+    pub fn resident_groups(self, grid: Grid) -> Result<u32> {
+        // SAFETY: the geometry is only read.
+        unsafe {
+            output(|count| {
+                olGetKernelMaxCooperativeGroupCount(self.device.0, self.handle, &grid.raw(), count)
+            })
+        }
     }
 
     /// Fails if the image does not tell, as a CPU image never does.
@@ -123,13 +150,7 @@ impl Kernel {
         sizes: *const usize,
         passing: WordPassing,
     ) -> Result<()> {
-        let dimensions = |[x, y, z]: [u32; 3]| ol_dimensions_t { x, y, z };
-        let size = ol_kernel_launch_size_args_t {
-            dimensions: 3,
-            num_groups: dimensions(grid.groups),
-            group_size: dimensions(grid.group_size),
-            dyn_shared_memory: grid.shared_memory,
-        };
+        let size = grid.raw();
         let mut as_words = passing != WordPassing::PointerArray;
         let mut floats = if let WordPassing::WithFloats(mask) = passing { mask } else { 0 };
         let properties = [

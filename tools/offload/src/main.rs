@@ -35,11 +35,14 @@ enum Action {
         json: bool,
     },
     /// Run an unchanged OpenMP program on this runtime
-    #[command(override_usage = "offload run [--mpi N] -- PROGRAM [ARGS]...")]
+    #[command(override_usage = "offload run [--mpi N] [--gomp-plugin] -- PROGRAM [ARGS]...")]
     Run {
         /// Start N server ranks with mpirun, and give the program their devices
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..i32::MAX.into()))]
         mpi: Option<u32>,
+        /// Give our devices to GCC's libgomp, for an OpenMP or OpenACC program from gcc, g++ or gfortran
+        #[arg(long)]
+        gomp_plugin: bool,
         /// The program and its arguments
         #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
         command: Vec<OsString>,
@@ -66,9 +69,9 @@ fn main() -> ExitCode {
             let served = offload::serve(if mpi { Transport::MPI } else { plain });
             served.map_or_else(|error| fail(&error.into(), ExitCode::FAILURE), |()| ExitCode::SUCCESS)
         }
-        Action::Run { mpi, command } => {
+        Action::Run { mpi, gomp_plugin, command } => {
             let (program, args) = command.split_first().expect("clap requires a program");
-            let run::Failure { error, status } = run::exec(program, args, mpi);
+            let run::Failure { error, status } = run::exec(program, args, mpi, gomp_plugin);
             fail(&error, status.into())
         }
         Action::HoldMpiRank => show(run::mpi::stand_in::run().map(|()| String::new())),

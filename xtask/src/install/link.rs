@@ -46,6 +46,8 @@ pub struct SharedLibrary {
     pub version_script: &'static str,
     pub soname: &'static str,
     pub aliases: &'static [&'static str],
+    /// Where it is installed: `lib`, or a folder below that.
+    pub folder: &'static str,
     /// It is built with its `standalone` feature and no standard library, to be loaded on a device.
     pub is_image: bool,
     /// An image that it carries, and the assembly file, relative to the workspace, that includes it by name.
@@ -53,7 +55,7 @@ pub struct SharedLibrary {
 }
 
 impl SharedLibrary {
-    /// Links the library in `dir`. At run time it finds `dependencies` beside itself.
+    /// Links the library in `dir`. At run time it finds `dependencies` in `lib`.
     pub fn build(&self, workspace: &Workspace, dir: &Path, dependencies: &[&Path]) -> Result<PathBuf> {
         // Not in the manifest: Cargo skips link-time optimisation for a crate that is an rlib too.
         let mut selection = vec!["--lib", "--crate-type", "staticlib"];
@@ -78,7 +80,8 @@ impl SharedLibrary {
             cc.arg("-Wl,--strip-debug");
         }
         if !dependencies.is_empty() {
-            cc.arg("-Wl,--enable-new-dtags,-rpath,$ORIGIN");
+            let up_to_lib = "/..".repeat(self.folder.matches('/').count());
+            cc.arg(format!("-Wl,--enable-new-dtags,-rpath,$ORIGIN{up_to_lib}"));
         }
         if self.is_image {
             cc.args(IMAGE_FLAGS);

@@ -17,6 +17,18 @@ const LIBOFFLOAD: SharedLibrary = SharedLibrary {
     version_script: "liboffload/capi/exports.map",
     soname: "liboffload.so.0",
     aliases: &["liboffload.so"],
+    folder: "lib",
+    is_image: false,
+    embeds: None,
+};
+
+const GOMP_PLUGIN: SharedLibrary = SharedLibrary {
+    package: "offload-gomp-plugin",
+    version_script: "compat/gomp-plugin/exports.map",
+    soname: "libgomp-plugin-nvptx.so.1",
+    aliases: &[],
+    // Apart, so that it takes the place of GCC's only on request.
+    folder: "lib/offload/gomp",
     is_image: false,
     embeds: None,
 };
@@ -26,6 +38,7 @@ const CPU_RUNTIME: SharedLibrary = SharedLibrary {
     version_script: "compat/cpu-runtime/exports.map",
     soname: "offload-cpu-runtime.so",
     aliases: &[],
+    folder: "lib",
     is_image: true,
     embeds: None,
 };
@@ -36,6 +49,7 @@ const LIBOMPTARGET: SharedLibrary = SharedLibrary {
     soname: "libomptarget.so.22.1",
     // A program asks for the name that its own LLVM release gave the library.
     aliases: &["libomptarget.so", "libomptarget.so.19.1", "libomptarget.so.23.1"],
+    folder: "lib",
     is_image: false,
     embeds: Some((&CPU_RUNTIME, "compat/cpu-runtime/embed.s")),
 };
@@ -56,13 +70,14 @@ pub fn run(workspace: &Workspace, prefix: &Path) -> Result<()> {
     let tree = Prefix::new(prefix);
     let install_library = |library: &SharedLibrary, dependencies: &[&Path]| {
         let linked = library.build(workspace, &link_dir, dependencies)?;
-        let lib = Path::new("lib");
+        let lib = Path::new(library.folder);
         tree.copy(&linked, &lib.join(library.soname))?;
         library.aliases.iter().try_for_each(|alias| tree.symlink(library.soname, &lib.join(alias)))?;
         anyhow::Ok(linked)
     };
 
     let liboffload = install_library(&LIBOFFLOAD, &[])?;
+    install_library(&GOMP_PLUGIN, &[&liboffload])?;
     install_headers(workspace, &tree)?;
     install_packaging(workspace, &tree)?;
     install_library(&LIBOMPTARGET, &[&liboffload])?;

@@ -26,5 +26,6 @@ pub fn build(name: &str, variant: &str, flags: &[&str]) -> PathBuf {
 
 /// A run that has a time limit, none of the user's settings, and only CPU devices.
 pub fn run(program: impl AsRef<OsStr>) -> Run {
-    SUITE.run(program.as_ref()).env("OFFLOAD_BACKENDS", "host")
+    // GCC's own plugin would find the double's GPUs.
+    SUITE.run(program.as_ref()).env("OFFLOAD_BACKENDS", "host").with("DEVICES", 0)
 }

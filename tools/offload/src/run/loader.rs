@@ -1,4 +1,4 @@
-//! Makes the dynamic loader choose our libomptarget.
+//! Makes the dynamic loader choose our libomptarget, and on request our libgomp plugin.
 //!
 //! `LD_LIBRARY_PATH` is enough for most programs, and costs their children nothing. A `DT_RPATH` outranks it,
 //! so a program that would still load another libomptarget gets ours through `LD_PRELOAD`.
@@ -10,11 +10,14 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, bail};
-use object::read::elf::{FileHeader, ProgramHeader};
+use anyhow::{Result, bail, ensure};
+use object::read::elf::{Dyn, FileHeader, ProgramHeader};
 use object::{NativeEndian, ReadCache, elf};
 
 use super::LIBOMPTARGET;
+
+const GOMP_FOLDER: &str = "offload/gomp";
+const GOMP_PLUGIN: &str = "libgomp-plugin-nvptx.so.1";
 
 /// A variable that holds a list of paths.
 struct PathList {
@@ -45,18 +48,36 @@ impl PathList {
 }
 
 /// The environment variables under which `program` takes libomptarget from `lib`.
-pub fn variables(program: &OsStr, lib: &Path) -> Result<Vec<(&'static str, OsString)>> {
-    let search_path = join([Some(LIBRARY_PATH.entry(lib)?), LIBRARY_PATH.inherited()]);
+pub fn variables(program: &OsStr, lib: &Path, gomp_plugin: bool) -> Result<Vec<(&'static str, OsString)>> {
+    let gomp = lib.join(GOMP_FOLDER);
+    // libgomp would go on in silence, on the host or with GCC's plugin.
+    ensure!(
+        !gomp_plugin || gomp.join(GOMP_PLUGIN).exists(),
+        "there is no {GOMP_PLUGIN} in {}",
+        gomp.display()
+    );
+    let gomp_entry = gomp_plugin.then(|| LIBRARY_PATH.entry(&gomp)).transpose()?;
+    let search_path = join([Some(LIBRARY_PATH.entry(lib)?), gomp_entry, LIBRARY_PATH.inherited()]);
     // A program that cannot be examined is a script, is static, or is about to fail with a better message.
     let libraries = libraries_of(program, &search_path).unwrap_or_default();
     let find = |name: &str| libraries.iter().find(|path| file_name_starts_with(path, name));
 
-    let mut variables = vec![(LIBRARY_PATH.name, search_path)];
+    let mut preloads = Vec::new();
     if find(LIBOMPTARGET).is_some_and(|path| path.parent() != Some(lib)) {
         // libomp looks for the devices among the libraries that come after it, so it has to stay ahead of ours.
         let libomp = find("libomp.so").map(|path| PRELOAD.entry(path)).transpose()?;
         let ours = PRELOAD.entry(&lib.join(LIBOMPTARGET))?;
-        variables.push((PRELOAD.name, join([PRELOAD.inherited(), libomp, Some(ours)])));
+        preloads.extend([libomp, Some(ours)]);
+    }
+    // libgomp opens its plugin by name, with the `DT_RPATH` of itself and of whatever led to it.
+    if gomp_plugin && which::which(program).iter().chain(&libraries).any(|file| has_rpath(file) == Some(true))
+    {
+        preloads.push(Some(PRELOAD.entry(&gomp.join(GOMP_PLUGIN))?));
+    }
+
+    let mut variables = vec![(LIBRARY_PATH.name, search_path)];
+    if !preloads.is_empty() {
+        variables.push((PRELOAD.name, join([PRELOAD.inherited()].into_iter().chain(preloads))));
     }
     Ok(variables)
 }
@@ -92,4 +113,13 @@ fn interpreter_of(program: &Path) -> Option<PathBuf> {
     let segments = header.program_headers(endian, data).ok()?;
     let path = segments.iter().find_map(|segment| segment.interpreter(endian, data).ok()?)?;
     Some(OsStr::from_bytes(path).into())
+}
+
+fn has_rpath(file: &Path) -> Option<bool> {
+    let data = &ReadCache::new(File::open(file).ok()?);
+    let header = elf::FileHeader64::<NativeEndian>::parse(data).ok()?;
+    let endian = header.endian().ok()?;
+    let segments = header.program_headers(endian, data).ok()?;
+    let entries = segments.iter().find_map(|segment| segment.dynamic(endian, data).ok()?)?;
+    Some(entries.iter().any(|entry| entry.d_tag(endian) == elf::DT_RPATH))
 }

@@ -40,8 +40,8 @@ impl Failure {
 }
 
 /// Without MPI servers it replaces this process, so that streams, signals and the exit status need no passing on.
-pub fn exec(program: &OsStr, args: &[OsString], mpi_servers: Option<u32>) -> Failure {
-    let variables = match installed_lib().and_then(|lib| loader::variables(program, &lib)) {
+pub fn exec(program: &OsStr, args: &[OsString], mpi_servers: Option<u32>, gomp_plugin: bool) -> Failure {
+    let variables = match installed_lib().and_then(|lib| loader::variables(program, &lib, gomp_plugin)) {
         Ok(variables) => variables,
         Err(error) => return Failure::preparing(error),
     };

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use crate::abi::{Address, Handle, OptionalOut, Out};
 use crate::memory::{self, Block, Kind};
 use crate::settings::SETTINGS;
-use crate::status::{INVALID_VALUE, Result, breach, ensure, require};
+use crate::status::{INVALID_VALUE, NOT_FOUND, Result, breach, ensure, require};
 use crate::stream::Stream;
 use crate::{context, hardware, storage};
 
@@ -121,6 +121,13 @@ entry_points! {
         require!(Flags == 0, INVALID_VALUE, "the flags must be 0");
         ensure!(memory::find(p).is_some_and(|block| block.kind.is_host()), INVALID_VALUE);
         pdptr.set(p)
+    }
+
+    fn cuMemGetAddressRange_v2(pbase: OptionalOut<Address>, psize: OptionalOut<usize>, dptr: Address) {
+        context::current()?;
+        let block = memory::find(dptr).ok_or(NOT_FOUND)?;
+        pbase.set(block.address)?;
+        psize.set(block.size)
     }
 
     fn cuPointerGetAttribute(data: *mut u8, attribute: u32, ptr: Address) {

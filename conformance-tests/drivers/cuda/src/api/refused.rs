@@ -28,3 +28,9 @@ refused! {
     cuMemAddressFree cuMemAddressReserve cuMemCreate cuMemGetAllocationGranularity cuMemMap cuMemRelease
     cuMemSetAccess cuMemUnmap
 }
+
+// GCC's plugin looks this up at start, and never calls it.
+refused! {
+    "the double reads no files":
+    cuModuleLoad
+}

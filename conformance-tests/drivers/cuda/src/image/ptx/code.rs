@@ -12,7 +12,8 @@ const OPCODES: &str = "abs activemask add addc alloca and applypriority atom bar
     getctarank griddepcontrol isspacep istypep ld ldmatrix ldu lg2 lop3 mad mad24 madc mapa match max mbarrier \
     membar min mma mov movmatrix mul mul24 multimem nanosleep neg not or pmevent popc prefetch prefetchu prmt rcp \
     red redux rem ret rsqrt sad selp set setmaxnreg setp shf shfl shl shr sin slct sqrt st stackrestore stacksave \
-    stmatrix sub subc suld suq sured sust szext tanh tensormap testp tex tld4 trap txq vote wgmma wmma xor";
+    stmatrix sub subc suld suq sured sust szext tanh tensormap testp tex tld4 trap txq vabsdiff vadd vmad \
+    vmax vmin vote vset vshl vshr vsub wgmma wmma xor";
 
 /// Reads what follows `.entry`, up to the body.
 pub fn kernel<'a>(tokens: &mut Tokens<'a>) -> Result<(&'a str, Kernel)> {
