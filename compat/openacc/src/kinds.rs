@@ -9,7 +9,7 @@ pub enum Kind {
     Data(Flags),
     /// A variable that holds a pointer to the data before it. The size is a bias.
     Pointer,
-    /// The same within a structure, which is to be written whether or not it is attached.
+    /// The same within a structure, which is attached, except by an update.
     MemberPointer,
     Descriptor,
     /// The size is the number of members that follow.

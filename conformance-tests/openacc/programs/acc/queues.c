@@ -2,6 +2,8 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdint.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "check.h"
 
@@ -135,11 +137,24 @@ static void threads_share_a_mapping(void) {
   CHECK(!acc_is_present(shared, 1));
 }
 
+static void a_child_keeps_the_mappings(void) {
+  int a[1] = {1}, status;
+  acc_copyin(a, sizeof a);
+  if (fork() == 0) {
+#pragma acc parallel present(a) async(50)
+    a[0]++;
+    acc_wait(50);
+    _exit(on_device(a));
+  }
+  CHECK(wait(&status) > 0 && WIFEXITED(status) && WEXITSTATUS(status) == 2 && on_device(a) == 1);
+  acc_delete(a, sizeof a);
+}
+
 int main(int argc, char **argv) {
   START(argc, argv);
   sem_init(&gate, 0, 0);
   RUN(work_waits_its_turn), RUN(queues_wait_for_each_other), RUN(firstprivate_is_taken_at_once);
   RUN(memory_outlives_queued_work), RUN(queued_copies_keep_attached_pointers), RUN(the_default_queue);
-  RUN(threads_share_a_mapping);
+  RUN(threads_share_a_mapping), RUN(a_child_keeps_the_mappings);
   return FINISH();
 }

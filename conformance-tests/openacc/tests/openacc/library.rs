@@ -41,7 +41,7 @@ fn data_clauses_and_routines() {
 
 #[test]
 fn queues() {
-    passes("queues.c", &["-O1", "-pthread"], 7);
+    passes("queues.c", &["-O1", "-pthread"], 8);
 }
 
 #[test]
