@@ -1,6 +1,7 @@
 // OpenACC launches of several shapes. The driver double runs no kernel, so the results are checked only on request.
 
 #include "check.h"
+#include <openacc.h>
 
 #define N 64
 
@@ -9,6 +10,7 @@ int scale[2] = {3, 4};
 
 int main(int argc, char **argv) {
   static int a[N], b[N];
+  CHECK(acc_get_device_type() == acc_device_nvidia);
   for (int i = 0; i < N; i++)
     a[i] = i, b[i] = 1;
   int gangs = 4 + argc, step = 2;

@@ -2,6 +2,7 @@
 
 mod cpu;
 mod cuda;
+mod differential;
 mod versions;
 
 use std::path::{Path, PathBuf};
