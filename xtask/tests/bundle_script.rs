@@ -155,3 +155,15 @@ fn each_architecture_gets_its_own_cards_and_variables() {
     assert_eq!(bundle.status_of(&["api"]), 1);
     assert_eq!(bundle.status_of(&["api", "--arch", "gfx1100"]), 0);
 }
+
+#[test]
+fn gccs_programs_fail_unless_libgomp_is_to_blame() {
+    let bundle = Bundle::with_api_suite(PASSES);
+    bundle.write("offload/bin/offload", "#!/bin/sh\nshift 3; exec \"$@\"\n");
+    bundle.write("sm_90/gcc/openacc", "#!/bin/sh\n");
+    bundle.write("sm_90/gcc/openmp", "#!/bin/sh\necho cannot serve this libgomp; exit 2\n");
+    assert_eq!(bundle.status_of(&["gcc"]), 0);
+    assert!(bundle.read("logs/summary.log").contains("1 passed; 0 failed; 1 ignored"));
+    bundle.write("sm_90/gcc/openmp", "#!/bin/sh\nexit 2\n");
+    assert_eq!(bundle.status_of(&["gcc"]), 1);
+}

@@ -90,6 +90,7 @@ fn assemble(inputs: &Inputs, root: &Path) -> Result<()> {
 
     suites::add_api(inputs, root).context("cannot build the API suite")?;
     suites::add_openmp(inputs, root).context("cannot build the OpenMP suite")?;
+    suites::add_gcc(inputs, root).context("cannot build GCC's programs")?;
     for architecture in inputs.architectures {
         let folder = folder_of(architecture, root).join("benchmarks");
         bench::gpu::build(inputs, architecture, &folder).context("cannot build the benchmarks")?;

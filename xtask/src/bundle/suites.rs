@@ -9,8 +9,9 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::dev_build::DevBuild;
-use crate::gpu::Architecture;
+use crate::gpu::{Architecture, Vendor};
 use crate::inputs::Inputs;
+use crate::packages;
 use crate::process::CommandExt;
 
 /// Its executable holds the images of one architecture from each vendor, so two may share it.
@@ -42,6 +43,26 @@ pub fn add_openmp(inputs: &Inputs, root: &Path) -> Result<()> {
         inputs.configure(&mut build, Some(architecture));
         build.run()
     })
+}
+
+/// The programs for the libgomp plugin. Their PTX suits every NVIDIA card.
+pub fn add_gcc(inputs: &Inputs, root: &Path) -> Result<()> {
+    let sources = inputs.workspace.root().join("conformance-tests/openacc/programs/gomp");
+    for architecture in inputs.architectures.iter().filter(|it| it.vendor == Vendor::Nvidia) {
+        if let Err(error) = packages::require(&[packages::GCC_NVPTX]) {
+            eprintln!("warning: GCC's programs are left out: {error:#}");
+            break;
+        }
+        for model in ["openacc", "openmp"] {
+            let output = super::folder_of(architecture, root).join("gcc").join(model);
+            super::create_parent(&output)?;
+            let mut gcc = Command::new("gcc");
+            // GCC 12's table of regions is not position-independent, which the linker would warn of.
+            gcc.args(["-O1", "-no-pie", "-foffload=nvptx-none", &format!("-f{model}"), "-o"]).arg(output);
+            gcc.arg(sources.join(format!("gpu_{model}.c"))).run()?;
+        }
+    }
+    Ok(())
 }
 
 fn add_executable(
