@@ -226,12 +226,15 @@ impl Model {
         if faults.is_empty() { Ok(()) } else { Err(faults) }
     }
 
-    /// One directive changes a count once, however many of its items share it.
+    /// One directive changes a count once, however many of its items share it, unless they count separately.
     fn count_once(&mut self, clauses: &[Clause], found: &[Option<usize>], change: fn(u64) -> u64) {
         let counted = present(clauses, found).filter(|(clause, _)| !clause.flags.contains(Flags::UNCOUNTED));
-        let distinct: BTreeSet<_> =
-            counted.map(|(it, index)| (index, it.flags.contains(Flags::STRUCTURED))).collect();
-        for (index, is_structured) in distinct {
+        let mut seen = BTreeSet::new();
+        for (clause, index) in counted {
+            let is_structured = clause.flags.contains(Flags::STRUCTURED);
+            if !seen.insert((index, is_structured)) && !clause.flags.contains(Flags::SEPARATE) {
+                continue;
+            }
             let Counts { dynamic, structured } = &mut self.entries[index].counts;
             let count = if is_structured { structured } else { dynamic };
             *count = change(*count);
