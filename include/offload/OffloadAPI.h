@@ -65,6 +65,9 @@ typedef struct ol_program_impl_t *ol_program_handle_t;
 /// A kernel or global variable of a program.
 typedef struct ol_symbol_impl_t *ol_symbol_handle_t;
 
+/// (Extension) A callback that hears of activities. It outlives `olShutDown`.
+typedef struct ol_subscriber_impl_t *ol_subscriber_handle_t;
+
 // == Library ======================================================================================
 //
 // Results, shared types, and starting and stopping the library.
@@ -1786,6 +1789,159 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetImageInfoSize(
     ol_image_info_t PropName,
     size_t *PropSizeRet);
 
+// == Subscribers ==================================================================================
+//
+// A subscriber hears of every load, allocation, copy, fill, launch and wait, on every device. Each
+// such *activity* gives it a `BEGIN` record and then an `END` record. There may be any number of
+// subscribers, even before `olInit`.
+// - `BEGIN` comes on the caller's thread, before the work is handed over. A call that fails its
+// first checks is no activity. - `END` comes once the work is known to be done or to have failed.
+// For a call that does not use a queue, that is before it returns. For queued work it is during a
+// later call, on any thread: at the latest a wait for that queue or one of its events, a query that
+// finds them done, `olFlushActivities`, the end of its context or the last `olShutDown`. - No lock
+// is held during a callback, and several threads may be in it at once. It may call this library;
+// such calls are no activities.
+// Times are nanoseconds of `CLOCK_MONOTONIC`. Launches and queued work are timed by the device, and
+// put on that clock to within the latency of a submission. Everything else is timed around the
+// call.
+// To subscribe to an unchanged program, name a shared library in `OFFLOAD_TOOL_LIBRARIES` that
+// exports `void offload_tool_start(void)`. The process's first `olInit` calls that just before it
+// returns.
+
+/// (Extension) What an activity does. Ignore kinds that you do not know.
+typedef enum ol_activity_kind_t {
+  /// Creates `Program` from `Bytes` bytes of images.
+  OL_ACTIVITY_KIND_LOAD = 0,
+  /// Destroys `Program`.
+  OL_ACTIVITY_KIND_UNLOAD = 1,
+  /// Allocates `Bytes` bytes of `AllocType` at `Dst`.
+  OL_ACTIVITY_KIND_ALLOC = 2,
+  /// Frees `Bytes` bytes of `AllocType` at `Dst`.
+  OL_ACTIVITY_KIND_FREE = 3,
+  /// Copies `Bytes` bytes from `Src` to `Dst`, or reads or writes a global.
+  OL_ACTIVITY_KIND_COPY = 4,
+  /// Fills `Bytes` bytes at `Dst`.
+  OL_ACTIVITY_KIND_FILL = 5,
+  /// Runs the kernel `Symbol`.
+  OL_ACTIVITY_KIND_LAUNCH = 6,
+  /// Holds up the caller until `Queue`, or one of its events, is done.
+  OL_ACTIVITY_KIND_WAIT = 7,
+  OL_ACTIVITY_KIND_LAST = 8,
+  OL_ACTIVITY_KIND_FORCE_UINT32 = 0x7fffffff
+} ol_activity_kind_t;
+
+/// (Extension) Which of an activity's two records this is.
+typedef enum ol_activity_phase_t {
+  /// The call has been made.
+  OL_ACTIVITY_PHASE_BEGIN = 0,
+  /// The work is over.
+  OL_ACTIVITY_PHASE_END = 1,
+  OL_ACTIVITY_PHASE_LAST = 2,
+  OL_ACTIVITY_PHASE_FORCE_UINT32 = 0x7fffffff
+} ol_activity_phase_t;
+
+/// (Extension) One record. It and all that it points to are valid during the callback only. Fields
+/// that do not apply are zero, and those that are results are zero until `END`.
+typedef struct ol_activity_t {
+  /// The size of this struct in bytes.
+  size_t Size;
+  /// What it does.
+  ol_activity_kind_t Kind;
+  /// Which record.
+  ol_activity_phase_t Phase;
+  /// The same in both records, and in no other activity's.
+  uint64_t Id;
+  /// What the caller's thread last gave to `olSetCorrelationId`.
+  uint64_t CorrelationId;
+  /// The caller's thread, as `gettid` names it.
+  uint64_t ThreadId;
+  /// In `BEGIN`, what was given to a `WithCodeLoc` function.
+  const ol_code_location_t *CodeLocation;
+  /// The device. For a copy with no queue it is `DstDevice`, or else `SrcDevice`.
+  ol_device_handle_t Device;
+  /// The queue, which by `END` may have been destroyed.
+  ol_queue_handle_t Queue;
+  /// How it ended.
+  ol_errc_t Status;
+  /// When the call was made.
+  uint64_t CallTime;
+  /// When the work started.
+  uint64_t StartTime;
+  /// When the work ended.
+  uint64_t EndTime;
+  /// The bytes concerned. A strided copy's gaps do not count.
+  size_t Bytes;
+  /// The memory that is written, allocated or freed.
+  void *Dst;
+  /// A copy's destination, as the caller gave it; null for the host.
+  ol_device_handle_t DstDevice;
+  /// The memory that a copy reads.
+  const void *Src;
+  /// A copy's source, as the caller gave it; null for the host.
+  ol_device_handle_t SrcDevice;
+  /// The shape of a strided copy.
+  const ol_strided_copy_t *Shape;
+  /// The kind of memory that is allocated or freed.
+  ol_alloc_type_t AllocType;
+  /// The program that is created or destroyed.
+  ol_program_handle_t Program;
+  /// The kernel that is launched, or the global that is read or written.
+  ol_symbol_handle_t Symbol;
+  /// Its name.
+  const char *SymbolName;
+  /// A launch's geometry.
+  ol_kernel_launch_size_args_t LaunchSize;
+  /// In `BEGIN`, the number of a launch's arguments.
+  size_t NumArgs;
+  /// The address of each argument's value.
+  void **ArgPtrs;
+  /// The bytes in each argument.
+  const size_t *ArgSizes;
+} ol_activity_t;
+
+/// (Extension) Hears of an activity.
+typedef void (*ol_activity_cb_t)(const ol_activity_t *Activity, void *UserData);
+
+/// (Extension) Has a callback hear of the activities that begin from now on.
+///
+/// @param Callback Called with each record.
+/// @param UserData Passed to `Callback`. Optional.
+/// @param[out] Subscriber The new subscriber.
+OL_APIEXPORT ol_result_t OL_APICALL olSubscribe(
+    ol_activity_cb_t Callback,
+    void *UserData,
+    ol_subscriber_handle_t *Subscriber);
+
+/// (Extension) Ends a subscription. Activities that are under way give it no `END`, so flush first
+/// to have them.
+///
+/// The call waits for other threads to leave the callback, unless it is made from a callback
+/// itself.
+///
+/// @param Subscriber The subscriber.
+OL_APIEXPORT ol_result_t OL_APICALL olUnsubscribe(ol_subscriber_handle_t Subscriber);
+
+/// (Extension) Delivers the `END` records of all queued work that is done. A failure of that work
+/// goes into its record.
+///
+/// The call also waits for other threads to deliver the records that they have taken. From a
+/// callback it does nothing.
+///
+/// @param Wait Whether to wait first for the work submitted so far.
+OL_APIEXPORT ol_result_t OL_APICALL olFlushActivities(bool Wait);
+
+/// (Extension) Sets the number that marks this thread's activities from now on. A thread starts
+/// with 0.
+///
+/// @param Id Any number.
+/// @param[out] Previous The number until now. Optional.
+OL_APIEXPORT ol_result_t OL_APICALL olSetCorrelationId(uint64_t Id, uint64_t *Previous);
+
+/// (Extension) Reads the clock that activities are timed by.
+///
+/// @param[out] Nanoseconds The time.
+OL_APIEXPORT ol_result_t OL_APICALL olGetTimestamp(uint64_t *Nanoseconds);
+
 // == Source locations =============================================================================
 //
 // Each function again, with the place in the caller's source last.
@@ -2249,6 +2405,29 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetImageInfoSizeWithCodeLoc(
     size_t *PropSizeRet,
     ol_code_location_t *CodeLocation);
 
+OL_APIEXPORT ol_result_t OL_APICALL olSubscribeWithCodeLoc(
+    ol_activity_cb_t Callback,
+    void *UserData,
+    ol_subscriber_handle_t *Subscriber,
+    ol_code_location_t *CodeLocation);
+
+OL_APIEXPORT ol_result_t OL_APICALL olUnsubscribeWithCodeLoc(
+    ol_subscriber_handle_t Subscriber,
+    ol_code_location_t *CodeLocation);
+
+OL_APIEXPORT ol_result_t OL_APICALL olFlushActivitiesWithCodeLoc(
+    bool Wait,
+    ol_code_location_t *CodeLocation);
+
+OL_APIEXPORT ol_result_t OL_APICALL olSetCorrelationIdWithCodeLoc(
+    uint64_t Id,
+    uint64_t *Previous,
+    ol_code_location_t *CodeLocation);
+
+OL_APIEXPORT ol_result_t OL_APICALL olGetTimestampWithCodeLoc(
+    uint64_t *Nanoseconds,
+    ol_code_location_t *CodeLocation);
+
 // == Parameters ===================================================================================
 //
 // The addresses of each function's arguments, for tools that see calls.
@@ -2707,6 +2886,29 @@ typedef struct ol_get_image_info_size_params_t {
   ol_image_info_t *pPropName;
   size_t **pPropSizeRet;
 } ol_get_image_info_size_params_t;
+
+typedef struct ol_subscribe_params_t {
+  ol_activity_cb_t *pCallback;
+  void **pUserData;
+  ol_subscriber_handle_t **pSubscriber;
+} ol_subscribe_params_t;
+
+typedef struct ol_unsubscribe_params_t {
+  ol_subscriber_handle_t *pSubscriber;
+} ol_unsubscribe_params_t;
+
+typedef struct ol_flush_activities_params_t {
+  bool *pWait;
+} ol_flush_activities_params_t;
+
+typedef struct ol_set_correlation_id_params_t {
+  uint64_t *pId;
+  uint64_t **pPrevious;
+} ol_set_correlation_id_params_t;
+
+typedef struct ol_get_timestamp_params_t {
+  uint64_t **pNanoseconds;
+} ol_get_timestamp_params_t;
 
 #ifdef __cplusplus
 }

@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use offload_sys::{ol_code_location_t, ol_errc_t, ol_result_t};
 
 use crate::lifecycle::{self, Mode};
-use crate::{Error, Result, records};
+use crate::{Error, Result, activity, records};
 
 /// Whether a failed argument check counts. Asked only once one has failed.
 #[cold]
@@ -30,7 +30,7 @@ pub unsafe fn call(
 ) -> ol_result_t {
     let mode = Mode::now();
     let plain = mode.is_plain();
-    let admitted = if plain { Ok(()) } else { admit(name, mode, needs_init) };
+    let admitted = if plain { Ok(()) } else { admit(name, location, mode, needs_init) };
     let outcome = admitted.and_then(|()| catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(panicked));
     if plain && outcome.is_ok() {
         return std::ptr::null();
@@ -42,7 +42,8 @@ pub unsafe fn call(
 }
 
 #[cold]
-fn admit(name: &str, mode: Mode, needs_init: bool) -> Result<()> {
+fn admit(name: &str, location: *const ol_code_location_t, mode: Mode, needs_init: bool) -> Result<()> {
+    activity::LOCATION.set(location);
     if mode.traces() {
         print(&format!("---> {name}"));
     }
@@ -64,6 +65,7 @@ fn conclude(
     outcome: Result<()>,
     describe: &mut dyn FnMut(bool) -> String,
 ) -> ol_result_t {
+    activity::LOCATION.set(std::ptr::null());
     let failure = outcome.err().map(|error| {
         let called_at = location.map(source_of).unwrap_or_default();
         (error.code(), format!("{} (in {name}{called_at})", error.message()))

@@ -51,6 +51,7 @@ kinds! {
     4 "event" ol_event_handle_t INVALID_EVENT,
     5 "program" ol_program_handle_t INVALID_ARGUMENT,
     6 "symbol" ol_symbol_handle_t INVALID_ARGUMENT,
+    7 "subscriber" ol_subscriber_handle_t INVALID_ARGUMENT,
 }
 
 fn index_of(bits: usize) -> usize {

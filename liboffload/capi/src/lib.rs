@@ -3,6 +3,7 @@
 //! `generated` holds every entry point with its argument checks. Each calls one function of `api`, which turns
 //! handles into objects and passes them to the core.
 
+mod activity;
 mod api;
 mod backends;
 mod entry;
@@ -14,6 +15,7 @@ mod lifecycle;
 mod objects;
 mod records;
 mod settings;
+mod tools;
 mod trace;
 
 use error::{Error, Result};

@@ -22,6 +22,7 @@ impl Mode {
     const UNCHECKED: u8 = 4;
     const BLOCKING: u8 = 8;
     const EXITED: u8 = 16;
+    const SUBSCRIBED: u8 = 32;
 
     #[inline]
     pub fn now() -> Self {
@@ -38,10 +39,15 @@ impl Mode {
         )
     }
 
-    /// Running, and not tracing.
+    /// Subscribers come and go whether or not the library runs.
+    fn enter(self) {
+        MODE.update(Ordering::Release, Ordering::Relaxed, |old| old & Self::SUBSCRIBED | self.0);
+    }
+
+    /// Running, and nobody watches.
     #[inline]
     pub fn is_plain(self) -> bool {
-        self.0 & (Self::RUNNING | Self::TRACING) == Self::RUNNING
+        self.0 & (Self::RUNNING | Self::TRACING | Self::SUBSCRIBED) == Self::RUNNING
     }
 
     pub fn is_running(self) -> bool {
@@ -50,6 +56,11 @@ impl Mode {
 
     pub fn traces(self) -> bool {
         self.0 & Self::TRACING != 0
+    }
+
+    #[inline]
+    pub fn has_subscribers(self) -> bool {
+        self.0 & Self::SUBSCRIBED != 0
     }
 
     pub fn validates(self) -> bool {
@@ -63,6 +74,11 @@ impl Mode {
     fn has_exited(self) -> bool {
         self.0 & Self::EXITED != 0
     }
+}
+
+pub fn set_has_subscribers(any: bool) {
+    let bit = if any { Mode::SUBSCRIBED } else { 0 };
+    MODE.update(Ordering::Release, Ordering::Relaxed, |old| old & !Mode::SUBSCRIBED | bit);
 }
 
 struct Library {
@@ -90,7 +106,7 @@ pub fn acquire(selection: impl FnOnce() -> Result<Vec<ol_platform_backend_t>>) -
             })
             .map(|platform| PLATFORMS.insert(PlatformObject::new(platform, &settings)))
             .collect::<Result<_>>()?;
-        MODE.store(Mode::running_with(&settings).0, Ordering::Release);
+        Mode::running_with(&settings).enter();
     }
     library.references += 1;
     Ok(())
@@ -103,7 +119,7 @@ pub fn release() -> Result<()> {
     }
     library.references = library.references.checked_sub(1).ok_or_else(not_running)?;
     if library.references == 0 {
-        MODE.store(0, Ordering::Release);
+        Mode(0).enter();
         library.platforms.clear();
         let remains = objects::withdraw_all();
         // Waiting for queues and unloading programs runs the user's code.
@@ -136,7 +152,7 @@ pub fn install_process_handlers() {
     extern "C" fn close() {
         if !KEEP_AT_EXIT.load(Ordering::Relaxed) {
             let _library = LIBRARY.lock();
-            MODE.store(Mode::EXITED, Ordering::Release);
+            Mode(Mode::EXITED).enter();
         }
     }
     static INSTALLED: Once = Once::new();

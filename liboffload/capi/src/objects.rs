@@ -8,6 +8,7 @@ use offload_hal::{self as hal, SymbolKind};
 use offload_process::sync::Mutex;
 use offload_sys::*;
 
+use crate::activity::{self, Clock, Subscriber};
 use crate::handles::{Entry, Live, Table};
 use crate::settings::Settings;
 use crate::{Error, Result, lifecycle};
@@ -19,6 +20,7 @@ pub static QUEUES: Table<ol_queue_handle_t, QueueObject> = Table::new();
 pub static EVENTS: Table<ol_event_handle_t, EventObject> = Table::new();
 pub static PROGRAMS: Table<ol_program_handle_t, ProgramObject> = Table::new();
 pub static SYMBOLS: Table<ol_symbol_handle_t, SymbolObject> = Table::new();
+pub static SUBSCRIBERS: Table<ol_subscriber_handle_t, Arc<Subscriber>> = Table::new();
 
 /// Objects whose handles are no longer valid. Dropping this waits for all their queued work, then frees them.
 pub struct Remains {
@@ -45,6 +47,7 @@ impl Drop for Remains {
         // A queue that failed has stopped, which is all that matters here.
         self.queues.iter().for_each(|object| drop(object.queue.synchronize()));
         self.contexts.iter().for_each(|object| object.context.drain());
+        activity::deliver_all();
         self.programs.iter().for_each(|object| object.withdraw_symbols());
     }
 }
@@ -107,7 +110,9 @@ impl PlatformObject {
         self.started.get_or_init(|| {
             let register = |device| {
                 let device = Arc::new(Device::new(self.platform.backend(), device));
-                DEVICES.insert(DeviceObject { device, platform: handle }).map_err(|_| hal::Error::OutOfMemory)
+                DEVICES
+                    .insert(DeviceObject { device, platform: handle, clock: Clock::default() })
+                    .map_err(|_| hal::Error::OutOfMemory)
             };
             devices?.into_iter().map(register).collect()
         })
@@ -128,6 +133,7 @@ impl PlatformObject {
 pub struct DeviceObject {
     pub device: Arc<Device>,
     pub platform: ol_platform_handle_t,
+    pub clock: Clock,
 }
 
 /// Saves the lookup if the device is a `known` one, which another argument has led to. Otherwise `found` keeps it alive.
@@ -150,6 +156,10 @@ pub struct ContextObject {
 }
 
 impl ContextObject {
+    pub fn handle_of(&self, device: &Device) -> Option<ol_device_handle_t> {
+        self.devices.iter().find(|(_, member)| **member == *device).map(|&(handle, _)| handle)
+    }
+
     /// Searching the context's few devices is quicker than a second lookup.
     #[inline]
     pub fn device(&self, handle: ol_device_handle_t) -> Result<&Device> {
@@ -169,6 +179,7 @@ pub struct QueueObject {
 pub struct EventObject {
     pub event: Event,
     pub context: ol_context_handle_t,
+    pub device: ol_device_handle_t,
     pub queue: ol_queue_handle_t,
 }
 

@@ -1,10 +1,13 @@
 //! Every environment variable that liboffload reads. The `olInit` that starts the library reads them.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
-use offload_process::env::Environment;
+use offload_process::env::{self, Environment};
 use offload_remote::Entry;
 use offload_sys::ol_platform_backend_t as Backend;
+
+pub const ENVIRONMENT: Environment = Environment::of("liboffload");
 
 const BACKENDS: [(&str, Backend); 5] = [
     ("remote", Backend::REMOTE),
@@ -29,7 +32,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn read() -> Self {
-        let env = Environment::of("liboffload");
+        let env = ENVIRONMENT;
         Self {
             trace: env.is_set("OFFLOAD_TRACE"),
             validate: !env.is_set("OFFLOAD_DISABLE_VALIDATION"),
@@ -42,4 +45,13 @@ impl Settings {
                 .map(|milliseconds| Duration::from_millis(milliseconds.max(500) as u64)),
         }
     }
+}
+
+/// A program that runs with more rights than its user takes no code from the user.
+pub fn tool_libraries() -> Vec<PathBuf> {
+    // SAFETY: it only reads what the kernel gave the process.
+    let is_privileged = unsafe { libc::getauxval(libc::AT_SECURE) } != 0;
+    let paths =
+        |list: &str| Ok(list.split(':').map(env::trim).filter(|it| !it.is_empty()).map(Into::into).collect());
+    ENVIRONMENT.parsed("OFFLOAD_TOOL_LIBRARIES", paths).filter(|_| !is_privileged).unwrap_or_default()
 }

@@ -128,6 +128,11 @@ impl Kernel {
         &self.program.device
     }
 
+    /// A new queue that can run it.
+    pub fn new_queue(&self) -> Result<Queue> {
+        Queue::new(&self.program.context, &self.program.device, false)
+    }
+
     pub fn static_shared_memory(&self) -> u32 {
         self.hal.static_shared_memory()
     }

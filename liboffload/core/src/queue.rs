@@ -22,6 +22,11 @@ impl Queue {
         Ok(Self { work, context: context.clone(), device, blocking })
     }
 
+    /// A new queue of the same context and device.
+    pub fn sibling(&self) -> Result<Self> {
+        Self::new(&self.context, &self.device, false)
+    }
+
     /// # Safety
     /// As for [`hal::Queue::submit`].
     #[inline]

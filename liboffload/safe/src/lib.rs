@@ -6,6 +6,7 @@
 //!
 //! The crate names no library to link. Link `liboffload.so`, or the `offload-capi` crate for a private copy.
 
+pub mod activity;
 mod context;
 mod device;
 mod error;

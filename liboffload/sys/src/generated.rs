@@ -24,6 +24,8 @@ handles! {
     ol_program_handle_t;
     /// A kernel or global variable of a program.
     ol_symbol_handle_t;
+    /// (Extension) A callback that hears of activities. It outlives `olShutDown`.
+    ol_subscriber_handle_t;
 }
 
 enumeration! {
@@ -693,6 +695,103 @@ pub type ol_image_iterate_cb_t =
 /// (Extension) Visits a symbol of an image, and returns whether to go on.
 pub type ol_image_symbol_iterate_cb_t =
     Option<unsafe extern "C" fn(symbol: *const ol_image_symbol_t, user_data: *mut c_void) -> bool>;
+
+enumeration! {
+    /// (Extension) What an activity does. Ignore kinds that you do not know.
+    ol_activity_kind_t, "OL_ACTIVITY_KIND_" {
+        /// Creates `Program` from `Bytes` bytes of images.
+        LOAD = 0,
+        /// Destroys `Program`.
+        UNLOAD = 1,
+        /// Allocates `Bytes` bytes of `AllocType` at `Dst`.
+        ALLOC = 2,
+        /// Frees `Bytes` bytes of `AllocType` at `Dst`.
+        FREE = 3,
+        /// Copies `Bytes` bytes from `Src` to `Dst`, or reads or writes a global.
+        COPY = 4,
+        /// Fills `Bytes` bytes at `Dst`.
+        FILL = 5,
+        /// Runs the kernel `Symbol`.
+        LAUNCH = 6,
+        /// Holds up the caller until `Queue`, or one of its events, is done.
+        WAIT = 7,
+    }
+}
+
+enumeration! {
+    /// (Extension) Which of an activity's two records this is.
+    ol_activity_phase_t, "OL_ACTIVITY_PHASE_" {
+        /// The call has been made.
+        BEGIN = 0,
+        /// The work is over.
+        END = 1,
+    }
+}
+
+/// (Extension) One record. It and all that it points to are valid during the callback only. Fields
+/// that do not apply are zero, and those that are results are zero until `END`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ol_activity_t {
+    /// The size of this struct in bytes.
+    pub size: usize,
+    /// What it does.
+    pub kind: ol_activity_kind_t,
+    /// Which record.
+    pub phase: ol_activity_phase_t,
+    /// The same in both records, and in no other activity's.
+    pub id: u64,
+    /// What the caller's thread last gave to `olSetCorrelationId`.
+    pub correlation_id: u64,
+    /// The caller's thread, as `gettid` names it.
+    pub thread_id: u64,
+    /// In `BEGIN`, what was given to a `WithCodeLoc` function.
+    pub code_location: *const ol_code_location_t,
+    /// The device. For a copy with no queue it is `DstDevice`, or else `SrcDevice`.
+    pub device: ol_device_handle_t,
+    /// The queue, which by `END` may have been destroyed.
+    pub queue: ol_queue_handle_t,
+    /// How it ended.
+    pub status: ol_errc_t,
+    /// When the call was made.
+    pub call_time: u64,
+    /// When the work started.
+    pub start_time: u64,
+    /// When the work ended.
+    pub end_time: u64,
+    /// The bytes concerned. A strided copy's gaps do not count.
+    pub bytes: usize,
+    /// The memory that is written, allocated or freed.
+    pub dst: *mut c_void,
+    /// A copy's destination, as the caller gave it; null for the host.
+    pub dst_device: ol_device_handle_t,
+    /// The memory that a copy reads.
+    pub src: *const c_void,
+    /// A copy's source, as the caller gave it; null for the host.
+    pub src_device: ol_device_handle_t,
+    /// The shape of a strided copy.
+    pub shape: *const ol_strided_copy_t,
+    /// The kind of memory that is allocated or freed.
+    pub alloc_type: ol_alloc_type_t,
+    /// The program that is created or destroyed.
+    pub program: ol_program_handle_t,
+    /// The kernel that is launched, or the global that is read or written.
+    pub symbol: ol_symbol_handle_t,
+    /// Its name.
+    pub symbol_name: *const c_char,
+    /// A launch's geometry.
+    pub launch_size: ol_kernel_launch_size_args_t,
+    /// In `BEGIN`, the number of a launch's arguments.
+    pub num_args: usize,
+    /// The address of each argument's value.
+    pub arg_ptrs: *mut *mut c_void,
+    /// The bytes in each argument.
+    pub arg_sizes: *const usize,
+}
+
+/// (Extension) Hears of an activity.
+pub type ol_activity_cb_t =
+    Option<unsafe extern "C" fn(activity: *const ol_activity_t, user_data: *mut c_void)>;
 
 unsafe extern "C" {
     /// Takes a reference to the library, and starts it if this is the first.
@@ -1793,6 +1892,59 @@ unsafe extern "C" {
         image_size: usize,
         prop_name: ol_image_info_t,
         prop_size_ret: *mut usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Has a callback hear of the activities that begin from now on.
+    pub fn olSubscribe(
+        callback: ol_activity_cb_t,
+        user_data: *mut c_void,
+        subscriber: *mut ol_subscriber_handle_t,
+    ) -> ol_result_t;
+    /// [`olSubscribe`], with the place in the caller's source.
+    pub fn olSubscribeWithCodeLoc(
+        callback: ol_activity_cb_t,
+        user_data: *mut c_void,
+        subscriber: *mut ol_subscriber_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Ends a subscription. Activities that are under way give it no `END`, so flush
+    /// first to have them.
+    ///
+    /// The call waits for other threads to leave the callback, unless it is made from a callback
+    /// itself.
+    pub fn olUnsubscribe(subscriber: ol_subscriber_handle_t) -> ol_result_t;
+    /// [`olUnsubscribe`], with the place in the caller's source.
+    pub fn olUnsubscribeWithCodeLoc(
+        subscriber: ol_subscriber_handle_t,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Delivers the `END` records of all queued work that is done. A failure of that
+    /// work goes into its record.
+    ///
+    /// The call also waits for other threads to deliver the records that they have taken. From a
+    /// callback it does nothing.
+    pub fn olFlushActivities(wait: bool) -> ol_result_t;
+    /// [`olFlushActivities`], with the place in the caller's source.
+    pub fn olFlushActivitiesWithCodeLoc(wait: bool, code_location: *mut ol_code_location_t) -> ol_result_t;
+
+    /// (Extension) Sets the number that marks this thread's activities from now on. A thread starts
+    /// with 0.
+    pub fn olSetCorrelationId(id: u64, previous: *mut u64) -> ol_result_t;
+    /// [`olSetCorrelationId`], with the place in the caller's source.
+    pub fn olSetCorrelationIdWithCodeLoc(
+        id: u64,
+        previous: *mut u64,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Reads the clock that activities are timed by.
+    pub fn olGetTimestamp(nanoseconds: *mut u64) -> ol_result_t;
+    /// [`olGetTimestamp`], with the place in the caller's source.
+    pub fn olGetTimestampWithCodeLoc(
+        nanoseconds: *mut u64,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
 

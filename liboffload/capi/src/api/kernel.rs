@@ -3,6 +3,7 @@ use std::ffi::c_void;
 use offload_hal::{Arguments, Geometry, Launch};
 use offload_sys::{ol_kernel_launch_prop_type_t as Property, *};
 
+use crate::activity::{Activity, Subject};
 use crate::objects::{DEVICES, QUEUES, SYMBOLS, device_of};
 use crate::{Error, Result};
 
@@ -17,9 +18,9 @@ pub unsafe fn launch_kernel(
     pointers: &[*mut c_void],
     sizes: &[usize],
 ) -> Result<()> {
-    let (queue, symbol, mut found) = (QUEUES.get_optional(queue)?, SYMBOLS.get(kernel)?, None);
-    let kernel = symbol.kernel()?;
-    let device = device_of(device, Some((symbol.device, kernel.device())), &mut found)?;
+    let (object, symbol, mut found) = (QUEUES.get_optional(queue)?, SYMBOLS.get(kernel)?, None);
+    let code = symbol.kernel()?;
+    let target = device_of(device, Some((symbol.device, code.device())), &mut found)?;
     if let Some(index) = pointers.iter().position(|pointer| pointer.is_null()) {
         return Err(Error::validation(
             ol_errc_t::INVALID_NULL_POINTER,
@@ -38,9 +39,12 @@ pub unsafe fn launch_kernel(
     };
     // SAFETY: no pointer is null; the caller vouches for their sizes, for the list and for what the kernel expects.
     unsafe {
-        let mut launch = kernel.prepare(geometry, Arguments::new(pointers, sizes));
+        let mut launch = code.prepare(geometry, Arguments::new(pointers, sizes));
         apply(properties, &mut launch)?;
-        Ok(kernel.launch(queue.as_ref().map(|it| &it.queue), device, &launch)?)
+        let activity = Activity::begin(|| Subject::launch(queue, device, kernel, size, (pointers, sizes)));
+        activity.launch(code, object.as_ref().map(|it| &it.queue), |queue| {
+            Ok(code.launch(queue, target, &launch)?)
+        })
     }
 }
 

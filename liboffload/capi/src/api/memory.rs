@@ -4,6 +4,7 @@ use std::ptr::with_exposed_provenance_mut;
 use offload_hal::MemoryKind;
 use offload_sys::{ol_memory_register_flags_t as RegisterFlags, *};
 
+use crate::activity::{Activity, Subject};
 use crate::objects::{CONTEXTS, DEVICES};
 use crate::{Error, Info, Result};
 
@@ -61,11 +62,24 @@ fn allocate(
     alignment: usize,
 ) -> Result<*mut c_void> {
     let object = CONTEXTS.get(context)?;
-    Ok(with_exposed_provenance_mut(object.context.allocate(object.device(device)?, kind, size, alignment)?))
+    let owner = object.device(device)?;
+    let activity = Activity::begin(|| Ok(Subject::allocation(device, type_of(kind), size)));
+    let address = object.context.allocate(owner, kind, size, alignment).map(with_exposed_provenance_mut);
+    activity.end_with(None, address.map_err(Error::from), |record, &address| record.dst = address)
 }
 
 pub fn mem_free(context: ol_context_handle_t, address: *mut c_void) -> Result<()> {
-    Ok(CONTEXTS.get(context)?.context.free(address.addr())?)
+    let object = CONTEXTS.get(context)?;
+    let activity = Activity::begin(|| Subject::free(&object, address));
+    activity.end(None, object.context.free(address.addr()).map_err(Error::from))
+}
+
+pub fn type_of(kind: MemoryKind) -> ol_alloc_type_t {
+    match kind {
+        MemoryKind::Host => ol_alloc_type_t::HOST,
+        MemoryKind::Device => ol_alloc_type_t::DEVICE,
+        MemoryKind::Managed => ol_alloc_type_t::MANAGED,
+    }
 }
 
 pub fn mem_trim(context: ol_context_handle_t) -> Result<()> {
@@ -78,8 +92,7 @@ pub fn mem_info(context: ol_context_handle_t, pointer: *const c_void, name: ol_m
     let allocation = object.context.allocation(pointer.addr())?;
     Ok(match name {
         ol_mem_info_t::DEVICE => {
-            let owners = object.devices.iter().filter(|(_, device)| *device == allocation.device);
-            let info = Info::handles(owners.take(1).map(|&(handle, _)| handle));
+            let info = Info::handles(object.handle_of(&allocation.device));
             if allocation.kind == MemoryKind::Host {
                 info.refused(Error::new(ol_errc_t::INVALID_ARGUMENT, "a host allocation has no device"))
             } else {
@@ -88,11 +101,7 @@ pub fn mem_info(context: ol_context_handle_t, pointer: *const c_void, name: ol_m
         }
         ol_mem_info_t::BASE => Info::word(allocation.base),
         ol_mem_info_t::SIZE => Info::word(allocation.size),
-        ol_mem_info_t::TYPE => Info::u32(match allocation.kind {
-            MemoryKind::Host => ol_alloc_type_t::HOST.0,
-            MemoryKind::Device => ol_alloc_type_t::DEVICE.0,
-            MemoryKind::Managed => ol_alloc_type_t::MANAGED.0,
-        }),
+        ol_mem_info_t::TYPE => Info::u32(type_of(allocation.kind).0),
         unknown => return Err(Error::unknown_enumerator("ol_mem_info_t", unknown.0)),
     })
 }

@@ -11,6 +11,7 @@ mod memory;
 mod platform;
 mod program;
 mod queue;
+mod subscriber;
 mod transfer;
 
 pub use context::*;
@@ -22,6 +23,7 @@ use offload_sys::ol_errc_t;
 pub use platform::*;
 pub use program::*;
 pub use queue::*;
+pub use subscriber::*;
 pub use transfer::*;
 
 use crate::{Error, Result};

@@ -3,7 +3,7 @@ use std::ffi::{c_uint, c_void};
 use offload_sys::*;
 
 use crate::objects::PLATFORMS;
-use crate::{Error, Info, Result, backends, lifecycle};
+use crate::{Error, Info, Result, backends, lifecycle, tools};
 
 pub unsafe fn init(arguments: *const ol_init_args_t) -> Result<()> {
     lifecycle::acquire(|| {
@@ -21,7 +21,9 @@ pub unsafe fn init(arguments: *const ol_init_args_t) -> Result<()> {
             // SAFETY: the caller's array is as long as it says.
             count => Ok(unsafe { std::slice::from_raw_parts(arguments.platforms, count) }.to_vec()),
         }
-    })
+    })?;
+    tools::start();
+    Ok(())
 }
 
 pub fn shut_down() -> Result<()> {

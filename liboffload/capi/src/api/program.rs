@@ -9,6 +9,7 @@ use offload_hal::SymbolKind;
 use offload_process::sync::Mutex;
 use offload_sys::*;
 
+use crate::activity::{Activity, Subject};
 use crate::objects::{CONTEXTS, DEVICES, PROGRAMS, ProgramObject, SYMBOLS, Symbol, SymbolObject, Symbols};
 use crate::{Error, Info, Result};
 
@@ -62,8 +63,13 @@ fn load(
     recipe: &Recipe<'_>,
 ) -> Result<ol_program_handle_t> {
     let owner = CONTEXTS.get(context)?;
-    let program = Arc::new(Program::load(&owner.context, owner.device(device)?, recipe)?);
-    PROGRAMS.insert(ProgramObject { program, context, device, symbols: Mutex::new(Some(Symbols::new())) })
+    let target = owner.device(device)?;
+    let activity = Activity::begin(|| Ok(Subject::load(device, recipe.images)));
+    let handle = Program::load(&owner.context, target, recipe).map_err(Error::from).and_then(|program| {
+        let symbols = Mutex::new(Some(Symbols::new()));
+        PROGRAMS.insert(ProgramObject { program: Arc::new(program), context, device, symbols })
+    });
+    activity.end_with(None, handle, |record, &handle| record.program = handle)
 }
 
 fn each<T, U>(items: &[T], read: impl Fn(usize, &T) -> Result<U>) -> Result<Vec<U>> {
@@ -99,8 +105,8 @@ pub fn run_destructors(program: ol_program_handle_t) -> Result<()> {
 }
 
 pub fn destroy_program(program: ol_program_handle_t) -> Result<()> {
-    PROGRAMS.remove(program)?.withdraw_symbols();
-    Ok(())
+    let activity = Activity::begin(|| Ok(Subject::unload(PROGRAMS.get(program)?.device, program)));
+    activity.end(None, PROGRAMS.remove(program).map(|object| object.withdraw_symbols()))
 }
 
 pub fn is_valid_binary(device: ol_device_handle_t, image: &[u8]) -> Result<bool> {
@@ -172,12 +178,18 @@ fn symbol(object: &ProgramObject, name: &[u8], kind: SymbolKind) -> Result<ol_sy
 }
 
 pub unsafe fn read_global(symbol: ol_symbol_handle_t, size: usize, value: *mut c_void) -> Result<()> {
+    let object = SYMBOLS.get(symbol)?;
+    let (global, activity) =
+        (object.global()?, Activity::begin(|| Subject::global(symbol, value, size, true)));
     // SAFETY: the caller's buffer is as long as it says.
-    Ok(unsafe { SYMBOLS.get(symbol)?.global()?.read(value.cast(), size) }?)
+    activity.end(None, unsafe { global.read(value.cast(), size) }.map_err(Error::from))
 }
 
 pub fn write_global(symbol: ol_symbol_handle_t, value: &[u8]) -> Result<()> {
-    Ok(SYMBOLS.get(symbol)?.global()?.write(value)?)
+    let (object, start) = (SYMBOLS.get(symbol)?, value.as_ptr().cast());
+    let (global, activity) =
+        (object.global()?, Activity::begin(|| Subject::global(symbol, start, value.len(), false)));
+    activity.end(None, global.write(value).map_err(Error::from))
 }
 
 pub fn symbol_info(symbol: ol_symbol_handle_t, name: ol_symbol_info_t) -> Result<Info> {

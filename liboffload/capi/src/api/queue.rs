@@ -7,6 +7,7 @@ use offload_hal::HostCall;
 use offload_sys::*;
 use smallvec::SmallVec;
 
+use crate::activity::{self, Activity, Subject};
 use crate::lifecycle::Mode;
 use crate::objects::{CONTEXTS, EVENTS, EventObject, QUEUES, QueueObject};
 use crate::{Error, Info, Result};
@@ -24,11 +25,29 @@ pub fn destroy_queue(queue: ol_queue_handle_t) -> Result<()> {
 }
 
 pub fn sync_queue(queue: ol_queue_handle_t) -> Result<()> {
-    Ok(QUEUES.get(queue)?.queue.synchronize()?)
+    let object = QUEUES.get(queue)?;
+    wait(object.device, queue, || object.queue.synchronize())
 }
 
 pub fn query_queue(queue: ol_queue_handle_t) -> Result<bool> {
-    Ok(QUEUES.get(queue)?.queue.is_idle()?)
+    pass_on(queue, QUEUES.get(queue)?.queue.is_idle())
+}
+
+#[inline(always)]
+fn wait(
+    device: ol_device_handle_t,
+    queue: ol_queue_handle_t,
+    block: impl FnOnce() -> offload_core::Result<()>,
+) -> Result<()> {
+    let activity = Activity::begin(|| Ok(Subject::wait(device, queue)));
+    pass_on(queue, activity.end(None, block().map_err(Error::from)))
+}
+
+/// Whatever the caller learns about a queue's progress, subscribers learn first.
+#[inline(always)]
+fn pass_on<T>(queue: ol_queue_handle_t, answer: std::result::Result<T, impl Into<Error>>) -> Result<T> {
+    activity::deliver_from(queue);
+    answer.map_err(Into::into)
 }
 
 pub fn wait_events(queue: ol_queue_handle_t, events: &[ol_event_handle_t]) -> Result<()> {
@@ -52,7 +71,7 @@ pub fn queue_info(queue: ol_queue_handle_t, name: ol_queue_info_t) -> Result<Inf
     match name {
         ol_queue_info_t::DEVICE => Ok(Info::handle(object.device)),
         ol_queue_info_t::CONTEXT => Ok(Info::handle(object.context)),
-        ol_queue_info_t::EMPTY => Ok(Info::flag(object.queue.is_idle()?)),
+        ol_queue_info_t::EMPTY => Ok(Info::flag(pass_on(queue, object.queue.is_idle())?)),
         ol_queue_info_t::NATIVE_HANDLE => {
             object.queue.native_handle().map(Info::word).ok_or_else(|| super::no_native_handle("queue"))
         }
@@ -63,7 +82,7 @@ pub fn queue_info(queue: ol_queue_handle_t, name: ol_queue_info_t) -> Result<Inf
 pub fn create_event(queue: ol_queue_handle_t, flags: ol_event_flags_t) -> Result<ol_event_handle_t> {
     let object = QUEUES.get(queue)?;
     let event = object.queue.record(flags == ol_event_flags_t::ENABLE_PROFILING)?;
-    EVENTS.insert(EventObject { event, context: object.context, queue })
+    EVENTS.insert(EventObject { event, context: object.context, device: object.device, queue })
 }
 
 pub fn record_event(event: ol_event_handle_t) -> Result<()> {
@@ -75,7 +94,8 @@ pub fn destroy_event(event: ol_event_handle_t) -> Result<()> {
 }
 
 pub fn sync_event(event: ol_event_handle_t) -> Result<()> {
-    Ok(EVENTS.get(event)?.event.synchronize()?)
+    let object = EVENTS.get(event)?;
+    wait(object.device, object.queue, || object.event.synchronize())
 }
 
 pub fn get_event_elapsed_time(start: ol_event_handle_t, end: ol_event_handle_t) -> Result<f32> {
@@ -86,7 +106,7 @@ pub fn event_info(event: ol_event_handle_t, name: ol_event_info_t) -> Result<Inf
     let object = EVENTS.get(event)?;
     match name {
         ol_event_info_t::QUEUE => Ok(Info::handle(object.queue)),
-        ol_event_info_t::IS_COMPLETE => Ok(Info::flag(object.event.is_complete()?)),
+        ol_event_info_t::IS_COMPLETE => Ok(Info::flag(pass_on(object.queue, object.event.is_complete())?)),
         unknown => Err(Error::unknown_enumerator("ol_event_info_t", unknown.0)),
     }
 }

@@ -6,19 +6,20 @@ use offload_hal::{Pitch, Shape};
 use offload_sys::*;
 
 use crate::Result;
+use crate::activity::{Activity, End, Subject};
 use crate::objects::{QUEUES, device_of};
-
-type End = (*const c_void, Option<ol_device_handle_t>);
 
 #[inline(always)]
 fn between(
     queue: Option<ol_queue_handle_t>,
     to: End,
     from: End,
+    describe: impl FnOnce(Subject) -> Subject,
     copy: impl FnOnce(Option<&Queue>, Place<'_>, Place<'_>) -> offload_core::Result<()>,
 ) -> Result<()> {
-    let queue = QUEUES.get_optional(queue)?;
-    let own = queue.as_ref().map(|it| (it.device, it.queue.device()));
+    let subject = move || Subject::copy(queue, to, from).map(describe);
+    let object = QUEUES.get_optional(queue)?;
+    let own = object.as_ref().map(|it| (it.device, it.queue.device()));
     let (mut to_device, mut from_device) = (None, None);
     let to = Place {
         address: to.0.expose_provenance(),
@@ -28,7 +29,9 @@ fn between(
         address: from.0.expose_provenance(),
         device: from.1.map(|it| device_of(it, own, &mut from_device)).transpose()?,
     };
-    Ok(copy(queue.as_ref().map(|it| &it.queue), to, from)?)
+    let queue = object.as_ref().map(|it| &it.queue);
+    let activity = Activity::begin(subject).on(queue);
+    activity.end(queue, copy(queue, to, from).map_err(Into::into))
 }
 
 pub unsafe fn memcpy(
@@ -39,10 +42,16 @@ pub unsafe fn memcpy(
     from_device: Option<ol_device_handle_t>,
     size: usize,
 ) -> Result<()> {
-    between(queue, (to, to_device), (from, from_device), |queue, to, from| {
-        // SAFETY: the caller vouches for its own memory.
-        unsafe { transfer::copy(queue, to, from, size) }
-    })
+    between(
+        queue,
+        (to, to_device),
+        (from, from_device),
+        |copy| copy.sized(size),
+        |queue, to, from| {
+            // SAFETY: the caller vouches for its own memory.
+            unsafe { transfer::copy(queue, to, from, size) }
+        },
+    )
 }
 
 pub unsafe fn memcpy_strided(
@@ -54,18 +63,24 @@ pub unsafe fn memcpy_strided(
     shape: *const ol_strided_copy_t,
 ) -> Result<()> {
     // SAFETY: the caller's struct is as long as it says.
-    let shape = unsafe { super::sized_struct(shape, "Shape") }?;
+    let given = unsafe { super::sized_struct(shape, "Shape") }?;
     let shape = Shape {
-        width: shape.width,
-        rows: shape.rows,
-        planes: shape.planes,
-        to: Pitch { row: shape.dst_row_pitch, plane: shape.dst_plane_pitch },
-        from: Pitch { row: shape.src_row_pitch, plane: shape.src_plane_pitch },
+        width: given.width,
+        rows: given.rows,
+        planes: given.planes,
+        to: Pitch { row: given.dst_row_pitch, plane: given.dst_plane_pitch },
+        from: Pitch { row: given.src_row_pitch, plane: given.src_plane_pitch },
     };
-    between(queue, (to, to_device), (from, from_device), |queue, to, from| {
-        // SAFETY: the caller vouches for its own memory.
-        unsafe { transfer::copy_strided(queue, to, from, &shape) }
-    })
+    between(
+        queue,
+        (to, to_device),
+        (from, from_device),
+        |copy| copy.shaped(given),
+        |queue, to, from| {
+            // SAFETY: the caller vouches for its own memory.
+            unsafe { transfer::copy_strided(queue, to, from, &shape) }
+        },
+    )
 }
 
 pub unsafe fn mem_fill(
@@ -75,8 +90,10 @@ pub unsafe fn mem_fill(
     size: usize,
 ) -> Result<()> {
     let object = QUEUES.get(queue)?;
+    let activity = Activity::begin(|| Subject::fill(queue, pointer, size)).on(Some(&object.queue));
     // SAFETY: the caller vouches for its own memory.
-    Ok(unsafe { transfer::fill(&object.queue, pointer.expose_provenance(), pattern, size) }?)
+    let outcome = unsafe { transfer::fill(&object.queue, pointer.expose_provenance(), pattern, size) };
+    activity.end(Some(&object.queue), outcome.map_err(Into::into))
 }
 
 pub fn mem_prefetch(

@@ -16,6 +16,7 @@ show_as_debug!(
     ol_event_handle_t,
     ol_program_handle_t,
     ol_symbol_handle_t,
+    ol_subscriber_handle_t,
     ol_errc_t,
     ol_platform_backend_t,
     ol_transport_t,
@@ -30,6 +31,8 @@ show_as_debug!(
     ol_kernel_launch_prop_type_t,
     ol_image_format_t,
     ol_image_storage_t,
+    ol_activity_kind_t,
+    ol_activity_phase_t,
     ol_platform_info_t,
     ol_device_info_t,
     ol_context_info_t,
@@ -171,6 +174,43 @@ impl Show for ol_image_symbol_t {
                 .value("Storage", self.storage)
                 .value("ValueSize", self.value_size)
                 .value("Value", self.value)
+                .braced()
+        }
+    }
+}
+
+impl Show for ol_activity_t {
+    unsafe fn show(self) -> String {
+        // SAFETY: the caller vouches for the pointers in the struct.
+        unsafe {
+            Fields::default()
+                .value("Size", self.size)
+                .value("Kind", self.kind)
+                .value("Phase", self.phase)
+                .value("Id", self.id)
+                .value("CorrelationId", self.correlation_id)
+                .value("ThreadId", self.thread_id)
+                .value("CodeLocation", self.code_location)
+                .value("Device", self.device)
+                .value("Queue", self.queue)
+                .value("Status", self.status)
+                .value("CallTime", self.call_time)
+                .value("StartTime", self.start_time)
+                .value("EndTime", self.end_time)
+                .value("Bytes", self.bytes)
+                .value("Dst", self.dst)
+                .value("DstDevice", self.dst_device)
+                .value("Src", self.src)
+                .value("SrcDevice", self.src_device)
+                .value("Shape", self.shape)
+                .value("AllocType", self.alloc_type)
+                .value("Program", self.program)
+                .value("Symbol", self.symbol)
+                .value("SymbolName", self.symbol_name)
+                .value("LaunchSize", self.launch_size)
+                .value("NumArgs", self.num_args)
+                .array("ArgPtrs", self.arg_ptrs, self.num_args)
+                .array("ArgSizes", self.arg_sizes, self.num_args)
                 .braced()
         }
     }

@@ -2775,3 +2775,132 @@ pub unsafe extern "C" fn olGetImageInfoSizeWithCodeLoc(
         call("olGetImageInfoSize", code_location, true, body, describe)
     }
 }
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olSubscribe(
+    callback: ol_activity_cb_t,
+    user_data: *mut c_void,
+    subscriber: *mut ol_subscriber_handle_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olSubscribeWithCodeLoc(callback, user_data, subscriber, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olSubscribeWithCodeLoc(
+    callback: ol_activity_cb_t,
+    user_data: *mut c_void,
+    subscriber: *mut ol_subscriber_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            let callback = callback.ok_or_else(|| null_pointer("Callback == NULL"))?;
+            reject_null(subscriber.is_null(), "Subscriber == NULL")?;
+            subscriber.write(api::subscribe(callback, user_data)?);
+            Ok(())
+        };
+        let describe = |succeeded: bool| {
+            Fields::default()
+                .value("Callback", callback)
+                .value("UserData", user_data)
+                .output("Subscriber", subscriber, succeeded)
+                .finish()
+        };
+        call("olSubscribe", code_location, false, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olUnsubscribe(subscriber: ol_subscriber_handle_t) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olUnsubscribeWithCodeLoc(subscriber, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olUnsubscribeWithCodeLoc(
+    subscriber: ol_subscriber_handle_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            validate(subscriber.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Subscriber == NULL")?;
+            api::unsubscribe(subscriber)
+        };
+        let describe = |_| Fields::default().value("Subscriber", subscriber).finish();
+        call("olUnsubscribe", code_location, false, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olFlushActivities(wait: bool) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olFlushActivitiesWithCodeLoc(wait, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olFlushActivitiesWithCodeLoc(
+    wait: bool,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || api::flush_activities(wait);
+        let describe = |_| Fields::default().value("Wait", wait).finish();
+        call("olFlushActivities", code_location, false, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olSetCorrelationId(id: u64, previous: *mut u64) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olSetCorrelationIdWithCodeLoc(id, previous, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olSetCorrelationIdWithCodeLoc(
+    id: u64,
+    previous: *mut u64,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            let output = api::set_correlation_id(id)?;
+            if !previous.is_null() {
+                previous.write(output);
+            }
+            Ok(())
+        };
+        let describe = |succeeded: bool| {
+            Fields::default().value("Id", id).output("Previous", previous, succeeded).finish()
+        };
+        call("olSetCorrelationId", code_location, false, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olGetTimestamp(nanoseconds: *mut u64) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olGetTimestampWithCodeLoc(nanoseconds, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olGetTimestampWithCodeLoc(
+    nanoseconds: *mut u64,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            reject_null(nanoseconds.is_null(), "Nanoseconds == NULL")?;
+            nanoseconds.write(api::get_timestamp()?);
+            Ok(())
+        };
+        let describe =
+            |succeeded: bool| Fields::default().output("Nanoseconds", nanoseconds, succeeded).finish();
+        call("olGetTimestamp", code_location, false, body, describe)
+    }
+}

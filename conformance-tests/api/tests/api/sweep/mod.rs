@@ -81,7 +81,9 @@ fn of_kind(handles: &[(Kind, usize)], wanted: Kind) -> Vec<usize> {
 
 #[apply(case)]
 fn the_table_has_every_entry_point_in_the_header() -> Outcome {
-    let apart = ["olInit", "olShutDown", "olServe"];
+    let for_subscribers =
+        ["olSubscribe", "olUnsubscribe", "olFlushActivities", "olSetCorrelationId", "olGetTimestamp"];
+    let apart = ["olInit", "olShutDown", "olServe"].into_iter().chain(for_subscribers);
     let tabled: BTreeSet<_> = CALLS.iter().map(|call| call.name).chain(apart).collect();
     let declared: BTreeSet<_> =
         ENTRY_POINTS.iter().map(|name| name.trim_end_matches("WithCodeLoc")).collect();

@@ -1,4 +1,4 @@
-//! One valid call of every entry point but `olInit` and `olShutDown`, and `olServe`, which would not return.
+//! One valid call of every entry point that needs the library to be running, but `olServe`, which would not return.
 
 use std::ffi::c_void;
 use std::ptr;
