@@ -1,22 +1,14 @@
 //! Where in the program a call came from. GCC passes no place and no names, so they are read from its files.
 
-use std::ffi::{CStr, OsStr, c_int, c_void};
+use std::ffi::{CStr, OsStr};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use object::{Object, ObjectKind, ObjectSymbol};
+use offload_process::stack;
 use offload_support::Section;
 
 use crate::debug_info::DebugInfo;
-
-unsafe extern "C" {
-    fn _Unwind_Backtrace(
-        visit: unsafe extern "C" fn(*mut c_void, *mut c_void) -> c_int,
-        data: *mut c_void,
-    ) -> c_int;
-    fn _Unwind_GetIP(frame: *mut c_void) -> usize;
-    fn _Unwind_GetCFA(frame: *mut c_void) -> usize;
-}
 
 /// A loaded executable or shared library.
 pub struct Module {
@@ -76,24 +68,21 @@ pub struct Caller {
 
 impl Caller {
     pub fn find() -> Option<Self> {
-        /// Each frame's return address and stack pointer.
-        type Frames = Vec<(usize, usize)>;
-        unsafe extern "C" fn note(frame: *mut c_void, frames: *mut c_void) -> c_int {
-            // SAFETY: the unwinder passes a valid frame, and the vector below.
-            unsafe { (*frames.cast::<Frames>()).push((_Unwind_GetIP(frame), _Unwind_GetCFA(frame))) };
-            0
-        }
-        let (mut frames, own) = (Frames::new(), Module::own()?);
-        // SAFETY: the callback gets the data that it expects.
-        unsafe { _Unwind_Backtrace(note, (&raw mut frames).cast()) };
-        frames.array_windows().find_map(|&[(resumes_at, bottom), (_, top)]| {
-            let module = Module::at(resumes_at)?;
-            let is_shim = module.path.file_name()?.as_bytes().starts_with(b"liboffload-acc");
-            (module.base != own.base && !is_shim).then(|| Self {
-                module,
-                address: resumes_at - 1,
-                frame: bottom..top,
-            })
+        let own = Module::own()?;
+        let is_ours = |module: &Module| {
+            let name = module.path.file_name().unwrap_or_default();
+            module.base == own.base || name.as_bytes().starts_with(b"liboffload-acc")
+        };
+        let mut caller = None;
+        stack::search(|frame| {
+            let bottom = frame.stack_pointer();
+            // A frame's end is known only at the next one.
+            if let Some((module, address, start)) = caller.take() {
+                return Some(Self { module, address, frame: start..bottom });
+            }
+            let module = Module::at(frame.resumes_at()).filter(|module| !is_ours(module));
+            caller = module.map(|module| (module, frame.resumes_at() - 1, bottom));
+            None
         })
     }
 

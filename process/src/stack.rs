@@ -1,0 +1,59 @@
+//! Walks this thread's call stack with the system's unwinder. That is slow.
+
+use std::ffi::{c_int, c_void};
+use std::marker::PhantomData;
+
+unsafe extern "C" {
+    fn _Unwind_Backtrace(
+        visit: unsafe extern "C" fn(*mut c_void, *mut c_void) -> c_int,
+        data: *mut c_void,
+    ) -> c_int;
+    fn _Unwind_GetIP(frame: *mut c_void) -> usize;
+    fn _Unwind_GetCFA(frame: *mut c_void) -> usize;
+    fn _Unwind_GetRegionStart(frame: *mut c_void) -> usize;
+}
+
+/// A function that is waiting for a call to return.
+pub struct Frame<'walk>(*mut c_void, PhantomData<&'walk ()>);
+
+impl Frame<'_> {
+    /// Where the function starts.
+    pub fn function(&self) -> usize {
+        // SAFETY: the unwinder is at this frame.
+        unsafe { _Unwind_GetRegionStart(self.0) }
+    }
+
+    /// The call's return address.
+    pub fn resumes_at(&self) -> usize {
+        // SAFETY: the unwinder is at this frame.
+        unsafe { _Unwind_GetIP(self.0) }
+    }
+
+    /// The frame's lowest address. It ends where the next one starts.
+    pub fn stack_pointer(&self) -> usize {
+        // SAFETY: the unwinder is at this frame.
+        unsafe { _Unwind_GetCFA(self.0) }
+    }
+}
+
+/// Goes outwards until `answer` gives one.
+pub fn search<T>(mut answer: impl FnMut(Frame<'_>) -> Option<T>) -> Option<T> {
+    type Visit<'a> = &'a mut dyn FnMut(Frame<'_>) -> bool;
+
+    unsafe extern "C" fn step(frame: *mut c_void, visit: *mut c_void) -> c_int {
+        const GO_ON: c_int = 0;
+        const STOP: c_int = 4;
+        // SAFETY: the data is the closure below.
+        let visit = unsafe { &mut *visit.cast::<Visit<'_>>() };
+        if visit(Frame(frame, PhantomData)) { STOP } else { GO_ON }
+    }
+
+    let mut found = None;
+    let mut visit: Visit<'_> = &mut |frame| {
+        found = answer(frame);
+        found.is_some()
+    };
+    // SAFETY: the callback gets the data that it expects.
+    unsafe { _Unwind_Backtrace(step, (&raw mut visit).cast()) };
+    found
+}
