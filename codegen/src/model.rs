@@ -164,6 +164,8 @@ pub struct Callback {
 pub struct Function {
     pub item: Item,
     pub needs_init: bool,
+    /// It ends the object that its only parameter names.
+    pub destroys: bool,
     /// For either function of a query, the object it asks about.
     pub queries: Option<String>,
     pub params: Vec<Param>,
@@ -186,6 +188,7 @@ impl Function {
             ty: Type::Named(Kind::Struct, "ol_code_location_t".into()).pointer(),
             optional: true,
             role: Role::Struct,
+            extent: None,
         };
         (format!("{}WithCodeLoc", self.item.name), [&self.params[..], &[location]].concat())
     }
@@ -199,6 +202,8 @@ pub struct Param {
     /// May be null; an array only when it is empty.
     pub optional: bool,
     pub role: Role,
+    /// For an address, the parameter that counts the bytes there. An output that has one is a new allocation.
+    pub extent: Option<String>,
 }
 
 impl Param {

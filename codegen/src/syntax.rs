@@ -100,6 +100,7 @@ declarations! {
 
     pub struct Function {
         pub needs_init: Option<bool>,
+        pub destroys: Option<bool>,
         #[serde(default)]
         pub params: Vec<Param>,
         #[serde(default)]
@@ -144,6 +145,7 @@ pub struct Param {
     pub out: bool,
     pub length: Option<Text>,
     pub until: Option<Text>,
+    pub extent: Option<Text>,
 }
 
 #[derive(Deserialize)]

@@ -104,6 +104,12 @@ fn malformed_name() {
 }
 
 #[test]
+fn ownership_that_makes_no_sense() {
+    rejects("olCount", "olDestroyThings", "a function that destroys takes just a handle");
+    rejects("out = true", r#"out = true, extent = "Code""#, "the length `Code` is not an integer");
+}
+
+#[test]
 fn misspelt_key() {
     rejects("out = true", "output = true", "unknown field `output`");
     rejects("sized = true", "sised = true", "unknown field `sised`");

@@ -12,6 +12,10 @@ impl Checker<'_> {
     pub(super) fn function(&mut self, declared: &syntax::Function) -> Checked<Function> {
         let item = self.function_item(declared.heading())?;
         let params = self.params(&declared.params)?;
+        let destroys = declared.destroys.unwrap_or(item.name.starts_with("olDestroy"));
+        if destroys && !matches!(&params[..], [Param { role: Role::Handle, .. }]) {
+            return Err(Mistake::at(&declared.name, "a function that destroys takes just a handle"));
+        }
         let mut checks = Vec::new();
         for check in &declared.checks {
             self.scope.error_code(&check.error)?;
@@ -22,6 +26,7 @@ impl Checker<'_> {
         Ok(Function {
             item,
             needs_init: declared.needs_init.unwrap_or(true),
+            destroys,
             queries: None,
             params,
             checks,
@@ -63,8 +68,10 @@ impl Checker<'_> {
             if param.optional && !ty.is_nullable() {
                 return Err(Mistake::at(&param.name, format!("`{}` cannot be null", param.name)));
             }
+            let siblings = declared.iter().map(|sibling| (&sibling.name, &sibling.r#type));
+            let extent = param.extent.as_ref().map(|extent| self.length(extent, &ty, siblings)).transpose()?;
             let name = param.name.get_ref().clone();
-            params.push(Param { name, doc: doc(&param.doc)?, ty, optional: param.optional, role });
+            params.push(Param { name, doc: doc(&param.doc)?, ty, optional: param.optional, role, extent });
         }
         Ok(params)
     }

@@ -62,12 +62,12 @@ impl Checker<'_> {
         let mut errors = self.failures(&query.errors)?;
         errors.push(failure("INVALID_ENUMERATION", "`PropName` is unknown."));
         let queries = Some(query.object.get_ref().clone());
-        Ok(Function { item, needs_init: true, queries, params, checks, errors })
+        Ok(Function { item, needs_init: true, destroys: false, queries, params, checks, errors })
     }
 }
 
 fn param(name: &str, ty: Type, role: Role, doc: &str) -> Param {
-    Param { name: name.into(), doc: doc.into(), ty, optional: false, role }
+    Param { name: name.into(), doc: doc.into(), ty, optional: false, role, extent: None }
 }
 
 fn failure(error: &str, doc: &str) -> Failure {

@@ -32,11 +32,11 @@ fn structure(out: &mut String, of: &Struct) {
     let field = |field: &Field| {
         let (label, value) = (&field.name, format!("self.{}", variable(&field.name)));
         match of.fields.iter().find(|sibling| Some(&sibling.name) == field.length.as_ref()) {
-            Some(length) => {
+            Some(length) if field.ty.pointee() != Some(&Type::Void) => {
                 let len = rust::count(&format!("self.{}", variable(&length.name)), &length.ty);
                 format!(".array({label:?}, {value}, {len})")
             }
-            None => format!(".value({label:?}, {value})"),
+            _ => format!(".value({label:?}, {value})"),
         }
     };
     put!(out, "\nimpl Show for {} {{ unsafe fn show(self) -> String {{", of.item.name);
