@@ -13,6 +13,7 @@ mod memory;
 mod program;
 mod queue;
 mod result;
+mod subscriber;
 mod unloaded;
 
 use std::ffi::c_void;
@@ -27,6 +28,7 @@ pub use self::launch::Launch;
 pub use self::memory::Memory;
 use self::result::value_output;
 pub use self::result::{Error, Refusal, Result, UNTOUCHED, check, output};
+pub use self::subscriber::{Heard, Log, flush_activities, set_correlation_id, timestamp};
 pub use self::unloaded::{ImageSymbol, Unloaded};
 use crate::ol;
 use crate::sys::*;
@@ -55,6 +57,7 @@ handles! {
     Event: ol_event_handle_t,
     Program: ol_program_handle_t,
     Symbol: ol_symbol_handle_t,
+    Subscriber: ol_subscriber_handle_t,
 }
 
 /// The queue of a copy or launch that is done when the call returns.

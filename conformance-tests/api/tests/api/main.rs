@@ -30,6 +30,7 @@ mod registration;
 mod remote;
 mod serve;
 mod strided_copy;
+mod subscriber;
 mod sweep;
 mod symbol;
 
