@@ -1791,9 +1791,9 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetImageInfoSize(
 
 // == Subscribers ==================================================================================
 //
-// A subscriber hears of every load, allocation, copy, fill, launch and wait, on every device. Each
-// such *activity* gives it a `BEGIN` record and then an `END` record. There may be any number of
-// subscribers, even before `olInit`.
+// A subscriber hears of every load, allocation, copy, fill, launch, host function and wait, on
+// every device. Each such *activity* gives it a `BEGIN` record and then an `END` record. There may
+// be any number of subscribers, even before `olInit`.
 // - `BEGIN` comes on the caller's thread, before the work is handed over. A call that fails its
 // first checks is no activity. - `END` comes once the work is known to be done or to have failed.
 // For a call that does not use a queue, that is before it returns. For queued work it is during a
@@ -1826,7 +1826,9 @@ typedef enum ol_activity_kind_t {
   OL_ACTIVITY_KIND_LAUNCH = 6,
   /// Holds up the caller until `Queue`, or one of its events, is done.
   OL_ACTIVITY_KIND_WAIT = 7,
-  OL_ACTIVITY_KIND_LAST = 8,
+  /// Runs a host function in its turn on `Queue`.
+  OL_ACTIVITY_KIND_HOST_FUNCTION = 8,
+  OL_ACTIVITY_KIND_LAST = 9,
   OL_ACTIVITY_KIND_FORCE_UINT32 = 0x7fffffff
 } ol_activity_kind_t;
 

@@ -69,7 +69,8 @@ impl Checker<'_> {
                 return Err(Mistake::at(&param.name, format!("`{}` cannot be null", param.name)));
             }
             let siblings = declared.iter().map(|sibling| (&sibling.name, &sibling.r#type));
-            let extent = param.extent.as_ref().map(|extent| self.length(extent, &ty, siblings)).transpose()?;
+            let extent =
+                param.extent.as_ref().map(|extent| self.length(extent, &ty, siblings)).transpose()?;
             let name = param.name.get_ref().clone();
             params.push(Param { name, doc: doc(&param.doc)?, ty, optional: param.optional, role, extent });
         }

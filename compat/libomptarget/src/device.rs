@@ -148,6 +148,10 @@ impl Started {
 
     pub fn hold_across_fork(&'static self) -> Release {
         let locks = (self.programs.lock(), self.heap.lock());
-        Box::new(|_| drop(locks))
+        let trace = self.announced.trace.hold_across_fork();
+        Box::new(|side| {
+            trace(side);
+            drop(locks);
+        })
     }
 }

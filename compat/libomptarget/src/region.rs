@@ -95,7 +95,7 @@ impl Region {
         let lane = &self.lane;
         self.witness
             .submit(teams, || if must_not_wait || lane.is_in_use() { lane.submit(run) } else { run(None) })?;
-        Ok(lane.fetch_results()?)
+        if self.witness.is_tracing() { Ok(()) } else { Ok(lane.fetch_results()?) }
     }
 
     /// Waits for the lane, and unmaps the data.

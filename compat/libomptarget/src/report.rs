@@ -55,6 +55,7 @@ pub fn fatal(message: impl Display) -> ! {
         if libc::gettid() == libc::getpid() && !EXITING.swap(true, Ordering::Relaxed) {
             libc::exit(1);
         }
+        crate::devices::started().for_each(crate::ompt::flush_trace);
         fcloseall();
         libc::_exit(1)
     }

@@ -12,6 +12,7 @@ use crate::stack;
 /// For a wait that the stack cannot explain, such as on a thread that a `fork` left behind.
 const PATIENCE: Duration = Duration::from_secs(5);
 
+#[derive(Default)]
 pub struct Turnstile {
     inside: Mutex<Vec<libc::pthread_t>>,
     emptied: Condvar,

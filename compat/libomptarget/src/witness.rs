@@ -22,6 +22,12 @@ impl Witness {
         Watch((self.log.is_some() || self.tool.is_some()).then_some(self))
     }
 
+    /// A trace times each copy where it is reported, so none may be made ahead of that.
+    #[inline]
+    pub fn is_tracing(&self) -> bool {
+        self.tool.as_ref().is_some_and(|tool| tool.is_traced())
+    }
+
     #[inline]
     pub fn mapped(&self, items: &[Item], entering: bool) {
         if let Some(tool) = &self.tool {

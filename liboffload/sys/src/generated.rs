@@ -715,6 +715,8 @@ enumeration! {
         LAUNCH = 6,
         /// Holds up the caller until `Queue`, or one of its events, is done.
         WAIT = 7,
+        /// Runs a host function in its turn on `Queue`.
+        HOST_FUNCTION = 8,
     }
 }
 

@@ -41,6 +41,7 @@ macro_rules! functions {
 functions! {
     Libomp:
     default_device = c"omp_get_default_device" fn() -> c_int;
+    wall_time = c"omp_get_wtime" fn() -> f64;
     team_size = c"omp_get_num_threads" fn() -> c_int;
     active_level = c"omp_get_active_level" fn() -> c_int;
     set_max_active_levels = c"omp_set_max_active_levels" fn(c_int);

@@ -3,20 +3,25 @@
 //! A device is announced just before its first event, and retracted when the last library unregisters, which is
 //! the last moment at which the tool is sure to be there. Any use after that announces it anew.
 
-use std::ffi::{c_char, c_int, c_void};
+use std::ffi::c_int;
 use std::ptr::null;
 
 use offload_process::sync::Mutex;
 
 use super::Tool;
 use super::callbacks::{DeviceFinalize, DeviceInitialize, DeviceLoad, DeviceUnload};
+use super::tracing::{self, Trace};
 use crate::device::Started;
 use crate::registry;
 use crate::turnstile::Turnstile;
 
 /// What the tool has been told about one device.
 #[derive(Default)]
-pub struct Announced(Mutex<Told>);
+pub struct Announced {
+    told: Mutex<Told>,
+    /// It runs on through a finalize, in case the tool does not start it again.
+    pub trace: Trace,
+}
 
 #[derive(Default)]
 struct Told {
@@ -36,7 +41,7 @@ static ANNOUNCING: Turnstile = Turnstile::new();
 /// Brings the tool up to date, and keeps the device announced until [`leave`].
 pub(super) fn enter(tool: &Tool, device: &Started) {
     let loads = device.programs.loads();
-    let mut told = device.announced.0.lock();
+    let mut told = device.announced.told.lock();
     told.users += 1;
     if told.loads == Some(loads) {
         return;
@@ -45,16 +50,16 @@ pub(super) fn enter(tool: &Tool, device: &Started) {
 
     let _turn = ANNOUNCING.enter();
     let number = device.number as c_int;
-    let is_first = !std::mem::replace(&mut device.announced.0.lock().initialized, true);
+    let is_first = !std::mem::replace(&mut device.announced.told.lock().initialized, true);
     if is_first && let Some(DeviceInitialize(initialize)) = tool.callback() {
         let kind = crate::exports::lasting(&device.handle.architecture().unwrap_or_default());
         // SAFETY: the tool's callback, with what OMPT says it takes.
         unsafe {
-            initialize(number, kind.as_ptr(), std::ptr::from_ref(device).cast(), no_entry_points, null())
+            initialize(number, kind.as_ptr(), std::ptr::from_ref(device).cast(), tracing::lookup, null())
         };
     }
     for (module, library, index) in device.programs.modules() {
-        let mut told = device.announced.0.lock();
+        let mut told = device.announced.told.lock();
         let is_new = !told.modules.contains(&module);
         told.modules.extend(is_new.then_some(module));
         drop(told);
@@ -77,11 +82,11 @@ pub(super) fn enter(tool: &Tool, device: &Started) {
             };
         }
     }
-    device.announced.0.lock().loads = Some(loads);
+    device.announced.told.lock().loads = Some(loads);
 }
 
 pub(super) fn leave(device: &Started) {
-    let mut told = device.announced.0.lock();
+    let mut told = device.announced.told.lock();
     told.users -= 1;
     // With no library left to unregister, nobody else would.
     if told.users == 0 && (told.doomed || registry::is_empty()) {
@@ -90,10 +95,18 @@ pub(super) fn leave(device: &Started) {
     }
 }
 
+pub fn flush_trace(device: &Started) {
+    if Tool::listening().is_some() {
+        device.announced.trace.flush(device.number);
+    }
+}
+
 pub fn retract(device: &Started) {
     let Some(tool) = Tool::listening() else { return };
+    // Even if constructs are under way: the process may end before they do.
+    flush_trace(device);
     let _turn = ANNOUNCING.enter();
-    let mut told = device.announced.0.lock();
+    let mut told = device.announced.told.lock();
     if told.users > 0 {
         told.doomed = true;
         return;
@@ -110,7 +123,7 @@ pub fn retract(device: &Started) {
 pub fn retract_module(device: &Started, module: u64) {
     let Some(tool) = Tool::listening() else { return };
     let _turn = ANNOUNCING.enter();
-    let was_told = device.announced.0.lock().modules.extract_if(.., |known| *known == module).count() > 0;
+    let was_told = device.announced.told.lock().modules.extract_if(.., |known| *known == module).count() > 0;
     if was_told {
         unload(tool, device, module);
     }
@@ -121,9 +134,4 @@ fn unload(tool: &Tool, device: &Started, module: u64) {
         // SAFETY: the tool's callback, with what OMPT says it takes.
         unsafe { unload(device.number as c_int, module) };
     }
-}
-
-/// Devices have no tracing interface. Tools often call `lookup` unchecked, so it is not null.
-extern "C" fn no_entry_points(_name: *const c_char) -> *mut c_void {
-    std::ptr::null_mut()
 }

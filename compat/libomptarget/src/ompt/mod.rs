@@ -6,13 +6,14 @@
 mod callbacks;
 mod lifetime;
 mod session;
+mod tracing;
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use callbacks::{Callback, Data};
-pub use lifetime::{Announced, retract, retract_module};
+pub use lifetime::{Announced, flush_trace, retract, retract_module};
 pub use session::{DataOperation, Endpoint, Session};
 
 use crate::libomp;

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use offload_support::{Action, Flags, Item, Observer, Operation};
 
 use super::callbacks::{self as ompt, BEGIN, Data, END, Id};
+use super::tracing::{Body, DataOp, Journal, Kernel, Target};
 use super::{Tool, lifetime};
 use crate::construct::{Construct, Kind};
 use crate::device::Started;
@@ -52,6 +53,7 @@ pub struct Session {
     target_task: *mut Data,
     target: Cell<Data>,
     operation: Cell<Id>,
+    journal: Journal,
 }
 
 fn new_id() -> Id {
@@ -111,9 +113,28 @@ impl Session {
             target_task,
             target: 0.into(),
             operation: 0.into(),
+            journal: Journal::new(device),
         });
         session.target(BEGIN);
+        session.note_target(BEGIN);
         session
+    }
+
+    pub fn is_traced(&self) -> bool {
+        self.device.announced.trace.is_recording()
+    }
+
+    /// What the tool knows the construct by: the value that its EMI callback has set, or else the plain callback's id.
+    fn target_id(&self) -> Id {
+        Some(self.target.get()).filter(|&value| value != 0).unwrap_or(self.id)
+    }
+
+    fn note_target(&self, endpoint: c_int) {
+        let Some(kind) = self.kind else { return };
+        // SAFETY: libomp keeps a task's data while the task runs.
+        let task = unsafe { self.task.as_ref() }.map_or(0, |&value| value);
+        let (device, target, code) = (self.device.number as c_int, self.target_id(), self.code);
+        self.journal.note(target, Body::Target(Target { kind, endpoint, device, task, target, code }));
     }
 
     fn target(&self, endpoint: c_int) {
@@ -131,9 +152,22 @@ impl Session {
     pub fn begin_data(&self, kind: DataOperation, from: Endpoint, to: Endpoint, bytes: usize) {
         self.operation.set(new_id());
         self.data(BEGIN, kind, from, to, bytes);
+        self.journal.begin_operation();
     }
 
     pub fn end_data(&self, kind: DataOperation, from: Endpoint, to: Endpoint, bytes: usize) {
+        let operation = DataOp {
+            operation: self.operation.get(),
+            kind: kind as c_int,
+            from: from.address,
+            from_device: from.device,
+            to: to.address,
+            to_device: to.device,
+            bytes,
+            end_time: 0,
+            code: self.code,
+        };
+        self.journal.note(self.target_id(), Body::Data(operation));
         self.data(END, kind, from, to, bytes);
     }
 
@@ -188,7 +222,15 @@ impl Session {
             // SAFETY: as above.
             unsafe { plain(self.id, self.operation.get(), teams) };
         }
+        self.journal.begin_operation();
         let outcome = work();
+        let kernel = Kernel {
+            operation: self.operation.get(),
+            requested_teams: teams,
+            granted_teams: teams,
+            end_time: 0,
+        };
+        self.journal.note(self.target_id(), Body::Kernel(kernel));
         tell(END);
         outcome
     }
@@ -244,6 +286,8 @@ impl Observer for Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        self.note_target(END);
+        self.journal.close();
         self.target(END);
         lifetime::leave(self.device);
     }

@@ -106,11 +106,16 @@ fn queued_work_has_the_devices_times_and_keeps_its_order(on: &Fixture) -> Outcom
     on.queue.sync()?;
 
     let ends: Vec<_> = log.activities().into_iter().map(|(_, end)| end).collect();
-    let kinds =
-        [OL_ACTIVITY_KIND_FILL, OL_ACTIVITY_KIND_LAUNCH, OL_ACTIVITY_KIND_COPY, OL_ACTIVITY_KIND_WAIT];
+    let kinds = [
+        OL_ACTIVITY_KIND_HOST_FUNCTION,
+        OL_ACTIVITY_KIND_FILL,
+        OL_ACTIVITY_KIND_LAUNCH,
+        OL_ACTIVITY_KIND_COPY,
+        OL_ACTIVITY_KIND_WAIT,
+    ];
     assert_eq!(ends.iter().map(|end| end.Kind).collect::<Vec<_>>(), kinds);
     assert!(ends.iter().all(|end| end.Queue == on.queue.raw() && end.Device == on.device.raw()));
-    let times = [submitted, ends[0].StartTime, ends[1].StartTime, ends[2].StartTime];
+    let times = [submitted, ends[0].EndTime, ends[1].StartTime, ends[2].StartTime, ends[3].StartTime];
     assert!(times.is_sorted(), "{times:?}");
     Ok(())
 }
@@ -181,7 +186,7 @@ fn each_thread_marks_its_own_activities(on: &Fixture) -> Outcome {
 #[apply(case)]
 fn a_subscriber_hears_only_what_begins_while_it_is_there(on: &Fixture) -> Outcome {
     let memory = on.alloc(4)?;
-    let (leaving, staying, gate) = (Log::start()?, Log::start()?, on.queue.gate()?);
+    let (gate, leaving, staying) = (on.queue.gate()?, Log::start()?, Log::start()?);
     on.queue.fill(memory, &[1])?;
     let late = Log::start()?;
     leaving.subscriber.leave()?;

@@ -117,6 +117,10 @@ impl Subject {
         launch.on(queue)?.of(kernel)
     }
 
+    pub fn host_function(queue: ol_queue_handle_t) -> Result<Self> {
+        Self::new(Kind::HOST_FUNCTION, ol_device_handle_t::NULL, |_| ()).on(Some(queue))
+    }
+
     /// An event's queue may be gone.
     pub fn wait(device: ol_device_handle_t, queue: ol_queue_handle_t) -> Self {
         Self::new(Kind::WAIT, device, |it| it.queue = queue)

@@ -62,8 +62,10 @@ pub unsafe fn launch_host_function(
     data: *mut c_void,
 ) -> Result<()> {
     let object = QUEUES.get(queue)?;
+    let activity = Activity::begin(|| Subject::host_function(queue)).on(Some(&object.queue));
     // SAFETY: the function is the caller's, and gets the caller's data.
-    Ok(unsafe { object.queue.call_host(HostCall { function, data: data.expose_provenance() }) }?)
+    let outcome = unsafe { object.queue.call_host(HostCall { function, data: data.expose_provenance() }) };
+    activity.end(Some(&object.queue), outcome.map_err(Error::from))
 }
 
 pub fn queue_info(queue: ol_queue_handle_t, name: ol_queue_info_t) -> Result<Info> {
