@@ -1789,6 +1789,80 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetImageInfoSize(
     ol_image_info_t PropName,
     size_t *PropSizeRet);
 
+// == Guarded memory and faults ====================================================================
+//
+// For tools that look for bugs in kernels. A CPU device of a remote peer has these, and no other
+// device.
+
+/// (Extension) What a kernel was doing with the address at which it faulted.
+typedef enum ol_fault_access_t {
+  /// The fault has no address, or the device cannot tell it.
+  OL_FAULT_ACCESS_UNKNOWN = 0,
+  /// Reading it.
+  OL_FAULT_ACCESS_READ = 1,
+  /// Writing it.
+  OL_FAULT_ACCESS_WRITE = 2,
+  /// Running code there.
+  OL_FAULT_ACCESS_EXECUTE = 3,
+  OL_FAULT_ACCESS_LAST = 4,
+  OL_FAULT_ACCESS_FORCE_UINT32 = 0x7fffffff
+} ol_fault_access_t;
+
+/// (Extension) The properties of the fault that has stopped a device.
+typedef enum ol_fault_info_t {
+  /// `char[]`: A few words, such as a signal's name. Empty until a call has failed because of a
+  /// fault, and on a device that keeps no record.
+  OL_FAULT_INFO_CAUSE = 0,
+  /// `ol_fault_access_t`: What the kernel was doing with `ADDRESS`.
+  OL_FAULT_INFO_ACCESS = 1,
+  /// `void *`: The address, unless `ACCESS` is `UNKNOWN`.
+  OL_FAULT_INFO_ADDRESS = 2,
+  /// `size_t[]`: A device address in the faulting instruction, then one in each call that led
+  /// there. Empty if the fault was noticed only later.
+  OL_FAULT_INFO_CALL_STACK = 3,
+  OL_FAULT_INFO_LAST = 4,
+  OL_FAULT_INFO_FORCE_UINT32 = 0x7fffffff
+} ol_fault_info_t;
+
+/// (Extension) Guards the `DEVICE` memory that the context allocates from now on.
+///
+/// A kernel that runs off either end of such an allocation, or uses it once it is freed, stops the
+/// device as a crash does. docs/check.md says exactly which accesses are caught. The memory is
+/// neither cached nor aligned more strictly than was asked, and is gone when `olMemFree` returns,
+/// even if queued work names it. A copy beyond its ends fails in its turn.
+///
+/// @param Context The context.
+/// @param Poison What new memory holds at every address that is a multiple of four.
+/// @retval OL_ERRC_INVALID_VALUE Another context has given the device another poison.
+/// @retval OL_ERRC_UNSUPPORTED One of the context's devices cannot guard memory.
+OL_APIEXPORT ol_result_t OL_APICALL olGuardMemory(ol_context_handle_t Context, uint32_t Poison);
+
+/// (Extension) Reads a property of the fault that has stopped a device.
+///
+/// @param Device The device.
+/// @param PropName Which property.
+/// @param PropSize The bytes of room at `PropValue`.
+/// @param[out] PropValue The value of the property.
+/// @retval OL_ERRC_INVALID_SIZE `PropSize == 0`
+/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
+/// @retval OL_ERRC_INVALID_SIZE The value does not fit in `PropSize` bytes.
+OL_APIEXPORT ol_result_t OL_APICALL olGetFaultInfo(
+    ol_device_handle_t Device,
+    ol_fault_info_t PropName,
+    size_t PropSize,
+    void *PropValue);
+
+/// (Extension) Gives the size of a property of the fault that has stopped a device.
+///
+/// @param Device The device.
+/// @param PropName Which property.
+/// @param[out] PropSizeRet The size in bytes.
+/// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
+OL_APIEXPORT ol_result_t OL_APICALL olGetFaultInfoSize(
+    ol_device_handle_t Device,
+    ol_fault_info_t PropName,
+    size_t *PropSizeRet);
+
 // == Subscribers ==================================================================================
 //
 // A subscriber hears of every load, allocation, copy, fill, launch, host function and wait, on
@@ -2407,6 +2481,24 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetImageInfoSizeWithCodeLoc(
     size_t *PropSizeRet,
     ol_code_location_t *CodeLocation);
 
+OL_APIEXPORT ol_result_t OL_APICALL olGuardMemoryWithCodeLoc(
+    ol_context_handle_t Context,
+    uint32_t Poison,
+    ol_code_location_t *CodeLocation);
+
+OL_APIEXPORT ol_result_t OL_APICALL olGetFaultInfoWithCodeLoc(
+    ol_device_handle_t Device,
+    ol_fault_info_t PropName,
+    size_t PropSize,
+    void *PropValue,
+    ol_code_location_t *CodeLocation);
+
+OL_APIEXPORT ol_result_t OL_APICALL olGetFaultInfoSizeWithCodeLoc(
+    ol_device_handle_t Device,
+    ol_fault_info_t PropName,
+    size_t *PropSizeRet,
+    ol_code_location_t *CodeLocation);
+
 OL_APIEXPORT ol_result_t OL_APICALL olSubscribeWithCodeLoc(
     ol_activity_cb_t Callback,
     void *UserData,
@@ -2888,6 +2980,24 @@ typedef struct ol_get_image_info_size_params_t {
   ol_image_info_t *pPropName;
   size_t **pPropSizeRet;
 } ol_get_image_info_size_params_t;
+
+typedef struct ol_guard_memory_params_t {
+  ol_context_handle_t *pContext;
+  uint32_t *pPoison;
+} ol_guard_memory_params_t;
+
+typedef struct ol_get_fault_info_params_t {
+  ol_device_handle_t *pDevice;
+  ol_fault_info_t *pPropName;
+  size_t *pPropSize;
+  void **pPropValue;
+} ol_get_fault_info_params_t;
+
+typedef struct ol_get_fault_info_size_params_t {
+  ol_device_handle_t *pDevice;
+  ol_fault_info_t *pPropName;
+  size_t **pPropSizeRet;
+} ol_get_fault_info_size_params_t;
 
 typedef struct ol_subscribe_params_t {
   ol_activity_cb_t *pCallback;

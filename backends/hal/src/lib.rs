@@ -7,6 +7,7 @@
 mod arguments;
 mod command;
 mod error;
+mod guards;
 mod limits;
 
 use std::alloc::Layout;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 pub use arguments::OwnedArguments;
 pub use command::{Arguments, Command, Geometry, HostCall, Launch, Location, Pitch, Shape};
 pub use error::{Error, Result};
+pub use guards::{Access, Fault, Guards};
 pub use limits::{KernelLimits, check_cooperative_grid, check_cpu_launch};
 use offload_sys::{ol_device_info_t, ol_dimensions_t, ol_kernel_parameter_t, ol_platform_backend_t};
 use serde::{Deserialize, Serialize};
@@ -135,6 +137,15 @@ pub trait Device: Any + Send + Sync {
     /// # Safety
     /// As for [`release`](Self::release), except that the memory may be written again.
     unsafe fn forget_contents(&self, _address: Address, _layout: Layout) {}
+
+    fn guards(&self) -> Option<&dyn Guards> {
+        None
+    }
+
+    /// What stopped the device, once a call has failed because of it.
+    fn fault(&self) -> Option<Fault> {
+        None
+    }
 
     /// Gives the address by which the device reaches host memory. If nobody has locked it yet, that takes `lock`.
     fn pin(&self, address: usize, size: usize, lock: bool) -> Result<Option<Address>>;

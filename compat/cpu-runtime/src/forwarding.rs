@@ -61,15 +61,21 @@ unsafe fn place(code: &[u8], address: usize) -> bool {
 /// # Safety
 /// As for [`forward`].
 unsafe fn catch_faults() {
-    unsafe extern "C" fn redirect(signal: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
+    type Handler = unsafe extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
+
+    unsafe extern "C" fn redirect(signal: c_int, facts: *mut libc::siginfo_t, context: *mut c_void) {
         // SAFETY: the system passes the thread's context, and the former action was stored first.
         unsafe {
             let place = arch::instruction_pointer(&mut *context.cast());
             match indirect::translate(indirect_targets(), *place as usize) {
-                // A real fault comes again, to whoever had it before.
-                same if same == *place as usize => {
-                    libc::sigaction(signal, FORMER_ACTION.load(Ordering::Acquire), null_mut());
-                }
+                same if same == *place as usize => match &*FORMER_ACTION.load(Ordering::Acquire) {
+                    // The server's handler may put it right, and then this one is still needed.
+                    former if former.sa_flags & libc::SA_SIGINFO != 0 => {
+                        core::mem::transmute::<usize, Handler>(former.sa_sigaction)(signal, facts, context);
+                    }
+                    // The fault comes again.
+                    former => _ = libc::sigaction(signal, former, null_mut()),
+                },
                 device => *place = device as _,
             }
         }
@@ -82,7 +88,7 @@ unsafe fn catch_faults() {
         let former = libc::malloc(size_of::<libc::sigaction>()).cast();
         let mut action: libc::sigaction = core::mem::zeroed();
         (action.sa_sigaction, action.sa_flags) =
-            (redirect as *const () as usize, libc::SA_SIGINFO | libc::SA_ONSTACK);
+            (redirect as *const () as usize, libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_NODEFER);
         libc::sigaction(libc::SIGSEGV, core::ptr::null(), former);
         FORMER_ACTION.store(former, Ordering::Release);
         if !former.is_null() {

@@ -1,12 +1,12 @@
 //! A context: some devices of one driver, and the memory allocated through them.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use offload_hal::{Address, MemoryKind};
 use offload_process::sync::Mutex;
 
-use crate::memory::{Allocation, Block, Directory, Owner, Pool, Space, Use};
+use crate::memory::{Allocation, Block, Directory, Guarded, Owner, Pool, Space, Use};
 use crate::work::Work;
 use crate::{Device, Error, Result};
 
@@ -17,6 +17,8 @@ pub struct Context {
     pub(crate) id: u64,
     space: Space,
     members: Vec<Member>,
+    /// Takes the place of the pools of device memory.
+    guarded: OnceLock<Guarded>,
     /// Queues that were dropped with work left, which may still use this context's memory.
     retired: Mutex<Vec<Arc<Work>>>,
 }
@@ -46,6 +48,7 @@ impl Context {
             id,
             space: first.space,
             members: devices.iter().map(member).collect(),
+            guarded: OnceLock::new(),
             retired: Mutex::default(),
         })
     }
@@ -78,12 +81,19 @@ impl Context {
         if alignment > STRICTEST_ALIGNMENT {
             return Err(Error::HugeAlignment { alignment, strictest: STRICTEST_ALIGNMENT }.into());
         }
-        let pool = &self.member(device)?.pools[kind as usize];
-        pool.allocate(size, alignment).map_err(device.cannot(format_args!("allocate {size} bytes")))
+        let member = self.member(device)?;
+        let address = match self.guarded.get() {
+            Some(guarded) if kind == MemoryKind::Device => guarded.allocate(&member.device, size, alignment),
+            _ => member.pools[kind as usize].allocate(size, alignment),
+        };
+        address.map_err(device.cannot(format_args!("allocate {size} bytes")))
     }
 
     #[inline]
     pub fn free(&self, address: Address) -> Result<()> {
+        if let Some(outcome) = self.guarded.get().and_then(|guarded| guarded.free(address)) {
+            return outcome;
+        }
         let directory = Directory::now();
         let (block, size) = self.block(&directory, address)?;
         if block.base != address {
@@ -94,12 +104,31 @@ impl Context {
         if freed { Ok(()) } else { Err(Error::AlreadyFreed(address).into()) }
     }
 
+    /// Guards the device memory that is allocated from now on.
+    pub fn guard(&self, poison: u32) -> Result<()> {
+        for Member { device, .. } in &self.members {
+            device
+                .guards()
+                .and_then(|guards| guards.start(poison))
+                .map_err(device.cannot("guard its memory"))?;
+        }
+        self.guarded.get_or_init(Guarded::default);
+        Ok(())
+    }
+
+    fn guarded_at(&self, address: Address) -> Option<Allocation> {
+        self.guarded.get()?.find(address)
+    }
+
     pub fn trim(&self) {
         self.members.iter().flat_map(|member| &member.pools).for_each(|pool| pool.trim(0));
     }
 
     /// The allocation of this context that holds `address`.
     pub fn allocation(&self, address: Address) -> Result<Allocation> {
+        if let Some(allocation) = self.guarded_at(address) {
+            return Ok(allocation);
+        }
         let directory = Directory::now();
         let (block, size) = self.block(&directory, address)?;
         let Owner { device, kind, .. } = block.owner();
@@ -125,7 +154,9 @@ impl Context {
     /// Whether `device` can use the whole range. Of memory that no context has, the back end is the judge.
     pub fn is_accessible(&self, device: &Device, address: Address, size: usize) -> Result<bool> {
         self.member(device)?;
-        if Directory::now().block_seen_from(self.space, address).is_none() {
+        if Directory::now().block_seen_from(self.space, address).is_none()
+            && self.guarded_at(address).is_none()
+        {
             return device.can_access(address, size);
         }
         Ok(self.allocation(address).is_ok_and(|allocation| {

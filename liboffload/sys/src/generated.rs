@@ -697,6 +697,36 @@ pub type ol_image_symbol_iterate_cb_t =
     Option<unsafe extern "C" fn(symbol: *const ol_image_symbol_t, user_data: *mut c_void) -> bool>;
 
 enumeration! {
+    /// (Extension) What a kernel was doing with the address at which it faulted.
+    ol_fault_access_t, "OL_FAULT_ACCESS_" {
+        /// The fault has no address, or the device cannot tell it.
+        UNKNOWN = 0,
+        /// Reading it.
+        READ = 1,
+        /// Writing it.
+        WRITE = 2,
+        /// Running code there.
+        EXECUTE = 3,
+    }
+}
+
+enumeration! {
+    /// (Extension) The properties of the fault that has stopped a device.
+    ol_fault_info_t, "OL_FAULT_INFO_" {
+        /// `char[]`: A few words, such as a signal's name. Empty until a call has failed because of
+        /// a fault, and on a device that keeps no record.
+        CAUSE = 0,
+        /// `ol_fault_access_t`: What the kernel was doing with `ADDRESS`.
+        ACCESS = 1,
+        /// `void *`: The address, unless `ACCESS` is `UNKNOWN`.
+        ADDRESS = 2,
+        /// `size_t[]`: A device address in the faulting instruction, then one in each call that led
+        /// there. Empty if the fault was noticed only later.
+        CALL_STACK = 3,
+    }
+}
+
+enumeration! {
     /// (Extension) What an activity does. Ignore kinds that you do not know.
     ol_activity_kind_t, "OL_ACTIVITY_KIND_" {
         /// Creates `Program` from `Bytes` bytes of images.
@@ -1893,6 +1923,50 @@ unsafe extern "C" {
         image: *const c_void,
         image_size: usize,
         prop_name: ol_image_info_t,
+        prop_size_ret: *mut usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Guards the `DEVICE` memory that the context allocates from now on.
+    ///
+    /// A kernel that runs off either end of such an allocation, or uses it once it is freed, stops
+    /// the device as a crash does. docs/check.md says exactly which accesses are caught. The memory
+    /// is neither cached nor aligned more strictly than was asked, and is gone when `olMemFree`
+    /// returns, even if queued work names it. A copy beyond its ends fails in its turn.
+    pub fn olGuardMemory(context: ol_context_handle_t, poison: u32) -> ol_result_t;
+    /// [`olGuardMemory`], with the place in the caller's source.
+    pub fn olGuardMemoryWithCodeLoc(
+        context: ol_context_handle_t,
+        poison: u32,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Reads a property of the fault that has stopped a device.
+    pub fn olGetFaultInfo(
+        device: ol_device_handle_t,
+        prop_name: ol_fault_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+    ) -> ol_result_t;
+    /// [`olGetFaultInfo`], with the place in the caller's source.
+    pub fn olGetFaultInfoWithCodeLoc(
+        device: ol_device_handle_t,
+        prop_name: ol_fault_info_t,
+        prop_size: usize,
+        prop_value: *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Gives the size of a property of the fault that has stopped a device.
+    pub fn olGetFaultInfoSize(
+        device: ol_device_handle_t,
+        prop_name: ol_fault_info_t,
+        prop_size_ret: *mut usize,
+    ) -> ol_result_t;
+    /// [`olGetFaultInfoSize`], with the place in the caller's source.
+    pub fn olGetFaultInfoSizeWithCodeLoc(
+        device: ol_device_handle_t,
+        prop_name: ol_fault_info_t,
         prop_size_ret: *mut usize,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;

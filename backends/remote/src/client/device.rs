@@ -53,6 +53,20 @@ impl Target {
     }
 }
 
+impl hal::Guards for Target {
+    fn start(&self, poison: u32) -> Result<()> {
+        self.call(Call::Guard { arena: self.peer.number, poison })
+    }
+
+    fn allocate(&self, layout: Layout) -> Result<Address> {
+        self.call(Call::AllocateGuarded { size: layout.size(), alignment: layout.align() })
+    }
+
+    fn free(&self, address: Address) -> Result<()> {
+        self.call(Call::FreeGuarded(address))
+    }
+}
+
 pub struct RemoteDevice {
     pub target: Target,
     description: Description,
@@ -140,6 +154,14 @@ impl hal::Device for RemoteDevice {
         if self.target.peer.wire.check_process().is_ok() {
             self.target.peer.memory.release(&self.target, kind, address);
         }
+    }
+
+    fn guards(&self) -> Option<&dyn hal::Guards> {
+        self.target.is_cpu().then_some(&self.target)
+    }
+
+    fn fault(&self) -> Option<hal::Fault> {
+        self.target.peer.wire.fault.get().cloned()
     }
 
     fn pin(&self, address: usize, size: usize, lock: bool) -> Result<Option<Address>> {

@@ -4,10 +4,11 @@
 //! own answer with no hand-off. The [`keeper`](super::keeper) looks in when nobody waits.
 
 use std::io::Write;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use offload_hal::{Error, Result};
+use offload_hal::{Error, Fault, Result};
 use offload_process::fork::ForkSensor;
 use offload_process::sync::{Condvar, Mutex, MutexGuard, unpoisoned};
 
@@ -21,6 +22,7 @@ pub struct Wire {
     pub name: String,
     pub mirrors: Mirrors,
     pub connection: Box<dyn Connection>,
+    pub fault: OnceLock<Fault>,
     outbox: Mutex<Outbox>,
     /// The outbox may hold orders that nobody is sending.
     holds_back: AtomicBool,
@@ -74,6 +76,7 @@ impl Wire {
             name,
             mirrors: Mirrors::default(),
             connection: link.connection,
+            fault: OnceLock::new(),
             outbox: Mutex::new(Outbox::new(link.sender)),
             holds_back: false.into(),
             state: Mutex::new(state),
@@ -276,6 +279,10 @@ impl Wire {
             }
             Reply::Failed(lane, failure) => Heard::Reply(lane, Some(Box::new(failure.into()))),
             Reply::Heartbeat => Heard::Something,
+            Reply::Faulted(fault) => {
+                self.fault.get_or_init(|| *fault);
+                Heard::Something
+            }
             Reply::Crashed(why) => Heard::LastWord(why),
             Reply::Goodbye => Heard::LastWord("the program has said goodbye to it".into()),
         })

@@ -17,7 +17,7 @@ use offload_sys::{ol_dimensions_t, ol_errc_t};
 pub use pieces::{PIECE, Piece, each_piece, packed};
 use serde::{Deserialize, Serialize};
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 pub type LaneId = u32;
 pub type Name = Box<[u8]>;
@@ -171,6 +171,18 @@ pub enum Call {
         group_size: ol_dimensions_t,
         shared_memory: usize,
     },
+
+    /// Servers with different arenas give different addresses.
+    Guard {
+        arena: u32,
+        poison: u32,
+    },
+    /// `Address`
+    AllocateGuarded {
+        size: usize,
+        alignment: usize,
+    },
+    FreeGuarded(Address),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -217,6 +229,8 @@ pub enum Reply {
     /// The last word, with what happened.
     Crashed(String),
     Goodbye,
+    /// The particulars of the crash that is about to be told.
+    Faulted(Box<hal::Fault>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]

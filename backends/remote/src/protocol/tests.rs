@@ -94,7 +94,7 @@ fn conversation() -> Vec<(Request, Vec<u8>)> {
 fn the_bytes_of_this_version_stay_as_they_are() {
     let bytes = encode(&conversation()[..1]).split_off(greeting().len());
     let message = [0, 3, 1, 1, 0, 7, 1, 1, 2, 172, 2, 1, 2, 172, 2, 64, 0, 1, 2, 2, 8, 4];
-    assert_eq!((VERSION, bytes), (1, [frame(&message, 12), vec![9; 12]].concat()));
+    assert_eq!((VERSION, bytes), (2, [frame(&message, 12), vec![9; 12]].concat()));
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn a_greeting_is_found_behind_noise_and_checked() {
         "the connection was closed"
     );
     assert!(end("offload-remote 99 x86_64\n").contains("version \"99\""));
-    assert!(end("offload-remote 1 vax\n").contains("architecture is \"vax\""));
+    assert!(end("offload-remote 2 vax\n").contains("architecture is \"vax\""));
     assert!(end("Account \u{1b}expired\n").contains(r#""Account \u{1b}expired\n""#));
     assert!(end(&"y\n".repeat(100_000)).len() < 400);
 }

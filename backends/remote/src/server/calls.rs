@@ -30,12 +30,17 @@ impl Server {
             Call::Time => write(buffer, Ok(self.born.elapsed().as_nanos() as u64)),
 
             Call::Allocate { kind, size, alignment } => {
-                let layout = Layout::from_size_align(size, alignment).ok().filter(|_| size > 0);
-                write(buffer, self.allocate(index, kind, layout.ok_or(Error::OutOfMemory)?))
+                write(buffer, self.allocate(index, kind, layout(size, alignment)?))
             }
             Call::Release(address) => write(buffer, self.release(address)),
             Call::Show { address, size, how } => write(buffer, self.show(index, address, size, how)),
             Call::Hide(address) => write(buffer, self.hide(address)),
+
+            Call::Guard { arena, poison } => write(buffer, self.memory.guards.start(arena, poison)),
+            Call::AllocateGuarded { size, alignment } => {
+                write(buffer, self.memory.guards.allocate(layout(size, alignment)?))
+            }
+            Call::FreeGuarded(address) => write(buffer, self.free_guarded(address)),
 
             Call::ExtendImage { image, offset } => {
                 write(buffer, programs.extend_image(image, offset, payload))
@@ -91,6 +96,10 @@ impl Server {
         let kept = self.devices.set(started.into_iter().map(|(_, device)| device).collect());
         kept.map(|()| Inventory { devices, excuses }).map_err(|_| Error::Unsupported("starting twice"))
     }
+}
+
+fn layout(size: usize, alignment: usize) -> Result<Layout> {
+    Layout::from_size_align(size, alignment).ok().filter(|_| size > 0).ok_or(Error::OutOfMemory)
 }
 
 /// A byte comes first, so that no answer is empty.

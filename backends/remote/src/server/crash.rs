@@ -4,10 +4,23 @@
 
 use std::ffi::{c_int, c_void};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize, Ordering};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 use std::{fmt, io};
 
+use offload_hal::{Access, Address, Fault};
 use rustix::event::{EventfdFlags, eventfd};
+
+use super::SERVER;
+use super::arch::Interrupted;
+
+unsafe extern "C" {
+    fn _Unwind_Backtrace(
+        visit: unsafe extern "C" fn(*mut c_void, *mut c_void) -> c_int,
+        data: *mut c_void,
+    ) -> c_int;
+    fn _Unwind_GetIP(frame: *mut c_void) -> usize;
+}
 
 const SIGNALS: [(c_int, &str); 6] = [
     (libc::SIGSEGV, "segmentation fault (SIGSEGV)"),
@@ -17,21 +30,21 @@ const SIGNALS: [(c_int, &str); 6] = [
     (libc::SIGTRAP, "trap (SIGTRAP)"),
     (libc::SIGABRT, "abort (SIGABRT)"),
 ];
-const NO_ADDRESS: usize = usize::MAX;
+/// The page has a protection key that shuts the thread out.
+const SEGV_PKUERR: c_int = 4;
 
 static ALARM: AtomicI32 = AtomicI32::new(-1);
 static IS_CLAIMED: AtomicBool = AtomicBool::new(false);
-static SIGNAL: AtomicI32 = AtomicI32::new(0);
-static ADDRESS: AtomicUsize = AtomicUsize::new(NO_ADDRESS);
+/// Only the thread that has claimed the crash sets these two.
+static FACTS: OnceLock<(c_int, Option<(Access, Address)>)> = OnceLock::new();
+static CALL_STACK: [OnceLock<Address>; 32] = [const { OnceLock::new() }; _];
+static IS_SOUNDED: AtomicBool = AtomicBool::new(false);
 static IS_REPORTED: AtomicBool = AtomicBool::new(false);
 
 /// Becomes readable at a crash.
 pub struct Alarm(OwnedFd);
 
-pub struct Crash {
-    signal: c_int,
-    address: usize,
-}
+pub struct Crash(pub Fault);
 
 /// Call it before starting threads, which inherit the mask.
 pub fn catch() -> io::Result<Alarm> {
@@ -41,7 +54,7 @@ pub fn catch() -> io::Result<Alarm> {
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
         (action.sa_sigaction, action.sa_flags) =
-            (sound as *const () as usize, libc::SA_SIGINFO | libc::SA_ONSTACK);
+            (sound as *const () as usize, libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_NODEFER);
         for (signal, _) in SIGNALS {
             libc::sigaction(signal, &action, std::ptr::null_mut());
         }
@@ -60,19 +73,35 @@ pub fn prepare_thread() {
     unsafe { libc::sigaltstack(&stack, std::ptr::null_mut()) };
 }
 
-unsafe extern "C" fn sound(signal: c_int, facts: *const libc::siginfo_t, _: *mut c_void) {
-    // SAFETY: the kernel passes the facts, and each call is safe in a handler.
+unsafe extern "C" fn sound(signal: c_int, facts: *const libc::siginfo_t, context: *mut c_void) {
+    // SAFETY: the kernel passes the facts and the context, and each call is safe in a handler.
     unsafe {
+        let (code, address, mut thread) =
+            ((*facts).si_code, (*facts).si_addr().addr(), Interrupted::new(context));
+        let is_routine = SERVER.get().is_some_and(|server| match (signal, code) {
+            (libc::SIGSEGV, SEGV_PKUERR) => server.memory.guards.excuse(address, &mut thread),
+            (libc::SIGTRAP, libc::TRAP_TRACE) => server.memory.guards.end_step(&mut thread),
+            _ => false,
+        });
+        if is_routine {
+            return;
+        }
         if !IS_CLAIMED.swap(true, Ordering::Relaxed) {
             // Of an address that no page can have, the kernel tells nothing.
-            if matches!(signal, libc::SIGSEGV | libc::SIGBUS)
-                && (1..libc::SI_KERNEL).contains(&(*facts).si_code)
-            {
-                ADDRESS.store((*facts).si_addr().addr(), Ordering::Relaxed);
+            let has_address =
+                matches!(signal, libc::SIGSEGV | libc::SIGBUS) && (1..libc::SI_KERNEL).contains(&code);
+            FACTS.get_or_init(|| (signal, has_address.then(|| (thread.access(), address))));
+            note_frame(thread.instruction());
+            match has_address && thread.access() == Access::Execute {
+                true => _ = note_frame(thread.return_address().wrapping_sub(1)),
+                false => _ = _Unwind_Backtrace(visit_frame, (&raw mut thread).cast()),
             }
-            SIGNAL.store(signal, Ordering::Release);
-            libc::eventfd_write(ALARM.load(Ordering::Relaxed), 1);
+        } else {
+            // Either the first thread is still walking its stack, or it is this one and that has crashed too.
+            libc::usleep(200_000);
         }
+        IS_SOUNDED.store(true, Ordering::Release);
+        libc::eventfd_write(ALARM.load(Ordering::Relaxed), 1);
         // The herald may need a lock that this thread holds.
         libc::sleep(1);
         while IS_REPORTED.load(Ordering::Relaxed) {
@@ -83,10 +112,26 @@ unsafe extern "C" fn sound(signal: c_int, facts: *const libc::siginfo_t, _: *mut
     }
 }
 
+/// The handler's own frames come first, and are left out.
+unsafe extern "C" fn visit_frame(frame: *mut c_void, thread: *mut c_void) -> c_int {
+    static IS_PAST_HANDLER: AtomicBool = AtomicBool::new(false);
+    // SAFETY: the unwinder passes a frame, and what it was given.
+    let (resumes_at, thread) = unsafe { (_Unwind_GetIP(frame), &*thread.cast::<Interrupted<'_>>()) };
+    let is_caller = IS_PAST_HANDLER.fetch_or(resumes_at == thread.instruction(), Ordering::Relaxed);
+    (is_caller && !(resumes_at > 0 && note_frame(resumes_at - 1))).into()
+}
+
+/// Gives false if there is no more room.
+fn note_frame(address: Address) -> bool {
+    CALL_STACK.iter().any(|slot| slot.set(address).is_ok())
+}
+
 impl Alarm {
     pub fn crash(&self) -> Option<Crash> {
-        let signal = SIGNAL.load(Ordering::Acquire);
-        (signal != 0).then(|| Crash { signal, address: ADDRESS.load(Ordering::Relaxed) })
+        let &(signal, access) = FACTS.get().filter(|_| IS_SOUNDED.load(Ordering::Acquire))?;
+        let cause = SIGNALS.iter().find(|(known, _)| *known == signal).map_or("", |(_, name)| name).into();
+        let call_stack = CALL_STACK.iter().filter_map(OnceLock::get).copied().collect();
+        Some(Crash(Fault { cause, access, call_stack }))
     }
 }
 
@@ -97,6 +142,12 @@ impl AsFd for Alarm {
 }
 
 impl Crash {
+    /// One that has left its mark beside guarded memory.
+    pub fn of_stray_write(address: Address) -> Self {
+        let cause = "a write beside an allocation".into();
+        Self(Fault { cause, access: Some((Access::Write, address)), call_stack: Vec::new() })
+    }
+
     /// From now on, ending the process is left to the caller.
     pub fn mark_reported(&self) {
         IS_REPORTED.store(true, Ordering::Relaxed);
@@ -105,12 +156,7 @@ impl Crash {
 
 impl fmt::Display for Crash {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(
-            SIGNALS.iter().find(|(signal, _)| *signal == self.signal).map_or("", |(_, name)| name),
-        )?;
-        match self.address {
-            NO_ADDRESS => Ok(()),
-            address => write!(out, " at address {address:#x}"),
-        }
+        out.write_str(&self.0.cause)?;
+        self.0.access.map_or(Ok(()), |(_, address)| write!(out, " at address {address:#x}"))
     }
 }

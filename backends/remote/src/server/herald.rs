@@ -29,13 +29,14 @@ impl Server {
         }
     }
 
-    fn report(&self, crash: &Crash) -> ! {
+    pub(super) fn report(&self, crash: &Crash) -> ! {
         self.forward_output();
         let running = self.dispatch.running_kernels();
         let why = match running.iter().filter_map(|&it| self.programs.name_of(it)).collect::<Vec<_>>() {
             suspects if suspects.is_empty() => format!("it crashed outside any kernel: {crash}"),
             suspects => Error::fault(suspects, &crash.to_string()).to_string(),
         };
+        self.send(&Reply::Faulted(crash.0.clone().into()), &[]);
         self.send(&Reply::Crashed(why), &[]);
         crash.mark_reported();
         self.end(Ending::Agreed, 0)

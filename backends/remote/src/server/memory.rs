@@ -10,6 +10,7 @@ use offload_process::sync::Mutex;
 use rustix::fs::{FallocateFlags, fallocate};
 use rustix::io::Errno;
 
+use super::guards::Guards;
 use super::{Server, unknown};
 use crate::mirrors::Mirrors;
 use crate::pages::{self, QUIET_ADDRESSES};
@@ -17,6 +18,7 @@ use crate::protocol::Showing;
 
 pub struct Memory {
     pub mirrors: Mirrors,
+    pub guards: Guards,
     shared_file: Option<File>,
     allocations: Mutex<BTreeMap<Address, Allocation>>,
     shown: Mutex<BTreeMap<Address, Shown>>,
@@ -43,6 +45,7 @@ impl Memory {
     pub fn new(shared_file: Option<File>) -> Self {
         Self {
             mirrors: Mirrors::default(),
+            guards: Guards::new(),
             shared_file,
             allocations: Mutex::default(),
             shown: Mutex::default(),
@@ -70,6 +73,9 @@ impl Memory {
     #[inline]
     pub fn has(&self, address: Address, size: usize) -> bool {
         let end = address.saturating_add(size);
+        if let Some(verdict) = self.guards.has(address..end) {
+            return verdict;
+        }
         let is_allocated =
             |(start, it): (&Address, &Allocation)| it.is_plain && end <= start + it.layout.size();
         self.allocations.lock().range(..=address).next_back().is_some_and(is_allocated)

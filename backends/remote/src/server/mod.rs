@@ -2,9 +2,11 @@
 //!
 //! It trusts the client, whose code it runs anyway. A frame that makes no sense ends the process.
 
+mod arch;
 mod calls;
 mod crash;
 mod dispatch;
+mod guards;
 mod herald;
 mod memory;
 mod orders;

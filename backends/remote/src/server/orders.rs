@@ -38,8 +38,7 @@ impl Job {
     #[inline]
     pub fn kernel(&self) -> Option<Running> {
         let Order::Launch(launch) = &self.order else { return None };
-        let first_word = self.payload.first_chunk().map_or(0, |&word| Address::from_ne_bytes(word));
-        Some(Running { kernel: launch.kernel, first_word })
+        Some(Running::new(launch.kernel, &self.payload))
     }
 }
 
@@ -79,7 +78,12 @@ impl Server {
             // SAFETY: the client's caller has promised that the kernel expects these arguments.
             unsafe { device.execute(Command::Launch(&launch)) }
         };
-        let outcome = with_arguments(sizes, values, run);
+        let outcome = match self.memory.guards.are_on() {
+            true => {
+                self.run_guarded(Running::new(launch.kernel, values), || with_arguments(sizes, values, run))
+            }
+            false => with_arguments(sizes, values, run),
+        };
         self.forward_output();
         self.send_patches();
         outcome

@@ -37,8 +37,15 @@ pub struct Kernel {
 /// What the report of a crash needs to know of a launch.
 #[derive(Clone, Copy)]
 pub struct Running {
-    pub kernel: u32,
-    pub first_word: Address,
+    kernel: u32,
+    first_word: Address,
+}
+
+impl Running {
+    #[inline]
+    pub fn new(kernel: u32, arguments: &[u8]) -> Self {
+        Self { kernel, first_word: arguments.first_chunk().map_or(0, |&word| Address::from_ne_bytes(word)) }
+    }
 }
 
 impl Programs {

@@ -23,7 +23,7 @@ pub const PEER: &str = "ssh://far.invalid";
 pub const RUN_HERE: &str = r#"exec sh -c "$command""#;
 
 pub fn greeting() -> String {
-    format!("offload-remote 1 {}\n", env::consts::ARCH)
+    format!("offload-remote 2 {}\n", env::consts::ARCH)
 }
 
 /// An ssh that records its arguments, and then runs a test's line of shell with the remote command in `$command`.

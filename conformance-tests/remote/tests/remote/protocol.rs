@@ -13,7 +13,7 @@ const FRAME_LIMIT: u32 = 16 << 20;
 fn bad_greetings() -> [(String, Vec<&'static str>); 2] {
     [
         (format!("offload-remote 999 {ARCH}\n"), vec!["version", "999"]),
-        ("offload-remote 1 s390x\n".into(), vec!["s390x", ARCH]),
+        ("offload-remote 2 s390x\n".into(), vec!["s390x", ARCH]),
     ]
 }
 

@@ -5,6 +5,7 @@
 
 mod context;
 mod device;
+mod guards;
 mod image;
 mod kernel;
 mod memory;
@@ -16,6 +17,7 @@ mod transfer;
 
 pub use context::*;
 pub use device::*;
+pub use guards::*;
 pub use image::*;
 pub use kernel::*;
 pub use memory::*;

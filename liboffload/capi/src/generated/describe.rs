@@ -31,6 +31,7 @@ show_as_debug!(
     ol_kernel_launch_prop_type_t,
     ol_image_format_t,
     ol_image_storage_t,
+    ol_fault_access_t,
     ol_activity_kind_t,
     ol_activity_phase_t,
     ol_platform_info_t,
@@ -41,7 +42,8 @@ show_as_debug!(
     ol_event_info_t,
     ol_program_info_t,
     ol_symbol_info_t,
-    ol_image_info_t
+    ol_image_info_t,
+    ol_fault_info_t
 );
 
 impl Show for ol_error_struct_t {
@@ -391,6 +393,21 @@ impl Property for ol_image_info_t {
                 Self::FORMAT => trace::one::<ol_image_format_t>(answer, size),
                 Self::ARCHITECTURE => trace::text(answer, size),
                 Self::BACKEND => trace::one::<ol_platform_backend_t>(answer, size),
+                _ => answer.show(),
+            }
+        }
+    }
+}
+
+impl Property for ol_fault_info_t {
+    unsafe fn show_answer(self, answer: *const c_void, size: usize) -> String {
+        // SAFETY: the answer has the type that the spec gives the property.
+        unsafe {
+            match self {
+                Self::CAUSE => trace::text(answer, size),
+                Self::ACCESS => trace::one::<ol_fault_access_t>(answer, size),
+                Self::ADDRESS => trace::one::<*mut c_void>(answer, size),
+                Self::CALL_STACK => trace::many::<usize>(answer, size),
                 _ => answer.show(),
             }
         }

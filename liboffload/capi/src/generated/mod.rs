@@ -2777,6 +2777,107 @@ pub unsafe extern "C" fn olGetImageInfoSizeWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn olGuardMemory(context: ol_context_handle_t, poison: u32) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olGuardMemoryWithCodeLoc(context, poison, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olGuardMemoryWithCodeLoc(
+    context: ol_context_handle_t,
+    poison: u32,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            validate(context.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Context == NULL")?;
+            api::guard_memory(context, poison)
+        };
+        let describe = |_| Fields::default().value("Context", context).value("Poison", poison).finish();
+        call("olGuardMemory", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olGetFaultInfo(
+    device: ol_device_handle_t,
+    prop_name: ol_fault_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olGetFaultInfoWithCodeLoc(device, prop_name, prop_size, prop_value, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olGetFaultInfoWithCodeLoc(
+    device: ol_device_handle_t,
+    prop_name: ol_fault_info_t,
+    prop_size: usize,
+    prop_value: *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    let written = Cell::new(0);
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            validate(prop_size == 0, ol_errc_t::INVALID_SIZE, "PropSize == 0")?;
+            validate(device.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Device == NULL")?;
+            reject_null(prop_value.is_null(), "PropValue == NULL")?;
+            let info = api::fault_info(device, prop_name)?;
+            written.set(info.size());
+            info.write(prop_size, prop_value)
+        };
+        let describe = |succeeded: bool| {
+            Fields::default()
+                .value("Device", device)
+                .value("PropName", prop_name)
+                .value("PropSize", prop_size)
+                .answer("PropValue", prop_value, prop_name, succeeded.then(|| written.get()))
+                .finish()
+        };
+        call("olGetFaultInfo", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olGetFaultInfoSize(
+    device: ol_device_handle_t,
+    prop_name: ol_fault_info_t,
+    prop_size_ret: *mut usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olGetFaultInfoSizeWithCodeLoc(device, prop_name, prop_size_ret, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olGetFaultInfoSizeWithCodeLoc(
+    device: ol_device_handle_t,
+    prop_name: ol_fault_info_t,
+    prop_size_ret: *mut usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            validate(device.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Device == NULL")?;
+            reject_null(prop_size_ret.is_null(), "PropSizeRet == NULL")?;
+            prop_size_ret.write(api::fault_info(device, prop_name)?.size());
+            Ok(())
+        };
+        let describe = |succeeded: bool| {
+            Fields::default()
+                .value("Device", device)
+                .value("PropName", prop_name)
+                .output("PropSizeRet", prop_size_ret, succeeded)
+                .finish()
+        };
+        call("olGetFaultInfoSize", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn olSubscribe(
     callback: ol_activity_cb_t,
     user_data: *mut c_void,

@@ -5,6 +5,7 @@
 
 mod directory;
 mod globals;
+mod guarded;
 mod pool;
 mod slab;
 #[cfg(test)]
@@ -16,6 +17,7 @@ use offload_hal::{Address, MemoryKind};
 
 pub(crate) use directory::Directory;
 pub(crate) use globals::{KnownGlobals, program_holding};
+pub(crate) use guarded::Guarded;
 pub(crate) use pool::{Pool, with_room};
 pub(crate) use slab::{Block, Use};
 

@@ -4,7 +4,7 @@ use crate::support::{Expect, offload};
 
 #[test]
 fn it_greets_and_ends_with_its_input() {
-    let greeting = format!("offload-remote 1 {}\n", std::env::consts::ARCH);
+    let greeting = format!("offload-remote 2 {}\n", std::env::consts::ARCH);
     assert!(offload().arg("serve").succeeds().starts_with(&greeting));
 }
 

@@ -59,6 +59,7 @@ const HOST_FUNCTION: ol_host_function_cb_t = Some(do_nothing);
 const RPC_HANDLER: ol_platform_rpc_cb_t = Some(serve_nothing);
 const NO_DATA: Optional<*mut c_void> = Optional(ptr::null_mut());
 const NO_FLAGS: u32 = 0;
+const POISON: u32 = 0xdead_beef;
 const NONE: usize = 0;
 const ONE: usize = 1;
 const WORD: usize = 4;
@@ -100,6 +101,9 @@ calls! { |w|
     olMemAllocAlignedHost(w.context, w.device, SIZE, SIZE, w.out::<*mut c_void>());
     olMemFree(w.context, w.memory.raw());
     olMemTrim(w.context);
+    olGuardMemory(w.context, POISON);
+    olGetFaultInfo(w.device, OL_FAULT_INFO_ADDRESS, SIZE, w.out::<c_void>());
+    olGetFaultInfoSize(w.device, OL_FAULT_INFO_ADDRESS, w.out::<usize>());
     olMemcpy(Optional(w.queue), w.memory.raw(), Optional(w.device), w.host.raw(), Optional(Device::NULL), SIZE);
     olMemcpyStrided(
         Optional(w.queue), w.host.raw(), Optional(Device::NULL), w.memory.raw(), Optional(w.device), at(&ONE_ROW)
