@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use offload::activity;
 use offload_process::sync::{Condvar, Mutex, linger, unpoisoned};
 
 use crate::abi::Launch;
@@ -112,13 +113,17 @@ impl Pending {
         unsafe { self.region.enter(launch, &mut call.words) }?;
         info::describe_launch(&self.region.construct, key, launch, &call.words);
         let (outcome, threads) = (outcome.clone(), libomp::default_team_size());
-        self.region.witness.submit(call.teams, || {
+        let witness = &self.region.witness;
+        witness.submit(call.teams, || {
+            let mark = witness.is_tracing().then(activity::correlation_id);
             let call = std::ptr::from_mut(call).expose_provenance();
             runners::submit(Box::new(move |running| {
                 // Kernels that run together share the threads that the task would have had.
                 running.inspect(|running| libomp::set_default_team_size((threads / running).max(1)));
+                let unmarked = mark.map(activity::set_correlation_id);
                 // SAFETY: as promised, and nothing else touches the launch until the outcome is set.
                 let ended = unsafe { (*std::ptr::with_exposed_provenance_mut::<CpuLaunch>(call)).run() };
+                unmarked.map(activity::set_correlation_id);
                 *outcome.0.lock() = Some(ended);
                 outcome.1.notify_all();
             }))

@@ -43,6 +43,13 @@ pub fn set_correlation_id(id: u64) -> u64 {
     unsafe { output(|previous| olSetCorrelationId(id, previous)) }.unwrap_or_default()
 }
 
+/// This thread's mark, for work that it passes to another.
+pub fn correlation_id() -> u64 {
+    let id = set_correlation_id(0);
+    set_correlation_id(id);
+    id
+}
+
 /// The time by the records' clock, in nanoseconds.
 pub fn timestamp() -> u64 {
     // SAFETY: as above.
