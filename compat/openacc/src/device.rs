@@ -45,7 +45,7 @@ impl Device {
     }
 
     pub fn make_ready(&self) -> Result<()> {
-        let load = || self.globals.catch_up(self.handle, self.environment);
+        let load = || self.declare_globals();
         if self.is_initialised.load(Ordering::Relaxed) || self.is_initialised.swap(true, Ordering::Relaxed) {
             return load();
         }

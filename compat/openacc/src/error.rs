@@ -14,7 +14,7 @@ pub enum Error {
     UnknownKind(u8),
     #[error("{0} is no async argument: queues are numbered from 0")]
     NoSuchQueue(i32),
-    #[error("its declared variables need device copies: {0}")]
+    #[error("declared variables need device copies: {0}")]
     Globals(#[from] offload_twin::Error),
     #[error("{0}")]
     Offload(#[from] offload::Error),

@@ -1,84 +1,82 @@
-//! Declared variables. A file that has some gets a [`Twin`] on each device, in which its regions run.
+//! Declared variables. A file that leads to some gets a twin on each device, in which its regions run.
 
 use std::ffi::{c_int, c_void};
-use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use offload::Address;
 use offload_process::sync::Mutex;
-use offload_support::{Environment, Origin};
-use offload_twin::{Object, Twin};
+use offload_support::Origin;
+use offload_twin::{Code, Object, Target, Twins};
 
 use crate::clauses::section;
-use crate::error::{Error, Result};
+use crate::device::Device;
+use crate::error::Result;
+use crate::report::ENVIRONMENT;
 
 #[derive(Default)]
 pub struct Globals {
     /// [`loads`] when the process was last searched.
     searched: AtomicU64,
-    images: Mutex<Vec<Image>>,
-}
-
-struct Image {
-    original: Range<usize>,
-    twin: Twin,
+    twins: Twins,
+    /// The files whose regions have run since then.
+    used: Mutex<Vec<Code>>,
 }
 
 impl Globals {
     pub fn lock(&self) -> impl Sized {
-        self.images.lock()
+        (self.twins.lock(), self.used.lock())
     }
+}
 
+impl Device {
     /// Makes the variables of every loaded file present.
     ///
     /// Threads that race here repeat each other's work rather than wait, since one of them may be inside `dlopen`.
-    pub fn catch_up(&self, device: offload::Device, environment: &Environment) -> Result<()> {
+    pub fn declare_globals(&self) -> Result<()> {
         let loads = loads();
-        if self.searched.load(Ordering::Acquire) != loads {
-            Object::all().iter().try_for_each(|object| self.load(object, device, environment))?;
-            self.searched.fetch_max(loads, Ordering::Release);
+        if self.globals.searched.load(Ordering::Acquire) != loads {
+            // A new file may lie where one with no twin did.
+            self.globals.used.lock().retain(Code::is_twin);
+            Object::all().iter().try_for_each(|object| self.declare(object))?;
+            self.globals.searched.fetch_max(loads, Ordering::Release);
         }
         Ok(())
     }
 
-    fn load(&self, object: &Object, device: offload::Device, environment: &Environment) -> Result<()> {
-        let is_known = |images: &[Image]| images.iter().any(|image| image.original == object.span());
+    fn declare(&self, object: &Object) -> Result<()> {
         // SAFETY: it has just been found.
-        let variables = unsafe { object.variables() };
-        if variables.iter().all(|variable| variable.is_link) || is_known(&self.images.lock()) {
-            return Ok(());
-        }
-        if !variables.iter().all(|variable| object.span().contains(&variable.address)) {
-            return Err(Error::misuse(format_args!(
-                "{:?} declares a variable that another file uses too, and each file has its own device copies",
-                object.path()
-            )));
-        }
-        object.keep_loaded();
-        // SAFETY: there are no imports, and the original stays.
-        let twin = unsafe { Twin::load(object, environment.context(), device, &[]) }?;
-        let mut images = self.images.lock();
-        if is_known(&images) {
-            drop(images);
-            return Ok(());
-        }
+        let mut variables = unsafe { object.variables() };
         // A `link` variable is mapped like any other: GCC lets no routine name it, and passes a region its address.
-        for (variable, copy) in
-            variables.iter().zip(twin.variables()).filter(|(it, _)| it.size > 0 && !it.is_link)
-        {
-            environment.associate(section(variable.address, variable.size)?, copy.address, Origin::Global)?;
+        variables.retain(|it| it.size > 0 && !it.is_link);
+        if variables.is_empty() {
+            return Ok(());
         }
-        images.push(Image { original: object.span(), twin });
-        Ok(())
+        let code = self.code_at(object.span().start)?;
+        variables.iter().try_for_each(|it| {
+            let host = section(it.address, it.size)?;
+            Ok(self.environment.associate(host, code.translate(it.address), Origin::Global)?)
+        })
     }
 
     /// The function to call for a region.
-    pub fn function(&self, original: usize) -> Address {
-        let images = self.images.lock();
-        images
-            .iter()
-            .find(|it| it.original.contains(&original))
-            .map_or(original, |it| it.twin.function(original))
+    pub fn function(&self, original: usize) -> Result<Address> {
+        if let Some(code) = self.globals.used.lock().iter().find(|code| code.holds(original)) {
+            return Ok(code.translate(original));
+        }
+        let code = self.code_at(original)?;
+        self.globals.used.lock().push(code.clone());
+        Ok(code.translate(original))
+    }
+
+    fn code_at(&self, address: usize) -> Result<Code> {
+        let (context, device) = (self.environment.context(), self.handle);
+        let target = Target { context, device, imports: &[], warn: |it| ENVIRONMENT.warn(it) };
+        // SAFETY: there are no imports, and a file with a twin is made to stay.
+        let code = unsafe { self.globals.twins.code_at(address, &target) }?;
+        if code.is_twin() {
+            Object::containing(address).inspect(Object::keep_loaded);
+        }
+        Ok(code)
     }
 }
 

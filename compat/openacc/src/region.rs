@@ -37,7 +37,7 @@ pub unsafe fn compute(directive: &Directive<'_>, function: Address, dimensions: 
     call.origin.around(Event::ComputeStart, Details::Other, || unsafe {
         let mut clauses = Clauses::decode(&directive.entries, Phase::Structured)?;
         call.enter(&mut clauses, Reading::AtOnce)?;
-        let launch = Launch::new(&call, &clauses, function);
+        let launch = Launch::new(&call, &clauses, call.device.function(function)?);
         call.origin.around(Event::LaunchStart, Details::Launch(dimensions), || match call.stream() {
             Some(stream) => stream.queue().call(move || launch.run()),
             None => {
@@ -67,7 +67,6 @@ impl Launch {
     /// # Safety
     /// The clauses are a compiler's, and have been entered.
     unsafe fn new(call: &Call, clauses: &Clauses, function: Address) -> Self {
-        let function = call.device.globals.function(function);
         let mut launch = Self { function, arguments: Vec::new(), privates: Vec::new() };
         for argument in &clauses.arguments {
             let address = match *argument {

@@ -24,10 +24,20 @@ const DROPPED: [elf::DynamicTag; 6] = [
     elf::DT_SONAME,
 ];
 
-pub fn as_image(file: &[u8], original: &Object) -> Result<Vec<u8>, Box<dyn Error>> {
+pub struct Image {
+    pub bytes: Vec<u8>,
+    /// The original's addresses for the variables that it holds for libraries.
+    pub borrowed: Vec<usize>,
+}
+
+pub fn as_image(file: &[u8], original: &Object) -> Result<Image, Box<dyn Error>> {
     let mut image = Edited { file, bytes: file.to_vec() };
     let header = FileHeader64::<LE>::parse(file)?;
     for segment in header.program_headers(LE, file)? {
+        if segment.p_type(LE) == elf::PT_GNU_RELRO {
+            // Its references to other objects are changed once it is loaded.
+            image.change(segment, |it| it.p_type.set(LE, elf::PT_NULL));
+        }
         for entry in segment.dynamic(LE, file)?.unwrap_or_default() {
             if entry.d_tag(LE) == elf::DT_FLAGS_1 {
                 image.change(entry, |it| it.d_val.set(LE, entry.d_val(LE) & !elf::DF_1_PIE.0));
@@ -49,10 +59,12 @@ pub fn as_image(file: &[u8], original: &Object) -> Result<Vec<u8>, Box<dyn Error
     });
 
     // An executable holds the libraries' variables that it names, such as `stderr`. Its copy starts with their values.
+    let mut borrowed = Vec::new();
     for section in sections.iter().filter(|it| it.sh_flags(LE).contains(elf::SHF_ALLOC)) {
         let relocations = section.rela(LE, file)?.map_or(&[][..], |(entries, _)| entries);
         for copy in relocations.iter().filter(|it| it.r_type(LE, false) == elf::R_X86_64_COPY) {
             let symbol = symbols.symbol(SymbolIndex(copy.r_sym(LE, false) as usize))?;
+            borrowed.push(original.bias + symbol.st_value(LE) as usize);
             image.change(symbol, |it| {
                 it.st_shndx.set(LE, elf::SHN_ABS);
                 it.st_value.set(LE, original.bias as u64 + symbol.st_value(LE));
@@ -60,7 +72,7 @@ pub fn as_image(file: &[u8], original: &Object) -> Result<Vec<u8>, Box<dyn Error
             });
         }
     }
-    Ok(image.bytes)
+    Ok(Image { bytes: image.bytes, borrowed })
 }
 
 struct Edited<'a> {

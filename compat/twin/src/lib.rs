@@ -1,16 +1,21 @@
 //! A second copy of an executable or a shared library from GCC, as its image on a CPU device.
 //!
-//! GCC builds no image for a CPU, and its regions name declared variables by the host's symbols. In a second copy the
-//! same code names variables of its own.
+//! GCC builds no image for a CPU, and its regions name declared variables by the host's symbols. In a second copy, a
+//! twin, the same code names variables of its own. A device's twins refer to each other as their originals do.
 
 mod edit;
+mod links;
 mod loaded;
+mod reach;
+mod twin;
+mod twins;
 
 use std::path::PathBuf;
 
-use offload::{Address, Context, Device, Import, Program};
+use offload::{Context, Device, Import};
 
 pub use self::loaded::{Object, Variable};
+pub use self::twins::{Code, Twins};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -21,49 +26,20 @@ pub struct Error {
     why: String,
 }
 
-/// A loaded copy. None of its constructors or destructors run. Dropping it unloads it.
-pub struct Twin {
-    _program: Program,
-    /// From an address in the original to the same place here.
-    shift: usize,
-    variables: Vec<Variable>,
+impl Error {
+    fn new(object: &Object, why: impl ToString) -> Self {
+        Self { path: object.path().into(), why: why.to_string() }
+    }
 }
 
-impl Twin {
-    /// `device` is a CPU device of this process. What `imports` does not name binds as it does in the original.
-    ///
-    /// # Safety
-    /// Each import is what the object's code expects, and the object stays loaded for as long as the copy is used.
-    pub unsafe fn load(
-        object: &Object,
-        context: &Context,
-        device: Device,
-        imports: &[Import<'_>],
-    ) -> Result<Self> {
-        let failure = |why: String| Error { path: object.path().into(), why };
-        if !object.is_position_independent() {
-            return Err(failure("it is not position-independent; build it with -fPIE -pie".into()));
-        }
-        let file = object.read().map_err(|cause| failure(cause.to_string()))?;
-        let image = edit::as_image(&file, object).map_err(|cause| failure(cause.to_string()))?;
-        // SAFETY: as promised, and the image has no constructors.
-        let program = unsafe { Program::load(context, device, &image, imports) };
-        let program = program.map_err(|cause| failure(cause.to_string()))?;
-        let anchor = program.kernel(edit::ANCHOR).and_then(|it| it.address());
-        let bias = anchor.map_err(|cause| failure(cause.to_string()))? - object.anchor.1;
-        // SAFETY: the copy is loaded there, and has the original's layout.
-        let variables = unsafe { object.variables_at(bias) };
-        Ok(Self { _program: program, shift: bias.wrapping_sub(object.bias), variables })
-    }
-
-    /// The copy of a function of the original.
-    #[inline]
-    pub fn function(&self, original: usize) -> Address {
-        original.wrapping_add(self.shift)
-    }
-
-    /// In the order of [`Object::variables`].
-    pub fn variables(&self) -> &[Variable] {
-        &self.variables
-    }
+/// Where twins are loaded.
+pub struct Target<'a> {
+    pub context: &'a Context,
+    /// A CPU device of this process.
+    pub device: Device,
+    /// What twins use in place of the originals' imports. With any, an object that has regions gets a twin even if it
+    /// leads to no declared variable.
+    pub imports: &'a [Import<'a>],
+    /// Hears, once in the process, of each object whose regions may use the host's declared variables.
+    pub warn: fn(&str),
 }

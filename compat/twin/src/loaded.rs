@@ -23,12 +23,18 @@ pub struct Variable {
     pub is_link: bool,
 }
 
-/// A loaded executable or shared library that has GCC's tables.
+impl Variable {
+    pub(crate) fn holds(&self, address: usize) -> bool {
+        !self.is_link && address.wrapping_sub(self.address) < self.size
+    }
+}
+
+/// A loaded executable or shared library.
 pub struct Object {
     path: PathBuf,
     /// The loader's, which is empty for the executable.
-    name: CString,
-    file: File,
+    pub(crate) name: CString,
+    pub(crate) file: File,
     pub(crate) bias: usize,
     span: Range<usize>,
     is_position_independent: bool,
@@ -39,12 +45,14 @@ pub struct Object {
 }
 
 impl Object {
+    /// Those that have GCC's tables.
     pub fn all() -> Vec<Self> {
         let maps = fs::read("/proc/self/maps").unwrap_or_default();
-        mappings().into_iter().filter_map(|mapping| Self::open(mapping, &maps)).collect()
+        let objects = mappings().into_iter().filter_map(|mapping| Self::open(mapping, &maps));
+        objects.filter(Self::has_tables).collect()
     }
 
-    /// `None` if the object that holds `address` has no tables, as from a GCC that was built with no offload targets.
+    /// `None` if its file cannot be read.
     pub fn containing(address: usize) -> Option<Self> {
         let mapping = mappings().into_iter().find(|mapping| mapping.span.contains(&address))?;
         Self::open(mapping, &fs::read("/proc/self/maps").ok()?)
@@ -59,14 +67,14 @@ impl Object {
         let data = &ReadCache::new(file.try_clone().ok()?);
         let header = FileHeader64::<LE>::parse(data).ok()?;
         let sections = header.sections(LE, data).ok()?;
-        let [functions, variables] = [".gnu.offload_funcs", ".gnu.offload_vars"].map(|name| {
+        let [code, functions, variables] = [".text", ".gnu.offload_funcs", ".gnu.offload_vars"].map(|name| {
             let (index, section) = sections.section_by_name(LE, name.as_bytes())?;
             let start = section.sh_addr(LE) as usize;
             let end = start.checked_add(section.sh_size(LE) as usize)?;
             (start < end && span.contains(&bias.checked_add(start)?) && end <= span.end - bias)
                 .then_some((index.0, start..end))
         });
-        let anchor = functions.as_ref().or(variables.as_ref()).map(|(index, table)| (*index, table.start))?;
+        let anchor = code.map(|(index, code)| (index, code.start))?;
         let [function_table, variable_table] = [functions, variables].map(|it| it.unwrap_or_default().1);
         let is_position_independent = header.e_type(LE) == elf::ET_DYN;
         Some(Self {
@@ -94,6 +102,11 @@ impl Object {
     /// Only such an object can have a [`Twin`](crate::Twin).
     pub fn is_position_independent(&self) -> bool {
         self.is_position_independent
+    }
+
+    /// They are there if it has a region or a declared variable, unless its GCC was built with no offload targets.
+    pub fn has_tables(&self) -> bool {
+        !self.function_table.is_empty() || !self.variable_table.is_empty()
     }
 
     /// How many regions its table lists.

@@ -33,11 +33,14 @@ pub fn register_variables() -> Result<()> {
 }
 
 /// Takes one of `items`, which match the object's table, for each variable. Every source file that defines an inline
-/// variable lists it.
+/// variable lists it, even in another object than the one that holds it.
 pub fn distinct<'a, T>(object: &Object, items: &'a [T]) -> impl Iterator<Item = &'a T> + use<'a, T> {
-    let mut seen = HashSet::new();
-    // SAFETY: callers have a loaded object.
-    let variables = unsafe { object.variables() };
+    // SAFETY: callers have a loaded object, and one that it refers to is loaded too.
+    let table = |object: &Object| unsafe { object.variables() };
+    let (variables, span) = (table(object), object.span());
+    let holders = variables.iter().filter(|it| !span.contains(&it.address));
+    let holders = holders.filter_map(|it| Object::containing(it.address));
+    let mut seen: HashSet<_> = holders.flat_map(|holder| table(&holder)).map(|it| it.address).collect();
     items
         .iter()
         .zip(variables)

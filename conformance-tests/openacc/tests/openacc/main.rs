@@ -1,5 +1,6 @@
 //! Programs from gcc, g++ and gfortran, on the installed tree.
 
+mod declared;
 mod gomp;
 mod harness;
 mod host;

@@ -18,7 +18,7 @@ fn program(name: &str, flags: &[&str]) -> PathBuf {
     build(&format!("gomp/{name}"), &flags.concat().replace(['/', ','], ""), flags)
 }
 
-fn on_plugin(program: &Path) -> Run {
+pub fn on_plugin(program: &Path) -> Run {
     run(prefix().join("bin/offload")).arg("run").arg("--gomp-plugin").arg("--").arg(program)
 }
 
