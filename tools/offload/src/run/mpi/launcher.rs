@@ -10,8 +10,8 @@ use std::{env, thread};
 
 use anyhow::{Context, Result, bail};
 
-use super::process::Process;
 use super::stand_in::{self, StandIn};
+use crate::run::process::Process;
 
 /// For Open MPI 4 and 5, unless the user says otherwise. MPICH's launcher behaves so anyway.
 const DEFAULTS: [(&str, &str); 5] = [

@@ -4,24 +4,17 @@
 //! launcher starts a stand-in, and the program is our own child, with the variables that make it that rank.
 
 mod launcher;
-mod process;
-mod signals;
 pub mod stand_in;
 
 use std::env;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::process::{Command, ExitStatus};
-use std::time::Duration;
 
 use self::launcher::Launcher;
-use self::process::Process;
-use super::Failure;
+use super::{Failure, signals};
 
 const PEERS: &str = "OFFLOAD_REMOTE";
-const LOOK: Duration = Duration::from_millis(250);
-/// Enough for a program to notice that its servers are gone, and to say so.
-const GRACE: Duration = Duration::from_secs(3);
 
 /// Ends this process as the program ended, once the job is gone.
 pub fn run(servers: u32, command: Command) -> Failure {
@@ -39,15 +32,8 @@ fn run_as_rank(launcher: &mut Launcher, mut command: Command) -> Result<ExitStat
     stand_in.hand_over(&mut command).map_err(Failure::preparing)?;
     command.env(PEERS, with_mpi(env::var_os(PEERS).unwrap_or_default()));
 
-    signals::catch(&mut command);
-    let program = Process::start(&mut command);
-    let program = program.map_err(|error| Failure::starting(&command, error))?;
-    signals::forward_to(Some(program.id()));
-    while !program.ends_within(LOOK) && stand_in.is_alive() {}
     // If the job has ended first, MPI may leave the program waiting for it.
-    program.stop(GRACE, GRACE);
-    signals::forward_to(None);
-    program.reap().map_err(|error| Failure::preparing(error.into()))
+    super::supervise_while(command, || stand_in.is_alive())
 }
 
 fn with_mpi(mut peers: OsString) -> OsString {
