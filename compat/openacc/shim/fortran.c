@@ -32,6 +32,37 @@ void acc_wait_async_h_(int *queue, int *async) { R->wait("acc_wait_async", queue
 void acc_wait_all_h_(void) { R->wait("acc_wait_all", NULL, SYNCHRONOUS, NULL); }
 void acc_wait_all_async_h_(int *async) { R->wait("acc_wait_all_async", NULL, *async, NULL); }
 
+// What OpenACC 3.3 has and the module lacks. A program calls these as external procedures, with default integers.
+void acc_init_device_(int *number, int *type) { R->init("acc_init_device", *type, number); }
+void acc_shutdown_device_(int *number, int *type) { R->shut_down("acc_shutdown_device", *type, number); }
+int acc_get_default_async_(void) { return R->default_async(); }
+void acc_set_default_async_(int *async) { R->set_default_async(*async); }
+int acc_async_test_device_(int *queue, int *device) { return R->test("acc_async_test_device", queue, device); }
+int acc_async_test_all_device_(int *device) { return R->test("acc_async_test_all_device", NULL, device); }
+void acc_wait_device_(int *queue, int *device) { R->wait("acc_wait_device", queue, SYNCHRONOUS, device); }
+void acc_wait_all_device_(int *device) { R->wait("acc_wait_all_device", NULL, SYNCHRONOUS, device); }
+void acc_wait_all_device_async_(int *async, int *device) { R->wait("acc_wait_all_device_async", NULL, *async, device); }
+
+void acc_wait_device_async_(int *queue, int *async, int *device) {
+  R->wait("acc_wait_device_async", queue, *async, device);
+}
+
+// Fortran counts from 1.
+static int position(int index) { return index < 0 ? index : index + 1; }
+int acc_wait_any_(int *count, int *queues) { return position(R->wait_any("acc_wait_any", *count, queues, NULL)); }
+
+int acc_wait_any_device_(int *count, int *queues, int *device) {
+  return position(R->wait_any("acc_wait_any_device", *count, queues, device));
+}
+
+void acc_memcpy_d2d_(void *to, void *from, int *size, int *to_device, int *from_device) {
+  R->copy_between("acc_memcpy_d2d", to, from, *size, *to_device, *from_device, SYNCHRONOUS);
+}
+
+void acc_memcpy_d2d_async_(void *to, void *from, int *size, int *to_device, int *from_device, int *async) {
+  R->copy_between("acc_memcpy_d2d_async", to, from, *size, *to_device, *from_device, *async);
+}
+
 // gfortran's array descriptor, as it has been since GCC 8.
 struct array {
   void *data;

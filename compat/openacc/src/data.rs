@@ -12,23 +12,16 @@ use crate::profiling::{Details, Event};
 /// A thread that is this far ahead of its queue, in memory that it cannot free yet, waits.
 const MOST_RETIRED: usize = 256 << 20;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Reading {
-    InTurn,
-    /// GCC passes `firstprivate` as a `copyin` of a temporary, which is gone by the region's turn.
-    AtOnce,
-}
-
 impl Call {
     /// Leaves in `clauses.detaches` what [`exit`](Self::exit) has to undo.
     ///
     /// # Safety
     /// See the module.
-    pub unsafe fn enter(&self, clauses: &mut Clauses, reading: Reading) -> Result<()> {
+    pub unsafe fn enter(&self, clauses: &mut Clauses) -> Result<()> {
         let environment = self.device.environment;
         // SAFETY: as promised.
         self.origin.around(Event::EnterDataStart, Details::Other, || unsafe {
-            self.map(&mut clauses.items, reading)?;
+            self.map(&mut clauses.items)?;
             for attach in &clauses.attaches {
                 if environment.attach(self.stream(), attach, self.watch())? {
                     let word = offload_support::Section { size: WORD, ..attach.pointer };
@@ -51,7 +44,7 @@ impl Call {
 
     /// # Safety
     /// See the module.
-    unsafe fn map(&self, items: &mut [Item], reading: Reading) -> Result<()> {
+    unsafe fn map(&self, items: &mut [Item]) -> Result<()> {
         let environment = self.device.environment;
         let Some(stream) = self.stream() else {
             // SAFETY: as promised.
@@ -61,13 +54,11 @@ impl Call {
             stream.queue().synchronize()?;
             environment.sweep()?;
         }
-        // No queued work knows a new mapping, so only what a queue has yet to bring to the host must wait its turn.
+        // New data is read at once, as CUDA's driver does, and GCC's programs count on it: `firstprivate` is a `copyin` of
+        // a temporary. No queued work knows a new mapping, so only what a queue has yet to bring to the host must wait.
         let mut queued = Vec::new();
         for item in items.iter_mut().filter(|item| item.flags.contains(Flags::TO)) {
-            if reading == Reading::InTurn
-                || item.flags.contains(Flags::ALWAYS)
-                || environment.will_write(&item.section)
-            {
+            if item.flags.contains(Flags::ALWAYS) || environment.will_write(&item.section) {
                 queued.push(*item);
                 item.flags.remove(Flags::TO);
             }

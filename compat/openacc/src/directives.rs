@@ -9,7 +9,6 @@ use offload_support::{Flags, Item, Section};
 
 use crate::call::Call;
 use crate::clauses::{Argument, Clauses, Entry, section};
-use crate::data::Reading;
 use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::kinds::Phase;
@@ -51,7 +50,7 @@ impl Directive<'_> {
         unsafe {
             let mut clauses = Clauses::decode(&self.entries, phase)?;
             match phase {
-                Phase::Enter | Phase::Structured => call.enter(&mut clauses, Reading::InTurn),
+                Phase::Enter | Phase::Structured => call.enter(&mut clauses),
                 Phase::Exit => call.exit(&mut clauses),
                 Phase::Update => call.update(&mut clauses),
             }?;
@@ -79,7 +78,7 @@ impl Directive<'_> {
             }
             if !clauses.items.is_empty() {
                 // SAFETY: as promised.
-                unsafe { call.enter(&mut clauses, Reading::InTurn) }?;
+                unsafe { call.enter(&mut clauses) }?;
                 mapped = Some((call.device, clauses));
             }
         }
@@ -120,7 +119,7 @@ impl Directive<'_> {
             for item in clauses.items.iter_mut().filter(|item| item.flags.contains(Flags::PRESENT)) {
                 item.flags |= Flags::UNCOUNTED;
             }
-            call.enter(&mut clauses, Reading::InTurn)
+            call.enter(&mut clauses)
         }
     }
 }

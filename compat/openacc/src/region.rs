@@ -7,7 +7,6 @@ use offload_support::{Attach, Section};
 
 use crate::call::Call;
 use crate::clauses::{Argument, Clauses, WORD};
-use crate::data::Reading;
 use crate::directives::Directive;
 use crate::error::Result;
 use crate::kinds::Phase;
@@ -36,7 +35,7 @@ pub unsafe fn compute(directive: &Directive<'_>, function: Address, dimensions: 
     // SAFETY: as promised.
     call.origin.around(Event::ComputeStart, Details::Other, || unsafe {
         let mut clauses = Clauses::decode(&directive.entries, Phase::Structured)?;
-        call.enter(&mut clauses, Reading::AtOnce)?;
+        call.enter(&mut clauses)?;
         let launch = Launch::new(&call, &clauses, call.device.function(function)?);
         call.origin.around(Event::LaunchStart, Details::Launch(dimensions), || match call.stream() {
             Some(stream) => stream.queue().call(move || launch.run()),

@@ -106,18 +106,45 @@ contains
     !$acc end serial
     if (.not. is_device) stop 45
   end subroutine
+
+  ! The module does not declare these.
+  subroutine externals()
+    integer, external :: acc_get_default_async, acc_wait_any, acc_wait_any_device
+    logical, external :: acc_async_test_device, acc_async_test_all_device
+    integer :: a(2), b(2)
+    a = 7
+    call acc_init_device(3, acc_device_not_host)
+    call acc_create(b)
+    call acc_init_device(2, acc_device_not_host)
+    call acc_set_default_async(5)
+    call acc_copyin_async(a, acc_async_noval)
+    call acc_wait_device_async(5, 6, 2)
+    call acc_wait_all_device_async(7, 2)
+    call acc_wait_device(7, 2)
+    if (acc_get_default_async() /= 5 .or. .not. acc_async_test_device(5, 2)) stop 51
+    if (acc_wait_any(2, [acc_async_sync, 6]) /= 2 .or. acc_wait_any_device(1, [acc_async_sync], 3) /= -1) stop 52
+    call acc_memcpy_d2d(b(1), a(1), 4, 3, 2)
+    call acc_memcpy_d2d_async(b(2), a(2), 4, 3, 2, 6)
+    call acc_wait_all_device(2)
+    call acc_shutdown_device(2, acc_device_not_host)
+    if (acc_is_present(a) .or. .not. acc_async_test_all_device(2)) stop 53
+    call acc_set_device_num(3, acc_device_not_host)
+    call acc_copyout(b)
+    if (any(b /= 7)) stop 54
+  end subroutine
 end module
 
 program arrays
   call all_cases()
-  print '(a)', '4 cases passed'
+  print '(a)', '5 cases passed'
 end program
 
 ! Apart from the program, in which GCC would map the module's allocatable before it is allocated.
 subroutine all_cases()
-  use arrays_cases, only: arguments, components, declared, routines
+  use arrays_cases, only: arguments, components, declared, routines, externals
   call arguments()
   call components()
   call declared()
   call routines()
+  call externals()
 end subroutine

@@ -20,7 +20,8 @@ static void block(int queue) {
 static void work_waits_its_turn(void) {
   int a[1] = {1};
   block(1);
-#pragma acc enter data copyin(a) async(1)
+#pragma acc enter data create(a) async(1)
+#pragma acc update device(a) async(1)
   CHECK(acc_is_present(a, sizeof a) && on_device(a) == UNSET);
 #pragma acc parallel present(a) async(1)
   a[0]++;
@@ -29,6 +30,20 @@ static void work_waits_its_turn(void) {
   sem_post(&gate);
 #pragma acc wait(1)
   CHECK(a[0] == 2 && acc_async_test_all());
+}
+
+static void new_data_is_read_at_once_unless_a_queue_owes_it(void) {
+  int a[1] = {1}, b[1] = {2};
+  block(1);
+  acc_copyin_async(a, sizeof a, 1);
+  a[0] = 0;
+#pragma acc parallel copy(b) async(1)
+  b[0]++;
+  acc_copyin_async(b, sizeof b, 1);
+  sem_post(&gate);
+  acc_wait(1);
+  CHECK(on_device(a) == 1 && on_device(b) == 3);
+  acc_delete(a, sizeof a), acc_delete(b, sizeof b);
 }
 
 static void queues_wait_for_each_other(void) {
@@ -153,6 +168,7 @@ static void a_child_keeps_the_mappings(void) {
 int main(int argc, char **argv) {
   START(argc, argv);
   sem_init(&gate, 0, 0);
+  RUN(new_data_is_read_at_once_unless_a_queue_owes_it);
   RUN(work_waits_its_turn), RUN(queues_wait_for_each_other), RUN(firstprivate_is_taken_at_once);
   RUN(memory_outlives_queued_work), RUN(queued_copies_keep_attached_pointers), RUN(the_default_queue);
   RUN(threads_share_a_mapping), RUN(a_child_keeps_the_mappings);

@@ -41,7 +41,7 @@ fn data_clauses_and_routines() {
 
 #[test]
 fn queues() {
-    passes("queues.c", &["-O1", "-pthread"], 8);
+    passes("queues.c", &["-O1", "-pthread"], 9);
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn classes() {
 
 #[test]
 fn fortran() {
-    passes("arrays.f90", &["-Wno-uninitialized"], 4);
+    passes("arrays.f90", &["-Wno-uninitialized"], 5);
 }
 
 #[test]
