@@ -79,15 +79,16 @@ pub fn check_cooperative_grid(launch: &Launch<'_>) -> Result<()> {
     Ok(())
 }
 
+/// For a plain function, which a CPU calls once.
 #[inline(always)]
 pub fn check_cpu_launch(launch: &Launch<'_>) -> Result<()> {
     if launch.cooperative {
-        return Err(Error::Unsupported("cooperative launch"));
+        return Err(Error::Unsupported("cooperative launch of a plain function"));
     }
     if launch.geometry.shared_memory > 0 {
         let asked = launch.geometry.shared_memory;
         return Err(Error::InvalidLaunch(format!(
-            "it asks for {asked} bytes of shared memory, and there is none"
+            "it asks for {asked} bytes of shared memory, and a plain function has none; define the kernel with OL_KERNEL"
         )));
     }
     if launch.word_arguments

@@ -1,20 +1,33 @@
 use std::alloc::Layout;
+use std::sync::Arc;
 
-use offload_hal::{self as hal, Address, Command, Description, MemoryKind, Result, Value};
+use offload_hal::{self as hal, Address, Command, Description, Error, Limit, MemoryKind, Result, Value};
 use offload_sys::{ol_device_fp_capability_flags_t as Fp, ol_device_info_t as Info, ol_dimensions_t};
 
+use crate::grid::{BEST_GROUP_SIZE, LIMITS, StackSize};
 use crate::program::{self, CpuProgram};
 use crate::queue::CpuQueue;
 use crate::{arch, execute, machine, memory};
 
 pub struct CpuDevice {
     description: Description,
+    stack_size: Arc<StackSize>,
 }
 
 impl CpuDevice {
     pub fn new(index: usize, memory_size: usize) -> Self {
         let uid = format!("{}-{index}", std::env::consts::ARCH);
-        Self { description: Description { uid, is_host: true, driver_id: 0, memory_size } }
+        Self {
+            description: Description { uid, is_host: true, driver_id: 0, memory_size },
+            stack_size: Arc::default(),
+        }
+    }
+
+    fn stack_size_as(&self, limit: Limit) -> Result<&StackSize> {
+        match limit {
+            Limit::Stack => Ok(&self.stack_size),
+            Limit::Heap => Err(Error::Unsupported("that")),
+        }
     }
 }
 
@@ -25,6 +38,14 @@ impl hal::Device for CpuDevice {
 
     fn property(&self, name: Info) -> Result<Option<Value>> {
         Ok(property(name))
+    }
+
+    fn limit(&self, limit: Limit) -> Result<usize> {
+        self.stack_size_as(limit).map(StackSize::get)
+    }
+
+    fn set_limit(&self, limit: Limit, value: usize) -> Result<()> {
+        self.stack_size_as(limit)?.set(value)
     }
 
     fn reaches(&self, other: &dyn hal::Device) -> bool {
@@ -58,7 +79,7 @@ impl hal::Device for CpuDevice {
     }
 
     fn load(&self, image: &[u8], imports: &[(&[u8], usize)]) -> Result<Box<dyn hal::Program>> {
-        Ok(Box::new(CpuProgram::load(image, imports)?))
+        Ok(Box::new(CpuProgram::load(image, imports, &self.stack_size)?))
     }
 
     fn create_queue(&self) -> Result<Box<dyn hal::Queue>> {
@@ -74,7 +95,7 @@ impl hal::Device for CpuDevice {
 fn property(name: Info) -> Option<Value> {
     use Value::{Bool, Text, U32, U64};
     let or_unknown = |text: Option<String>| Text(text.unwrap_or_else(|| "Unknown".into()));
-    let each_axis = |limit| Value::Dimensions(ol_dimensions_t { x: limit, y: limit, z: limit });
+    let each_axis = |[x, y, z]: [u32; 3]| Value::Dimensions(ol_dimensions_t { x, y, z });
     let lanes = |element_bytes| U32(arch::vector_bytes() / element_bytes);
     Some(match name {
         Info::NAME => Text("Host Offload Device".into()),
@@ -92,17 +113,21 @@ fn property(name: Info) -> Option<Value> {
         Info::VENDOR_ID => U32(1),
         Info::MEMORY_CLOCK_RATE => U32(64),
 
-        // A kernel is called once, whatever the grid.
-        Info::MAX_WORK_GROUP_SIZE
-        | Info::NUM_LANES
-        | Info::LAUNCH_DEFAULT_WORK_GROUP_SIZE
-        | Info::LAUNCH_DEFAULT_NUM_WORK_GROUPS
-        | Info::LAUNCH_MAX_NUM_WORK_GROUPS => U32(1),
-        Info::MAX_WORK_GROUP_SIZE_PER_DIMENSION => each_axis(1),
+        Info::MAX_WORK_GROUP_SIZE => U32(LIMITS.group_size),
+        Info::MAX_WORK_GROUP_SIZE_PER_DIMENSION => each_axis(LIMITS.group),
         Info::MAX_WORK_SIZE => U32(u32::MAX),
-        Info::MAX_WORK_SIZE_PER_DIMENSION => each_axis(u32::MAX),
-        Info::WORK_GROUP_LOCAL_MEM_SIZE | Info::LAUNCH_MAX_GRID_SIZE | Info::MAX_DIRECT_WRITE_SIZE => U64(0),
-        Info::COOPERATIVE_LAUNCH_SUPPORT | Info::PREFERRED_LOCATION_HOST => Bool(false),
+        Info::MAX_WORK_SIZE_PER_DIMENSION => {
+            each_axis([u32::MAX, LIMITS.grid[1] * LIMITS.group[1], LIMITS.grid[2] * LIMITS.group[2]])
+        }
+        Info::WORK_GROUP_LOCAL_MEM_SIZE => U64(LIMITS.shared_memory as u64),
+        Info::LAUNCH_DEFAULT_WORK_GROUP_SIZE => U32(BEST_GROUP_SIZE),
+        Info::LAUNCH_DEFAULT_NUM_WORK_GROUPS => U32(4 * machine::processor_count()),
+        Info::LAUNCH_MAX_NUM_WORK_GROUPS => U32(LIMITS.grid[0]),
+        Info::LAUNCH_MAX_GRID_SIZE | Info::MAX_DIRECT_WRITE_SIZE => U64(0),
+        // Items do not run in step.
+        Info::NUM_LANES => U32(1),
+        Info::COOPERATIVE_LAUNCH_SUPPORT => Bool(true),
+        Info::PREFERRED_LOCATION_HOST => Bool(false),
 
         Info::SINGLE_FP_SUPPORT | Info::DOUBLE_FP_SUPPORT => Bool(true),
         Info::SINGLE_FP_CONFIG | Info::DOUBLE_FP_CONFIG => U32(Fp::ALL.0 & !Fp::SOFT_FLOAT.0),

@@ -4,6 +4,7 @@ use offload_hal::{Address, Arguments, Command, Launch, Result, Shape, check_cpu_
 use smallvec::SmallVec;
 
 use crate::arch;
+use crate::grid::GridKernel;
 use crate::memory::pointer;
 use crate::program::CpuKernel;
 
@@ -18,7 +19,10 @@ pub unsafe fn run(command: Command<'_>) -> Result<()> {
             Command::StridedCopy { to, from, shape } => copy_strided(to.address, from.address, shape),
             Command::Fill { address, pattern, size } => fill(address, pattern, size),
             Command::Prefetch { .. } => {}
-            Command::Launch(launch) => call(checked_kernel(launch)?, launch.arguments, Passing::of(launch)),
+            Command::Launch(launch) => match plain_kernel(launch)? {
+                Some(kernel) => call(kernel, launch.arguments, Passing::of(launch)),
+                None => run_grid(launch)?,
+            },
             Command::Wait(event) => event.synchronize()?,
             Command::HostCall(call) => (call.function)(pointer(call.data)),
         }
@@ -78,11 +82,18 @@ pub unsafe fn fill(address: Address, pattern: &[u8], size: usize) {
     }
 }
 
-/// The kernel of a launch that a CPU device can perform.
+/// The kernel, if it is a plain function and the launch suits one. `None` if it is a [`GridKernel`].
 #[inline(always)]
-pub fn checked_kernel<'a>(launch: &Launch<'a>) -> Result<&'a CpuKernel> {
-    check_cpu_launch(launch)?;
-    Ok(CpuKernel::of(launch.kernel))
+pub fn plain_kernel<'a>(launch: &Launch<'a>) -> Result<Option<&'a CpuKernel>> {
+    CpuKernel::of(launch.kernel).map(|kernel| check_cpu_launch(launch).map(|()| kernel)).transpose()
+}
+
+/// # Safety
+/// The arguments are the ones that the kernel expects.
+#[inline(never)]
+unsafe fn run_grid(launch: &Launch<'_>) -> Result<()> {
+    // SAFETY: as promised.
+    unsafe { GridKernel::checked(launch)?.run(launch.geometry, launch.cooperative, launch.arguments) }
 }
 
 /// How a kernel takes its arguments.
@@ -100,7 +111,7 @@ impl Passing {
 }
 
 /// # Safety
-/// The arguments are the ones that the kernel expects, and passed [`checked_kernel`].
+/// The arguments are the ones that the kernel expects, and passed [`plain_kernel`].
 #[inline(always)]
 pub unsafe fn call(kernel: &CpuKernel, arguments: Arguments<'_>, Passing { as_words, floats }: Passing) {
     if as_words && floats != 0 {

@@ -4,6 +4,7 @@ mod arch;
 mod destructors;
 mod device;
 mod execute;
+mod grid;
 mod machine;
 mod memory;
 mod program;

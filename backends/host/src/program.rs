@@ -6,6 +6,7 @@ use std::ffi::{CStr, CString, c_void};
 use std::fs::File;
 use std::io::Write;
 use std::os::fd::AsRawFd;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use offload_hal::{self as hal, Address, Error, Global, Result, SymbolKind};
@@ -14,6 +15,7 @@ use rustix::fs::MemfdFlags;
 
 use crate::arch::ARCHITECTURE;
 use crate::destructors;
+use crate::grid::{GridKernel, StackSize};
 
 /// Reads an image and checks that it is one for this processor.
 pub fn parse(bytes: &[u8]) -> Result<Elf<'_>> {
@@ -32,7 +34,8 @@ pub fn parse(bytes: &[u8]) -> Result<Elf<'_>> {
 }
 
 pub fn check(bytes: &[u8]) -> Result<()> {
-    parse(bytes)?.exports().map(drop).map_err(invalid)
+    let elf = parse(bytes)?;
+    elf.exports().and(elf.portable_kernels()).map(drop).map_err(invalid)
 }
 
 fn invalid(why: impl ToString) -> Error {
@@ -42,13 +45,15 @@ fn invalid(why: impl ToString) -> Error {
 pub struct CpuProgram {
     _library: Library,
     kernels: HashMap<Box<[u8]>, Address>,
+    /// Those of `kernels` that are not plain functions.
+    grid_kernels: HashMap<Box<[u8]>, GridKernel>,
     globals: HashMap<Box<[u8]>, Global>,
 }
 
 impl CpuProgram {
-    pub fn load(bytes: &[u8], imports: &[(&[u8], usize)]) -> Result<Self> {
+    pub fn load(bytes: &[u8], imports: &[(&[u8], usize)], stack_size: &Arc<StackSize>) -> Result<Self> {
         let elf = parse(bytes)?;
-        let exports = elf.exports().map_err(invalid)?;
+        let (exports, notes) = (elf.exports().map_err(invalid)?, elf.portable_kernels().map_err(invalid)?);
         let imports = [imports, &destructors::imports()].concat();
         let library = Library::open(&elf.isolated_copy(&imports).map_err(invalid)?)?;
         let base = library.base();
@@ -68,7 +73,13 @@ impl CpuProgram {
                 }
             }
         }
-        Ok(Self { _library: library, kernels, globals })
+        let declared = elf.static_shared_memory();
+        let grid_kernels = notes.into_iter().filter_map(|note| {
+            let (name, address) = (note.name.into(), *kernels.get(note.name)?);
+            // SAFETY: the note names that function.
+            Some((name, unsafe { GridKernel::new(note, address, declared, stack_size.clone()) }))
+        });
+        Ok(Self { _library: library, grid_kernels: grid_kernels.collect(), kernels, globals })
     }
 }
 
@@ -81,8 +92,10 @@ impl hal::Program for CpuProgram {
     }
 
     fn kernel(&self, name: &[u8]) -> Result<Option<Box<dyn hal::Kernel>>> {
-        let kernel = |&address| Box::new(CpuKernel { address }) as _;
-        Ok(self.kernels.get(name).map(kernel))
+        Ok(match self.grid_kernels.get(name) {
+            Some(kernel) => Some(Box::new(kernel.clone())),
+            None => self.kernels.get(name).map(|&address| Box::new(CpuKernel { address }) as _),
+        })
     }
 
     fn global(&self, name: &[u8]) -> Result<Option<Global>> {
@@ -90,6 +103,7 @@ impl hal::Program for CpuProgram {
     }
 }
 
+/// A plain function, which a launch calls once.
 #[derive(Clone, Copy)]
 pub struct CpuKernel {
     pub address: Address,
@@ -97,8 +111,8 @@ pub struct CpuKernel {
 
 impl CpuKernel {
     #[inline]
-    pub fn of(kernel: &dyn hal::Kernel) -> &Self {
-        (kernel as &dyn Any).downcast_ref().expect("the core launches a kernel only on its own device")
+    pub fn of(kernel: &dyn hal::Kernel) -> Option<&Self> {
+        (kernel as &dyn Any).downcast_ref()
     }
 }
 

@@ -106,6 +106,11 @@ impl Position {
         }
         reached
     }
+
+    /// For one that is reached.
+    pub fn outcome(&self) -> Result<()> {
+        self.stream.lock().outcome(self.count)
+    }
 }
 
 /// A queue's work, which outlives the queue. No stream is ever locked while another is.
@@ -131,11 +136,25 @@ struct State {
     generation: u32,
     /// A fork took away the thread that was running the next task.
     lost: bool,
+    /// The first task that failed: how many came before it, and why. Later tasks still run, as somebody may wait for one.
+    failure: Option<Box<(u64, Error)>>,
 }
 
 impl State {
     fn has_reached(&self, count: u64) -> Result<bool> {
-        if self.lost && self.completed < count { Err(Error::LostInFork) } else { Ok(self.completed >= count) }
+        match self.completed >= count {
+            true => self.outcome(count).map(|()| true),
+            false if self.lost => Err(Error::LostInFork),
+            false => Ok(false),
+        }
+    }
+
+    /// Of the first `count` tasks, which are complete.
+    fn outcome(&self, count: u64) -> Result<()> {
+        match self.failure.as_deref() {
+            Some((before, error)) if *before < count => Err(error.clone()),
+            _ => Ok(()),
+        }
     }
 
     fn is_idle(&self) -> bool {
@@ -206,7 +225,9 @@ impl Stream {
                 return self.lock();
             }
             // SAFETY: whoever submitted the task promised that it stays valid until it has run.
-            unsafe { task.run() };
+            if let Err(error) = unsafe { task.run() } {
+                self.fail(error);
+            }
             state = self.complete_one();
         }
         self.release(&mut state);
@@ -222,6 +243,12 @@ impl Stream {
         self.schedule(state);
     }
 
+    #[cold]
+    fn fail(self: &Arc<Self>, error: Error) {
+        let state = &mut *self.lock();
+        state.failure.get_or_insert_with(|| Box::new((state.completed, error)));
+    }
+
     fn complete_one(self: &Arc<Self>) -> Locked<'_> {
         let mut state = self.lock();
         state.completed += 1;
@@ -233,16 +260,17 @@ impl Stream {
         if ready.is_empty() {
             return state;
         }
+        let outcome = state.outcome(completed);
         drop(state);
-        ready.into_iter().for_each(|(_, dependent)| dependent.resume());
+        ready.into_iter().for_each(|(_, dependent)| dependent.resume(outcome.clone()));
         self.lock()
     }
 
     /// Lets go of a stream whose wait is over. Its next driver completes that wait, so that a long chain of
     /// streams unwinds in a loop and not on this thread's stack.
-    fn resume(self: &Arc<Self>) {
+    fn resume(self: &Arc<Self>, outcome: Result<()>) {
         let mut state = self.lock();
-        state.tasks.push_front(Task::Nothing);
+        state.tasks.push_front(Task::Done(outcome));
         self.release(&mut state);
     }
 }

@@ -3,15 +3,15 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use offload_hal::{Address, Command, HostCall, OwnedArguments, Result, Shape};
+use offload_hal::{Address, Command, Geometry, HostCall, OwnedArguments, Result, Shape};
 use smallvec::SmallVec;
 
 use crate::execute::{self, Passing};
+use crate::grid::GridKernel;
 use crate::memory::pointer;
 use crate::program::CpuKernel;
 use crate::queue::{CpuEvent, Position};
 
-#[expect(clippy::large_enum_variant, reason = "boxing a launch would allocate on the hot path")]
 pub enum Task {
     Copy {
         to: Address,
@@ -33,10 +33,16 @@ pub enum Task {
         arguments: OwnedArguments,
         passing: Passing,
     },
+    Grid {
+        kernel: GridKernel,
+        arguments: OwnedArguments,
+        geometry: Geometry,
+        cooperative: bool,
+    },
     /// The queue itself sits this one out, so that no thread is held.
     Wait(Position),
     /// A prefetch, or what is left of a wait that is over.
-    Nothing,
+    Done(Result<()>),
     HostCall(HostCall),
     Timestamp(Arc<OnceLock<Instant>>),
 }
@@ -49,11 +55,19 @@ impl Task {
                 Self::StridedCopy { to: to.address, from: from.address, shape: *shape }
             }
             Command::Fill { address, pattern, size } => Self::Fill { address, pattern: pattern.into(), size },
-            Command::Prefetch { .. } => Self::Nothing,
-            Command::Launch(launch) => Self::Launch {
-                kernel: *execute::checked_kernel(launch)?,
-                arguments: OwnedArguments::new(launch.arguments.values()),
-                passing: Passing::of(launch),
+            Command::Prefetch { .. } => Self::Done(Ok(())),
+            Command::Launch(launch) => match execute::plain_kernel(launch)? {
+                Some(&kernel) => Self::Launch {
+                    kernel,
+                    arguments: OwnedArguments::new(launch.arguments.values()),
+                    passing: Passing::of(launch),
+                },
+                None => Self::Grid {
+                    kernel: GridKernel::checked(launch)?.clone(),
+                    arguments: OwnedArguments::new(launch.arguments.values()),
+                    geometry: launch.geometry,
+                    cooperative: launch.cooperative,
+                },
             },
             Command::Wait(event) => Self::Wait(CpuEvent::of(event).position()),
             Command::HostCall(call) => Self::HostCall(call),
@@ -62,7 +76,7 @@ impl Task {
 
     /// # Safety
     /// The promise made when the command was submitted still holds.
-    pub unsafe fn run(self) {
+    pub unsafe fn run(self) -> Result<()> {
         // SAFETY: as promised.
         unsafe {
             match self {
@@ -72,10 +86,15 @@ impl Task {
                 Self::Launch { kernel, mut arguments, passing } => {
                     arguments.lend(|arguments| execute::call(&kernel, arguments, passing));
                 }
-                Self::Wait(_) | Self::Nothing => {}
+                Self::Grid { kernel, mut arguments, geometry, cooperative } => {
+                    arguments.lend(|arguments| kernel.run(geometry, cooperative, arguments))?;
+                }
+                Self::Wait(position) => position.outcome()?,
+                Self::Done(outcome) => outcome?,
                 Self::HostCall(call) => (call.function)(pointer(call.data)),
                 Self::Timestamp(time) => drop(time.set(Instant::now())),
             }
         }
+        Ok(())
     }
 }

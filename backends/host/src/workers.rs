@@ -15,7 +15,7 @@ use offload_process::thread;
 
 use crate::queue::Stream;
 
-const IDLE_LIFETIME: Duration = Duration::from_secs(2);
+pub const IDLE_LIFETIME: Duration = Duration::from_secs(2);
 
 /// Makes sure that the pool has a thread. Once it has, failing to add more only delays work.
 pub fn ensure_one() -> io::Result<()> {

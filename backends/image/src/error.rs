@@ -45,6 +45,11 @@ pub enum Error {
     NotAProgram(&'static str),
     #[error("the offload container has version {0}; only 1 and 2 are known")]
     ContainerVersion(u32),
+    #[error(
+        "the image's kernels follow version {0} of <offload/device.h>'s contract, and only 1 is known; \
+         rebuild them with this runtime's header"
+    )]
+    KernelContract(u32),
     #[error("the image has no global variable {0:?}")]
     NoVariable(String),
     #[error("the variable {name:?} has {size} bytes, but the value has {given}")]

@@ -10,6 +10,7 @@ mod isolate;
 mod layout;
 mod listing;
 pub mod nvidia;
+mod portable;
 mod relocations;
 mod sections;
 mod symbols;
@@ -21,6 +22,7 @@ pub use elf::{Elf, Symbol, SymbolKind};
 pub use error::Error;
 pub use image::{Format, Image, Vendor};
 pub use listing::{InitialValue, Listing, Storage};
+pub use portable::PortableKernel;
 pub use symbols::{Global, Kernel, Parameter, Symbols};
 pub use variables::{read_variable, write_global, write_variable};
 

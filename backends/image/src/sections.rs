@@ -1,5 +1,7 @@
 //! Reads an ELF image by its sections, which is all that a cubin or an unlinked object has to go by.
 
+use std::collections::HashMap;
+
 use object::LittleEndian as LE;
 use object::elf::{self, SectionHeader64, Sym64};
 use object::read::elf::{FileHeader, SectionHeader, Sym};
@@ -67,7 +69,9 @@ impl<'a> Elf<'a> {
     /// What the image exports, or will once it is linked. Every function counts as a kernel.
     pub(crate) fn cpu_symbols(&self) -> Result<Symbols, Error> {
         let mut symbols = Symbols::default();
-        let kernel = |name: &[u8]| Kernel { name: name.into(), parameters: None };
+        let described: HashMap<_, _> =
+            self.portable_kernels()?.into_iter().map(|it| (it.name, it.parameters)).collect();
+        let kernel = |name: &[u8]| Kernel { name: name.into(), parameters: described.get(name).cloned() };
         if self.is_relocatable() {
             for definition in self.definitions()? {
                 let is_writable = definition.section.sh_flags(LE).0 & elf::SHF_WRITE.0 != 0;

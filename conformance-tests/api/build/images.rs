@@ -11,6 +11,7 @@ use crate::recipes::{self, Recipe};
 
 pub fn build(out_dir: &Path) -> Result<()> {
     println!("cargo::rerun-if-changed=kernels");
+    println!("cargo::rerun-if-changed=../../include/offload/device.h");
     let recipes = recipes::all();
     // A back end's recipes build on each other, and on no other's.
     let rows = thread::scope(|scope| {

@@ -7,7 +7,7 @@ use std::process::Command;
 const CLANG: &str = "clang-22";
 const LINKER: &str = "ld.lld-22";
 const PACKAGER: &str = "llvm-offload-binary-22";
-const COMPILE: &str = "-Wall -Werror -Ikernels $SOURCE -o $IMAGE";
+const COMPILE: &str = "-Wall -Werror -Ikernels -I../../include $SOURCE -o $IMAGE";
 
 /// A command line, or what this machine lacks to run it.
 type Tool = Result<Vec<String>, String>;

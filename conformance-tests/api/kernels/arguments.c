@@ -1,7 +1,7 @@
 // Kernels that report the arguments they were given.
-#include "kernel.h"
+#include <offload/device.h>
 
-KERNEL(mixed, (uint8_t, byte), (uint64_t *, out), (uint16_t, half), (double, real)) {
+OL_KERNEL(mixed, uint8_t byte, uint64_t *out, uint16_t half, double real) {
   out[0] = byte;
   out[1] = half;
   out[2] = (uint64_t)real;
@@ -15,7 +15,7 @@ struct large {
   uint64_t values[100];
 };
 
-KERNEL(structs, (struct small, small), (struct large, large), (uint64_t *, out)) {
+OL_KERNEL(structs, struct small small, struct large large, uint64_t *out) {
   *out++ = small.a;
   *out++ = small.b;
   *out++ = small.c;
@@ -29,7 +29,7 @@ struct padded {
   float narrow;
 };
 
-KERNEL(reals, (float, narrow), (struct padded, padded), (double, wide), (double *, out)) {
+OL_KERNEL(reals, float narrow, struct padded padded, double wide, double *out) {
   out[0] = narrow;
   out[1] = padded.tag;
   out[2] = padded.wide;
@@ -42,7 +42,7 @@ struct aligned {
   uint64_t high;
 };
 
-KERNEL(over_aligned, (uint8_t, byte), (struct aligned, aligned), (uint64_t *, out)) {
+OL_KERNEL(over_aligned, uint8_t byte, struct aligned aligned, uint64_t *out) {
   out[0] = byte;
   out[1] = aligned.low;
   out[2] = aligned.high;

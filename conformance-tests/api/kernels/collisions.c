@@ -1,8 +1,8 @@
 // The C library defines these names too, and the dynamic linker would prefer its definitions.
-#include "kernel.h"
+#include <offload/device.h>
 
 uint32_t optind = 40;
 
 __attribute__((noinline)) uint32_t getpid(void) { return 2; }
 
-KERNEL(use_own_definitions, (uint32_t *, out)) { *out = optind + getpid(); }
+OL_KERNEL(use_own_definitions, uint32_t *out) { *out = optind + getpid(); }

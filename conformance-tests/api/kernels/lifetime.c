@@ -1,5 +1,5 @@
 // A program that shows when it is loaded and unloaded.
-#include "kernel.h"
+#include <offload/device.h>
 
 // Volatile, or the compiler would run the constructor itself.
 volatile uint32_t constructions;
@@ -12,4 +12,4 @@ __attribute__((destructor)) static void destruct(void) {
     ++*destructions;
 }
 
-KERNEL(count_destructions_in, (uint32_t *, place)) { destructions = place; }
+OL_KERNEL(count_destructions_in, uint32_t *place) { destructions = place; }

@@ -1,5 +1,5 @@
 // Constructors and destructors that each append a digit. They are defined out of order.
-#include "kernel.h"
+#include <offload/device.h>
 
 // Volatile, or the compiler would run the constructors itself.
 volatile uint32_t constructed;
@@ -19,4 +19,4 @@ __attribute__((destructor(1000))) static void epsilon(void) { append(destructed,
 __attribute__((destructor(200))) static void zeta(void) { append(destructed, 3); }
 __attribute__((destructor)) static void eta(void) { append(destructed, 1); }
 
-KERNEL(record_destructors_in, (uint32_t *, place)) { destructed = place; }
+OL_KERNEL(record_destructors_in, uint32_t *place) { destructed = place; }

@@ -1,5 +1,5 @@
 // Variables for a loader to set, and a constructor that shows whether they were set before it ran.
-#include "kernel.h"
+#include <offload/device.h>
 
 volatile uint32_t initialised = 1;
 volatile uint32_t zeroed;

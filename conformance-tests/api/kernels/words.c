@@ -1,6 +1,6 @@
 // Kernels that take words as ordinary parameters. The counts straddle the last argument register
 // of x86-64 (six) and AArch64 (eight), and leave both odd and even numbers on the stack.
-#include "kernel.h"
+#include "words.h"
 
 uint64_t seen[300];
 

@@ -1,5 +1,5 @@
 // A kernel that never ends, and a static object that must not be destroyed under it.
-#include "kernel.h"
+#include <offload/device.h>
 
 #include <unistd.h>
 
@@ -11,7 +11,7 @@ static struct Object {
   }
 } object;
 
-KERNEL(use_object_for_ever, (uint32_t *, started)) {
+OL_KERNEL(use_object_for_ever, uint32_t *started) {
   object.in_use = true;
   __atomic_store_n(started, 1, __ATOMIC_RELEASE);
   for (;;)

@@ -1,5 +1,5 @@
 // A word kernel with more integers and more reals than either kind of register holds, so that they alternate on the stack.
-#include "kernel.h"
+#include "words.h"
 
 #define THREE(n) float narrow##n, int64_t whole##n, double wide##n
 #define STORE(n) *out++ = narrow##n, *out++ = whole##n, *out++ = wide##n

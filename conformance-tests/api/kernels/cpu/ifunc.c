@@ -1,5 +1,5 @@
 // A kernel whose code is picked at load time, as `target_clones` does.
-#include "kernel.h"
+#include "words.h"
 
 static void store_seven(uint32_t *out) { *out = 7; }
 

@@ -1,6 +1,4 @@
-// Calls another program's kernel by its address.
-#include "kernel.h"
+// Calls another program's plain kernel by its address.
+#include <offload/device.h>
 
-typedef void (*kernel_t)(void **);
-
-KERNEL(store_through, (kernel_t, store), (uint32_t *, out), (uint32_t, value)) { store((void *[]){&out, &value}); }
+OL_KERNEL(store_through, void (*store)(void **), uint32_t *out, uint32_t value) { store((void *[]){&out, &value}); }

@@ -1,8 +1,8 @@
 // Looks at the process that runs a CPU device's kernels, which may be a server on another machine.
-#include "kernel.h"
-
+// These are plain functions, which need no stacks or threads of their own.
 #include <dirent.h>
 #include <fcntl.h>
+#include <stdint.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -11,7 +11,7 @@ char path[64];
 char text[1 << 17];
 uint64_t number;
 
-KERNEL_WITHOUT_PARAMETERS(read_text) {
+void read_text(void **args) {
   int file = open(path, O_RDONLY);
   number = 0;
   for (ssize_t count; (count = read(file, text + number, sizeof text - number)) > 0;)
@@ -19,18 +19,18 @@ KERNEL_WITHOUT_PARAMETERS(read_text) {
   close(file);
 }
 
-KERNEL_WITHOUT_PARAMETERS(count_open_files) {
+void count_open_files(void **args) {
   DIR *folder = opendir("/proc/self/fd");
   for (number = 0; readdir(folder);)
     number++;
   closedir(folder);
 }
 
-KERNEL_WITHOUT_PARAMETERS(find_process_id) { number = getpid(); }
+void find_process_id(void **args) { number = getpid(); }
 
-KERNEL(limit_address_space, (uint64_t, bytes)) {
+void limit_address_space(void **args) {
   struct rlimit limit;
   getrlimit(RLIMIT_AS, &limit);
-  limit.rlim_cur = bytes;
+  limit.rlim_cur = *(uint64_t *)args[0];
   number = setrlimit(RLIMIT_AS, &limit);
 }

@@ -1,6 +1,6 @@
 // Links as a shared object, but cannot be loaded.
-#include "kernel.h"
+#include <offload/device.h>
 
 void defined_nowhere(void);
 
-KERNEL_WITHOUT_PARAMETERS(call_missing_function) { defined_nowhere(); }
+OL_KERNEL(call_missing_function) { defined_nowhere(); }

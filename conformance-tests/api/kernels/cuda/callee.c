@@ -1,8 +1,8 @@
 // The module that caller.c needs.
-#include "kernel.h"
+#include <offload/device.h>
 
 uint32_t factor = 3;
 
 uint32_t scale(uint32_t value) { return factor * value; }
 
-KERNEL(read_factor, (uint32_t *, out)) { *out = factor; }
+OL_KERNEL(read_factor, uint32_t *out) { *out = factor; }

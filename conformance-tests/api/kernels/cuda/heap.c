@@ -1,11 +1,11 @@
 // A kernel that needs more heap than a device starts with.
-#include "kernel.h"
+#include <offload/device.h>
 
 void *malloc(size_t size);
 void free(void *block);
 
 // Writes whether the heap had room.
-KERNEL(allocate, (uint32_t *, out), (uint64_t, size)) {
+OL_KERNEL(allocate, uint32_t *out, uint64_t size) {
   volatile uint8_t *block = malloc(size);
   *out = 0;
   if (block) {

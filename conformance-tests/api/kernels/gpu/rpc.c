@@ -1,6 +1,6 @@
 // What a program that is linked with LLVM's GPU C library has, for the loader to fill in.
-#include "kernel.h"
+#include <offload/device.h>
 
 uint64_t __llvm_rpc_client[16];
 
-KERNEL(use_client, (uint64_t *, out)) { *out = __llvm_rpc_client[0]; }
+OL_KERNEL(use_client, uint64_t *out) { *out = __llvm_rpc_client[0]; }

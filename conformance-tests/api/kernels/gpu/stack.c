@@ -1,5 +1,5 @@
 // A kernel that needs more stack than a device starts with.
-#include "kernel.h"
+#include <offload/device.h>
 
 // Recursion hides the need from the driver, which would otherwise grow the stack by itself.
 __attribute__((noinline)) static uint32_t descend(uint32_t depth) {
@@ -11,4 +11,4 @@ __attribute__((noinline)) static uint32_t descend(uint32_t depth) {
 }
 
 // Each thread sums the numbers up to `depth`, with a little over 256 bytes of stack for each.
-KERNEL(recurse, (uint32_t *, out), (uint32_t, depth)) { out[__gpu_thread_id(0)] = descend(depth); }
+OL_KERNEL(recurse, uint32_t *out, uint32_t depth) { out[olItemId(0)] = descend(depth); }

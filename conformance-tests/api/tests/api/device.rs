@@ -110,9 +110,9 @@ fn a_default_launch_is_within_the_limits(on: &Fixture) -> Outcome {
 }
 
 #[apply(case)]
-fn only_a_gpu_has_limits_and_amds_has_no_heap(on: &Fixture) -> Outcome {
+fn every_device_has_a_stack_limit_and_only_nvidias_a_heap(on: &Fixture) -> Outcome {
     for (limit, name) in enumerators("ol_device_limit_t") {
-        if on.is_cpu() || on.is_amd() && limit == OL_DEVICE_LIMIT_HEAP_SIZE {
+        if (on.is_cpu() || on.is_amd()) && limit == OL_DEVICE_LIMIT_HEAP_SIZE {
             on.device.limit(limit).refused(OL_ERRC_UNSUPPORTED);
             on.device.set_limit(limit, 4096).refused(OL_ERRC_UNSUPPORTED);
         } else {

@@ -63,7 +63,7 @@ fn an_image_tells_its_format_architecture_and_back_end() -> Outcome {
 
 #[apply(case)]
 fn an_image_lists_its_kernels_and_then_its_variables() -> Outcome {
-    on_images(&READABLE, |image, backend, format| {
+    on_images(&READABLE, |image, _, format| {
         let mut symbols = visited(usize::MAX, |visit| image.each_symbol(visit))?;
         assert_eq!(visited(1, |visit| image.each_symbol(visit))?, symbols[..1]);
         let (kernels, variables) = symbols.split_at_mut(5);
@@ -71,7 +71,7 @@ fn an_image_lists_its_kernels_and_then_its_variables() -> Outcome {
 
         let kernel = |name: &str, parameters: &[[usize; 2]]| ImageSymbol::Kernel {
             name: name.into(),
-            parameters: (backend != CPU).then(|| parameters.into()),
+            parameters: Some(parameters.into()),
         };
         let variable = |name: &str, storage, words: &[u32]| ImageSymbol::Variable {
             name: name.into(),

@@ -128,10 +128,10 @@ fn floats_and_doubles_among_words_arrive_in_registers_and_on_the_stack() -> Outc
 }
 
 #[apply(case)]
-fn float_arguments_change_nothing_on_a_gpu_or_without_word_arguments(on: &Fixture) -> Outcome {
+fn float_arguments_change_nothing_for_a_kernel_that_tells_its_parameters(on: &Fixture) -> Outcome {
     let out = on.upload(&[0u32])?;
     let store = on.kernel("store")?.pointer(out).value(7u32);
-    let store = store.property(OL_KERNEL_LAUNCH_PROP_TYPE_WORD_ARGUMENTS, !on.is_cpu());
+    let store = store.property(OL_KERNEL_LAUNCH_PROP_TYPE_WORD_ARGUMENTS, true);
     store.property(OL_KERNEL_LAUNCH_PROP_TYPE_FLOAT_ARGUMENTS, u64::MAX).on(BLOCKING)?;
     on.assert_computed(out, &[7u32]);
     Ok(())
@@ -218,7 +218,7 @@ fn the_optimal_group_size_is_positive_or_unsupported(on: &Fixture) -> Outcome {
     for shared in [0, 1024] {
         count.geometry.DynSharedMemory = shared;
         match count.optimal_group_size() {
-            Ok(size) if !on.is_cpu() => assert_ne!(size, 0),
+            Ok(size) => assert_ne!(size, 0),
             other => drop(other.refused(OL_ERRC_UNSUPPORTED)),
         }
     }

@@ -20,6 +20,7 @@ mod image;
 mod init;
 mod initial_value;
 mod kernel;
+mod launch;
 mod platform;
 mod prefetch;
 mod program;

@@ -115,7 +115,7 @@ fn the_host_address_shows_a_variables_initial_value(on: &Fixture) -> Outcome {
 }
 
 #[apply(case)]
-fn a_kernel_reports_its_parameters_if_its_image_does(on: &Fixture) -> Outcome {
+fn a_kernel_reports_its_parameters(on: &Fixture) -> Outcome {
     let (basic, arguments) = (on.load("basic")?, on.load("arguments")?);
     basic.variable("counter")?.info_size(OL_SYMBOL_INFO_KERNEL_PARAMETERS).refused(OL_ERRC_SYMBOL_KIND);
     let expected: [(_, &[[usize; 2]]); 4] = [
@@ -126,10 +126,6 @@ fn a_kernel_reports_its_parameters_if_its_image_does(on: &Fixture) -> Outcome {
     ];
     for (kernel, parameters) in expected {
         let size = kernel.info_size(OL_SYMBOL_INFO_KERNEL_PARAMETERS);
-        if on.is_cpu() {
-            size.refused(OL_ERRC_UNSUPPORTED);
-            continue;
-        }
         assert_eq!(size?, size_of_val(parameters));
         let mut found = [[0; 2]; 4];
         kernel.read_info(OL_SYMBOL_INFO_KERNEL_PARAMETERS, bytemuck::bytes_of_mut(&mut found))?;
@@ -139,19 +135,11 @@ fn a_kernel_reports_its_parameters_if_its_image_does(on: &Fixture) -> Outcome {
 }
 
 #[apply(case)]
-fn only_a_cpus_kernels_have_addresses(on: &Fixture) -> Outcome {
+fn neither_a_variable_nor_a_kernel_of_a_grid_has_a_kernel_address(on: &Fixture) -> Outcome {
     let program = on.load("basic")?;
     let address = |symbol: Symbol| symbol.info::<usize>(OL_SYMBOL_INFO_KERNEL_ADDRESS);
     address(program.variable("counter")?).refused(OL_ERRC_SYMBOL_KIND);
-    let (count, store) = (address(program.kernel("count")?), address(program.kernel("store")?));
-    if !on.is_cpu() {
-        count.refused(OL_ERRC_UNSUPPORTED);
-        return Ok(());
-    }
-    assert_ne!(count?, store.clone()?);
-    let out = on.upload(&[0u32])?;
-    on.launch(on.load("indirect")?, "store_through")?.value(store?).pointer(out).value(7u32).on(BLOCKING)?;
-    on.assert_computed(out, &[7u32]);
+    address(program.kernel("count")?).refused(OL_ERRC_UNSUPPORTED);
     Ok(())
 }
 

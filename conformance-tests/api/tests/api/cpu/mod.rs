@@ -4,5 +4,6 @@ mod device;
 mod fork;
 mod imports;
 mod memory;
+mod plain;
 mod program;
 mod workers;

@@ -1,6 +1,6 @@
 use offload_api_tests::*;
 
-#[apply(gpu_case)]
+#[apply(case)]
 fn a_wrong_count_or_size_is_refused_with_the_kernels_name(on: &Fixture) -> Outcome {
     let (program, out) = (on.load("basic")?, on.upload(&[0u32])?);
     let store = || on.launch(program, "store");
@@ -22,13 +22,13 @@ fn a_wrong_count_or_size_is_refused_with_the_kernels_name(on: &Fixture) -> Outco
     Ok(())
 }
 
-#[apply(gpu_case)]
+#[apply(case)]
 fn a_word_may_stand_for_a_narrower_parameter_but_not_for_a_missing_one(on: &Fixture) -> Outcome {
     let out = on.alloc(24)?;
-    let narrow = on.launch(on.load("words")?, "narrow_words")?.pointer(out).value(200u64).value(60_000u64);
+    let narrow = on.launch(on.load("arguments")?, "mixed")?.value(200u64).pointer(out).value(60_000u64);
     let words = narrow.property(OL_KERNEL_LAUNCH_PROP_TYPE_WORD_ARGUMENTS, true);
     words.on(BLOCKING).refused(OL_ERRC_INVALID_ARGUMENT);
-    words.value(4_000_000_000u64).on(BLOCKING)?;
+    words.value(4e9f64).on(BLOCKING)?;
     on.assert_computed(out, &[200u64, 60_000, 4_000_000_000]);
     Ok(())
 }

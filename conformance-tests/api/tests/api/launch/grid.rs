@@ -5,7 +5,7 @@ fn points([x, y, z]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
     (0..x * y * z).map(move |index| [index % x, index / x % y, index / (x * y)])
 }
 
-#[apply(gpu_case)]
+#[apply(case)]
 fn every_thread_has_its_own_indices_along_three_axes(on: &Fixture) -> Outcome {
     let indices = on.launch(on.load("grid")?, "indices")?;
     for (groups, size) in [([7, 1, 1], [33, 1, 1]), ([2, 5, 1], [16, 3, 1]), ([3, 2, 4], [5, 4, 3])] {
@@ -19,7 +19,15 @@ fn every_thread_has_its_own_indices_along_three_axes(on: &Fixture) -> Outcome {
     Ok(())
 }
 
-#[apply(gpu_case)]
+#[apply(case)]
+fn global_indices_cover_the_grid(on: &Fixture) -> Outcome {
+    let out = on.upload(&[[0u32; 4]; 15 * 8 * 6])?;
+    on.launch(on.load("grid")?, "sizes")?.grid([3, 2, 2], [5, 4, 3]).pointer(out).on(BLOCKING)?;
+    on.assert_computed(out, &[[15u32, 8, 6, 1]; 15 * 8 * 6]);
+    Ok(())
+}
+
+#[apply(case)]
 fn a_launch_may_reach_the_reported_limits(on: &Fixture) -> Outcome {
     let program = on.load("grid")?;
     let [x, y, z] = on.device.info::<[u32; 3]>(OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION)?;
@@ -43,7 +51,7 @@ fn a_launch_may_reach_the_reported_limits(on: &Fixture) -> Outcome {
     Ok(())
 }
 
-#[apply(gpu_case)]
+#[apply(case)]
 fn an_empty_or_oversized_geometry_is_refused_and_does_no_harm(on: &Fixture) -> Outcome {
     let total = on.upload(&[0u64])?;
     let count = on.launch(on.load("grid")?, "count_threads")?.pointer(total);
@@ -65,7 +73,7 @@ fn an_empty_or_oversized_geometry_is_refused_and_does_no_harm(on: &Fixture) -> O
     Ok(())
 }
 
-#[apply(gpu_case)]
+#[apply(case)]
 fn the_optimal_group_is_whole_warps_and_can_be_launched(on: &Fixture) -> Outcome {
     if on.is_amd() {
         skip("the back end has no occupancy query");
@@ -84,7 +92,7 @@ fn the_optimal_group_is_whole_warps_and_can_be_launched(on: &Fixture) -> Outcome
     Ok(())
 }
 
-#[apply(gpu_case)]
+#[apply(case)]
 fn as_many_groups_as_reported_meet_at_a_barrier_and_one_more_is_refused(on: &Fixture) -> Outcome {
     if !on.device.info::<bool>(OL_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT)? {
         skip("the device has no cooperative launches");
@@ -104,7 +112,7 @@ fn as_many_groups_as_reported_meet_at_a_barrier_and_one_more_is_refused(on: &Fix
         on.assert_computed(out.range(0, out.size - 4), &vec![groups; groups as usize]);
         counts.push(groups);
     }
-    assert!(counts[0] > counts[1] && counts[1] > counts[2], "larger groups must be fewer: {counts:?}");
+    assert!(on.is_cpu() || counts.is_sorted_by(|a, b| a > b), "larger groups must be fewer: {counts:?}");
     assert_eq!(counts[2], units, "a group with all the shared memory has a compute unit to itself");
     Ok(())
 }

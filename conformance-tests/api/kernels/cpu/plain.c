@@ -1,5 +1,11 @@
-// Only a CPU device, which passes an array of pointers, can launch this with any number of arguments.
-#include "kernel.h"
+// Kernels that a CPU device calls once, with an array of pointers.
+#include <stdint.h>
+
+uint32_t counter;
+
+void count(void **args) { counter++; }
+
+void store(void **args) { **(uint32_t **)args[0] = *(uint32_t *)args[1]; }
 
 // The arguments are an output array, a count, and that many words to put in the array.
 void gather(void **args) {

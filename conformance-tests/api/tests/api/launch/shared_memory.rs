@@ -1,6 +1,6 @@
 use offload_api_tests::*;
 
-/// As in `kernels/gpu/shared.c`.
+/// As in `kernels/shared.c`.
 const STATIC_BYTES: usize = 4000;
 
 fn limit(on: &Fixture) -> Result<usize> {
@@ -15,7 +15,7 @@ fn countdown(bytes: usize) -> Vec<u32> {
     (0..bytes as u32 / 4).rev().collect()
 }
 
-#[apply(gpu_case)]
+#[apply(case)]
 fn each_group_has_its_own_dynamic_memory_up_to_the_limit(on: &Fixture) -> Outcome {
     const GROUPS: usize = 3;
     let count_down = on.launch(on.load("shared")?, "count_down_dynamic")?.threads(GROUPS as u32, 256);
@@ -34,7 +34,7 @@ fn each_group_has_its_own_dynamic_memory_up_to_the_limit(on: &Fixture) -> Outcom
     Ok(on.queue.sync()?)
 }
 
-#[apply(gpu_case)]
+#[apply(case)]
 fn static_memory_lies_apart_from_dynamic_and_counts_towards_the_limit(on: &Fixture) -> Outcome {
     let count_down = on.launch(on.load("shared")?, "count_down_both")?.threads(1, 128);
     let declared = declared(&count_down)?;
@@ -51,12 +51,20 @@ fn static_memory_lies_apart_from_dynamic_and_counts_towards_the_limit(on: &Fixtu
     Ok(())
 }
 
-#[apply(gpu_case)]
+#[apply(case)]
+fn dynamic_memory_is_aligned_whatever_lies_before_it(on: &Fixture) -> Outcome {
+    let out = on.upload(&[1u32])?;
+    on.launch(on.load("shared")?, "misalignment")?.shared_memory(5).pointer(out).on(BLOCKING)?;
+    on.assert_computed(out, &[0u32]);
+    Ok(())
+}
+
+#[apply(case)]
 fn threads_launch_one_kernel_with_different_amounts_at_once(on: &Fixture) -> Outcome {
     let count_down = on.launch(on.load("shared")?, "count_down_dynamic")?.threads(1, 64);
     let most = limit(on)? - declared(&count_down)?;
     on_threads(4, |thread| {
-        let (queue, bytes) = (on.new_queue()?, most - thread * 4096);
+        let (queue, bytes) = (on.new_queue()?, most.min(256 << 10) - thread * 4096);
         let out = on.alloc(bytes)?;
         let launch = count_down.clone().shared_memory(bytes).pointer(out).value(bytes as u32 / 4);
         (0..20).try_for_each(|_| launch.on(queue))?;

@@ -1,0 +1,5 @@
+//! What a kernel written with `<offload/device.h>` sees, which is the same on every device.
+
+mod arguments;
+mod grid;
+mod shared_memory;
