@@ -956,6 +956,59 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetMemInfoSize(
     ol_mem_info_t PropName,
     size_t *PropSizeRet);
 
+// == Reserved addresses ===========================================================================
+//
+// A context can confine its allocations to a range of addresses, and make one at a chosen place in
+// it. So data that holds pointers can be saved, and put back by another process. Local CPU devices
+// and CUDA can do this.
+
+/// (Extension) Sets a range of addresses aside until the context is destroyed. It takes no memory
+/// until something is allocated in it.
+///
+/// The context's `DEVICE` allocations on the device then lie in the range, and fail when it is
+/// full. On a CPU device, so do the other types. Call it before the first allocation: memory that
+/// the context already draws on stays in use.
+///
+/// On CUDA, the kernels of other devices cannot reach the range.
+///
+/// @param Context The context.
+/// @param Device The device whose addresses they are.
+/// @param Address Where the range must start, a multiple of 2 MiB; null for anywhere. Optional.
+/// @param Size The bytes in the range. It is rounded up to a multiple of 2 MiB.
+/// @param[out] Start Where the range starts.
+/// @retval OL_ERRC_INVALID_SIZE `Size == 0`
+/// @retval OL_ERRC_INVALID_ARGUMENT `Address` is not aligned, or `Context` already has a range on
+///     `Device`.
+/// @retval OL_ERRC_OUT_OF_RESOURCES Some of the addresses are taken, or there are not that many.
+/// @retval OL_ERRC_UNSUPPORTED The back end cannot reserve addresses.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not in `Context`.
+OL_APIEXPORT ol_result_t OL_APICALL olMemReserve(
+    ol_context_handle_t Context,
+    ol_device_handle_t Device,
+    void *Address,
+    size_t Size,
+    void **Start);
+
+/// (Extension) Allocates device memory at a given address in the context's reserved range.
+/// `olMemFree` frees it.
+///
+/// It takes whole pages, which have up to 2 MiB, and shares them with no other allocation.
+///
+/// @param Context The context that will own the allocation.
+/// @param Device The device to allocate on.
+/// @param Address The address of the allocation.
+/// @param Size The bytes to allocate.
+/// @retval OL_ERRC_INVALID_SIZE `Size == 0`
+/// @retval OL_ERRC_INVALID_ARGUMENT The allocation would not lie in the range.
+/// @retval OL_ERRC_OUT_OF_RESOURCES Memory ran out, or another allocation has one of the pages.
+/// @retval OL_ERRC_UNSUPPORTED `Context` has no reserved range on `Device`.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not in `Context`.
+OL_APIEXPORT ol_result_t OL_APICALL olMemAllocAt(
+    ol_context_handle_t Context,
+    ol_device_handle_t Device,
+    void *Address,
+    size_t Size);
+
 // == Queues =======================================================================================
 //
 // A queue runs its work in order, alongside the caller and other queues. That holds on the CPU
@@ -2222,6 +2275,21 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetMemInfoSizeWithCodeLoc(
     size_t *PropSizeRet,
     ol_code_location_t *CodeLocation);
 
+OL_APIEXPORT ol_result_t OL_APICALL olMemReserveWithCodeLoc(
+    ol_context_handle_t Context,
+    ol_device_handle_t Device,
+    void *Address,
+    size_t Size,
+    void **Start,
+    ol_code_location_t *CodeLocation);
+
+OL_APIEXPORT ol_result_t OL_APICALL olMemAllocAtWithCodeLoc(
+    ol_context_handle_t Context,
+    ol_device_handle_t Device,
+    void *Address,
+    size_t Size,
+    ol_code_location_t *CodeLocation);
+
 OL_APIEXPORT ol_result_t OL_APICALL olCreateQueueWithCodeLoc(
     ol_context_handle_t Context,
     ol_device_handle_t Device,
@@ -2721,6 +2789,21 @@ typedef struct ol_get_mem_info_size_params_t {
   ol_mem_info_t *pPropName;
   size_t **pPropSizeRet;
 } ol_get_mem_info_size_params_t;
+
+typedef struct ol_mem_reserve_params_t {
+  ol_context_handle_t *pContext;
+  ol_device_handle_t *pDevice;
+  void **pAddress;
+  size_t *pSize;
+  void ***pStart;
+} ol_mem_reserve_params_t;
+
+typedef struct ol_mem_alloc_at_params_t {
+  ol_context_handle_t *pContext;
+  ol_device_handle_t *pDevice;
+  void **pAddress;
+  size_t *pSize;
+} ol_mem_alloc_at_params_t;
 
 typedef struct ol_create_queue_params_t {
   ol_context_handle_t *pContext;

@@ -12,6 +12,7 @@ use crate::memory::Allocator;
 use crate::pinning;
 use crate::program::{self, CudaProgram};
 use crate::properties::{Hardware, Limits};
+use crate::reservation::CudaReservation;
 use crate::stream::CudaQueue;
 
 pub struct CudaDevice {
@@ -101,6 +102,10 @@ impl hal::Device for CudaDevice {
             // SAFETY: the same contract.
             unsafe { self.allocator.release(context, kind, address) }
         }
+    }
+
+    fn reserve(&self, address: Option<Address>, size: usize) -> Result<Box<dyn hal::Reservation>> {
+        Ok(Box::new(CudaReservation::new(self.context()?, address, size)?))
     }
 
     fn pin(&self, address: usize, size: usize, lock: bool) -> Result<Option<Address>> {

@@ -10,7 +10,8 @@ use std::sync::OnceLock;
 
 use cudarc::driver::sys::{
     CUDA_MEMCPY2D, CUDA_MEMCPY3D, CUDA_MEMCPY3D_PEER, CUdevice, CUdevice_attribute, CUfunction_attribute,
-    CUjit_option, CUjitInputType, CUlimit, CUpointer_attribute,
+    CUjit_option, CUjitInputType, CUlimit, CUmemAccessDesc, CUmemAllocationGranularity_flags,
+    CUmemAllocationProp, CUpointer_attribute,
 };
 use libloading::Library;
 use offload_hal::Address;
@@ -80,6 +81,7 @@ functions! {
     cuCtxSetCurrent(context: RawContext);
     cuCtxPushCurrent_v2(context: RawContext);
     cuCtxPopCurrent_v2(context: *mut RawContext);
+    cuCtxSynchronize();
     cuCtxEnablePeerAccess(peer: RawContext, flags: c_uint);
     cuCtxSetLimit(limit: CUlimit, value: usize);
     cuCtxGetLimit(value: *mut usize, limit: CUlimit);
@@ -94,6 +96,15 @@ functions! {
     cuMemHostGetDevicePointer_v2(device: *mut Address, host: usize, flags: c_uint);
     cuPointerGetAttributes(count: c_uint, names: *const CUpointer_attribute, values: *const *mut c_void, address: Address);
     cuMemPrefetchAsync(address: Address, size: usize, to: CUdevice, stream: RawStream);
+
+    cuMemGetAllocationGranularity(size: *mut usize, memory: &CUmemAllocationProp, which: CUmemAllocationGranularity_flags);
+    cuMemAddressReserve(start: *mut Address, size: usize, alignment: usize, hint: Address, flags: u64);
+    cuMemAddressFree(start: Address, size: usize);
+    cuMemCreate(handle: *mut u64, size: usize, memory: &CUmemAllocationProp, flags: u64);
+    cuMemRelease(handle: u64);
+    cuMemMap(start: Address, size: usize, offset: usize, handle: u64, flags: u64);
+    cuMemSetAccess(start: Address, size: usize, access: &CUmemAccessDesc, count: usize);
+    cuMemUnmap(start: Address, size: usize);
 
     cuMemcpyHtoDAsync_v2(to: Address, from: usize, size: usize, stream: RawStream);
     cuMemcpyDtoHAsync_v2(to: usize, from: Address, size: usize, stream: RawStream);

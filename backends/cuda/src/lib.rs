@@ -14,6 +14,7 @@ mod memory;
 mod pinning;
 mod program;
 mod properties;
+mod reservation;
 mod stream;
 
 use std::sync::Arc;

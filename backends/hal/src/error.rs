@@ -9,6 +9,8 @@ pub enum Error {
     Unavailable(String),
     #[error("out of memory")]
     OutOfMemory,
+    #[error("some of those addresses are taken")]
+    AddressTaken,
     #[error("{0}")]
     InvalidImage(String),
     #[error("{0}")]
@@ -68,7 +70,7 @@ impl Error {
     pub fn code(&self) -> ol_errc_t {
         match self {
             Self::Unavailable(_) | Self::LostInFork | Self::Fault(_) => ol_errc_t::BACKEND_FAILURE,
-            Self::OutOfMemory | Self::System { .. } => ol_errc_t::OUT_OF_RESOURCES,
+            Self::OutOfMemory | Self::AddressTaken | Self::System { .. } => ol_errc_t::OUT_OF_RESOURCES,
             Self::InvalidImage(_) => ol_errc_t::INVALID_BINARY,
             Self::Compile(_) => ol_errc_t::COMPILE_FAILURE,
             Self::Link(_) => ol_errc_t::LINK_FAILURE,

@@ -9,6 +9,7 @@ mod command;
 mod error;
 mod guards;
 mod limits;
+mod reservation;
 
 use std::alloc::Layout;
 use std::any::Any;
@@ -20,6 +21,7 @@ pub use error::{Error, Result};
 pub use guards::{Access, Fault, Guards};
 pub use limits::{KernelLimits, check_cooperative_grid, check_cpu_launch};
 use offload_sys::{ol_device_info_t, ol_dimensions_t, ol_kernel_parameter_t, ol_platform_backend_t};
+pub use reservation::{RESERVATION_UNIT, Reservation};
 use serde::{Deserialize, Serialize};
 
 /// An address on a device. Only that device's back end dereferences it.
@@ -145,6 +147,11 @@ pub trait Device: Any + Send + Sync {
     /// What stopped the device, once a call has failed because of it.
     fn fault(&self) -> Option<Fault> {
         None
+    }
+
+    /// Sets addresses aside: at `address`, or anywhere. Both numbers are multiples of [`RESERVATION_UNIT`].
+    fn reserve(&self, _address: Option<Address>, _size: usize) -> Result<Box<dyn Reservation>> {
+        Err(Error::Unsupported("that"))
     }
 
     /// Gives the address by which the device reaches host memory. If nobody has locked it yet, that takes `lock`.

@@ -7,6 +7,7 @@ use offload_sys::{ol_device_fp_capability_flags_t as Fp, ol_device_info_t as Inf
 use crate::grid::{BEST_GROUP_SIZE, LIMITS, StackSize};
 use crate::program::{self, CpuProgram};
 use crate::queue::CpuQueue;
+use crate::reservation::CpuReservation;
 use crate::{arch, execute, machine, memory};
 
 pub struct CpuDevice {
@@ -64,6 +65,10 @@ impl hal::Device for CpuDevice {
     unsafe fn forget_contents(&self, address: Address, layout: Layout) {
         // SAFETY: the caller passes an unused result of `allocate`.
         unsafe { memory::offer_back(address, layout.size()) }
+    }
+
+    fn reserve(&self, address: Option<Address>, size: usize) -> Result<Box<dyn hal::Reservation>> {
+        Ok(Box::new(CpuReservation::new(address, size)?))
     }
 
     fn pin(&self, address: usize, _size: usize, lock: bool) -> Result<Option<Address>> {

@@ -9,6 +9,7 @@ mod machine;
 mod memory;
 mod program;
 mod queue;
+mod reservation;
 mod task;
 mod workers;
 

@@ -1,12 +1,13 @@
 //! A context: some devices of one driver, and the memory allocated through them.
 
+use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use offload_hal::{Address, MemoryKind};
+use offload_hal::{self as hal, Address, MemoryKind, RESERVATION_UNIT};
 use offload_process::sync::Mutex;
 
-use crate::memory::{Allocation, Block, Directory, Guarded, Owner, Pool, Space, Use};
+use crate::memory::{Allocation, Arena, Block, Directory, Guarded, Owner, Pool, Space, Use};
 use crate::work::Work;
 use crate::{Device, Error, Result};
 
@@ -82,11 +83,48 @@ impl Context {
             return Err(Error::HugeAlignment { alignment, strictest: STRICTEST_ALIGNMENT }.into());
         }
         let member = self.member(device)?;
+        let pool = &member.pools[kind as usize];
         let address = match self.guarded.get() {
             Some(guarded) if kind == MemoryKind::Device => guarded.allocate(&member.device, size, alignment),
-            _ => member.pools[kind as usize].allocate(size, alignment),
+            _ => pool.allocate(size, alignment),
         };
-        address.map_err(device.cannot(format_args!("allocate {size} bytes")))
+        let confinement = fmt::from_fn(|out| match pool.arena.get() {
+            Some(arena) => write!(out, " in the {} bytes that are reserved", arena.addresses.len()),
+            None => Ok(()),
+        });
+        address.map_err(device.cannot(format_args!("allocate {size} bytes{confinement}")))
+    }
+
+    /// Confines the device's allocations to `size` bytes at `address`, or anywhere. Gives where they start.
+    pub fn reserve(&self, device: &Device, address: Option<Address>, size: usize) -> Result<Address> {
+        let pools = &self.member(device)?.pools;
+        if let Some(address) = address.filter(|address| !address.is_multiple_of(RESERVATION_UNIT)) {
+            return Err(Error::UnalignedRange(address).into());
+        }
+        let reserve = || {
+            let size = size.checked_next_multiple_of(RESERVATION_UNIT).ok_or(hal::Error::OutOfMemory)?;
+            Ok(Arena::new(device.hal.reserve(address, size)?, size))
+        };
+        let place = address.map(|address| format!(" at {address:#x}")).unwrap_or_default();
+        let arena = reserve().map_err(device.cannot(format_args!("reserve {size} bytes{place}")))?;
+        let own = &pools[MemoryKind::Device as usize];
+        own.arena.set(arena.clone()).map_err(|_| Error::SecondRange(device.uid()))?;
+        if device.description().is_host {
+            pools.iter().for_each(|pool| drop(pool.arena.set(arena.clone())));
+        }
+        self.trim();
+        Ok(arena.addresses.start)
+    }
+
+    pub fn allocate_at(&self, device: &Device, address: Address, size: usize) -> Result<()> {
+        let pool = &self.member(device)?.pools[MemoryKind::Device as usize];
+        let arena = pool.arena.get().ok_or_else(|| Error::NoRange(device.uid()))?;
+        let range = arena.addresses.clone();
+        if !range.contains(&address) || size > range.end - address {
+            return Err(Error::OutsideRange { address, size, range }.into());
+        }
+        let allocated = pool.allocate_at(arena, address, size);
+        allocated.map_err(device.cannot(format_args!("allocate {size} bytes at {address:#x}")))
     }
 
     #[inline]

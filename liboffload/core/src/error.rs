@@ -35,6 +35,15 @@ pub enum Error {
     #[error("{address:#x} is {} bytes inside the {size}-byte allocation at {base:#x}, not its start", address - base)]
     Interior { address: Address, base: Address, size: usize },
 
+    #[error("a reserved range cannot start at {0:#x}, which is not a multiple of 2 MiB")]
+    UnalignedRange(Address),
+    #[error("the context already has a reserved range on device {0}")]
+    SecondRange(String),
+    #[error("the context has no reserved range on device {0}")]
+    NoRange(String),
+    #[error("{size} bytes at {address:#x} do not lie in the reserved range, {range:#x?}")]
+    OutsideRange { address: Address, size: usize, range: std::ops::Range<Address> },
+
     #[error(
         "the {side}, {size} bytes at offset {offset}, runs past the end of {object}, which has {length} bytes"
     )]
@@ -74,7 +83,7 @@ impl Error {
         match self {
             Backend { source, .. } | Fault { source, .. } => source.code(),
             MixedDrivers(..) | NotInContext(_) | WrongDevice { .. } => ol_errc_t::INVALID_DEVICE,
-            HugeAlignment { .. } => ol_errc_t::UNSUPPORTED,
+            HugeAlignment { .. } | NoRange(_) => ol_errc_t::UNSUPPORTED,
             WrongContext(_) => ol_errc_t::INVALID_CONTEXT,
             ForeignEvent { .. } => ol_errc_t::INVALID_EVENT,
             ZeroSize
@@ -89,6 +98,9 @@ impl Error {
             | Interior { .. }
             | NoSuchSymbol { .. } => ol_errc_t::NOT_FOUND,
             BadAlignment(_)
+            | UnalignedRange(_)
+            | SecondRange(_)
+            | OutsideRange { .. }
             | ReadOnly(_)
             | UseAfterFree { .. }
             | PartlyRegistered { .. }

@@ -17,6 +17,7 @@ mod library;
 mod program;
 mod query;
 mod queue;
+mod reservation;
 mod transfer;
 
 pub use context::{Allocation, Context, MemoryKind};

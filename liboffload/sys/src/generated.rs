@@ -1318,6 +1318,50 @@ unsafe extern "C" {
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
 
+    /// (Extension) Sets a range of addresses aside until the context is destroyed. It takes no
+    /// memory until something is allocated in it.
+    ///
+    /// The context's `DEVICE` allocations on the device then lie in the range, and fail when it is
+    /// full. On a CPU device, so do the other types. Call it before the first allocation: memory
+    /// that the context already draws on stays in use.
+    ///
+    /// On CUDA, the kernels of other devices cannot reach the range.
+    pub fn olMemReserve(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        address: *mut c_void,
+        size: usize,
+        start: *mut *mut c_void,
+    ) -> ol_result_t;
+    /// [`olMemReserve`], with the place in the caller's source.
+    pub fn olMemReserveWithCodeLoc(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        address: *mut c_void,
+        size: usize,
+        start: *mut *mut c_void,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Allocates device memory at a given address in the context's reserved range.
+    /// `olMemFree` frees it.
+    ///
+    /// It takes whole pages, which have up to 2 MiB, and shares them with no other allocation.
+    pub fn olMemAllocAt(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        address: *mut c_void,
+        size: usize,
+    ) -> ol_result_t;
+    /// [`olMemAllocAt`], with the place in the caller's source.
+    pub fn olMemAllocAtWithCodeLoc(
+        context: ol_context_handle_t,
+        device: ol_device_handle_t,
+        address: *mut c_void,
+        size: usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
     /// Creates a queue.
     pub fn olCreateQueue(
         context: ol_context_handle_t,

@@ -29,6 +29,7 @@ mod queue;
 mod race;
 mod registration;
 mod remote;
+mod reservation;
 mod serve;
 mod strided_copy;
 mod subscriber;

@@ -1,6 +1,14 @@
 // Together these reach every driver call of the back end. Each checks its results, so a lost error shows.
 #include "api/scenarios.h"
 
+CASE(reservation) {
+  void *start;
+  OK(olMemReserve(context, gpus[0], NULL, 8 << 20, &start));
+  void *memory = upload(0);
+  download(0, memory);
+  CHECK(memory == start && !memcmp(sent, received, SIZE));
+}
+
 CASE(kernels) {
   ol_program_handle_t program = load(0);
   ol_symbol_handle_t kernel = find(program, "tiled", OL_SYMBOL_KIND_KERNEL);

@@ -118,3 +118,54 @@ CASE(legacy_name) {
   CUresult (*legacy)(unsigned *, unsigned) = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuMemAlloc");
   legacy(&(unsigned){0}, 1);
 }
+
+enum { PAGE = 2 << 20 };
+
+static const CUmemAllocationProp ON_DEVICE = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                              .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
+
+static CUmemGenericAllocationHandle physical(size_t size) {
+  CUmemGenericAllocationHandle handle;
+  OK(cuMemCreate(&handle, size, &ON_DEVICE, 0));
+  return handle;
+}
+
+// Reserves four pages at `memory`, and maps the first two.
+static void map_two_pages(void) {
+  OK(cuMemAddressReserve(&memory, 4 * PAGE, 0, 0, 0));
+  OK(cuMemMap(memory, 2 * PAGE, 0, physical(2 * PAGE), 0));
+}
+
+CASE(part_of_a_page) { physical(4096); }
+
+CASE(map_unreserved) {
+  map_two_pages();
+  cuMemMap(memory + 3 * PAGE, 2 * PAGE, 0, physical(2 * PAGE), 0);
+}
+
+CASE(map_twice) {
+  map_two_pages();
+  cuMemMap(memory + PAGE, PAGE, 0, physical(PAGE), 0);
+}
+
+CASE(copy_without_access) {
+  map_two_pages();
+  cuMemcpyHtoD(memory, pageable, SIZE);
+}
+
+CASE(unmap_a_part) {
+  map_two_pages();
+  cuMemUnmap(memory, PAGE);
+}
+
+CASE(unmap_in_use) {
+  map_two_pages();
+  OK(cuMemSetAccess(memory, 2 * PAGE, &(CUmemAccessDesc){ON_DEVICE.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE}, 1));
+  OK(launch(load("store"), 1, 1, 0));
+  cuMemUnmap(memory, 2 * PAGE);
+}
+
+CASE(free_a_part_of_a_reservation) {
+  OK(cuMemAddressReserve(&memory, 2 * PAGE, 0, 0, 0));
+  cuMemAddressFree(memory, PAGE);
+}

@@ -33,6 +33,13 @@ fn each_breach_ends_the_process() {
         ("unload_in_use", "still queued"),
         ("unregister_in_use", "still uses the registration"),
         ("free_in_use_elsewhere", "still uses the device memory"),
+        ("part_of_a_page", "are not whole units of 2097152"),
+        ("map_unreserved", "are not reserved"),
+        ("map_twice", "are mapped already"),
+        ("copy_without_access", "a mapping with no access set"),
+        ("unmap_a_part", "are not one whole mapping"),
+        ("unmap_in_use", "still uses the mapping"),
+        ("free_a_part_of_a_reservation", "are not one reservation"),
         ("use_after_fork", "a child of fork"),
         ("legacy_name", "cuMemAlloc: this is the legacy version"),
     ];

@@ -10,8 +10,12 @@ const OUT_OF_MEMORY: u32 = 2;
 const UNKNOWN: u32 = 999;
 
 /// The calls that give something back, and the kinds of leak that their failure excuses.
-const RELEASES: [(&str, &[&str]); 9] = [
+const RELEASES: [(&str, &[&str]); 13] = [
     ("cuMemFree_v2", &["device memory", "managed memory"]),
+    ("cuMemRelease", &["physical allocation"]),
+    ("cuCtxSynchronize", &["mapping", "reservation"]),
+    ("cuMemUnmap", &["mapping", "reservation"]),
+    ("cuMemAddressFree", &["reservation"]),
     ("cuMemFreeHost", &["pinned memory"]),
     ("cuMemHostUnregister", &["registration"]),
     ("cuStreamDestroy_v2", &["stream"]),
@@ -26,6 +30,7 @@ fn scenarios() -> Vec<Run> {
     let scenario = |name| case("api/scenarios.c", name);
     vec![
         scenario("memory"),
+        scenario("reservation"),
         scenario("copies"),
         scenario("fills"),
         scenario("events"),

@@ -142,6 +142,7 @@ pub fn leaks() -> Vec<Leak> {
         let retain = Leak { kind: "context", what: format!("on device {}", context.device) };
         leaks.extend(vec![retain; context.retains.load(SeqCst)]);
     }
+    leaks.extend(crate::virtual_memory::leaks());
     leaks.extend(vec![Leak { kind: "push", what: "with no pop".into() }; PUSHES.load(SeqCst)]);
     leaks
 }

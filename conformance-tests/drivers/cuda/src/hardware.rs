@@ -57,8 +57,8 @@ pub fn attribute(device: usize, attribute: u32) -> Result<u32> {
         111 => SHARED_RESERVED,
         // Overlap, mapped host memory, concurrent kernels, ECC, unified addresses and L1 caches.
         15 | 19 | 31 | 32 | 41 | 79 | 80 => 1,
-        // Managed memory, preemption, registered memory, cooperative launch and memory pools.
-        83 | 89 | 90 | 91 | 95 | 99 | 115 => 1,
+        // Managed memory, preemption, registered memory, cooperative launch, virtual memory and memory pools.
+        83 | 89 | 90 | 91 | 95 | 99 | 102 | 115 => 1,
         _ => 0,
     })
 }

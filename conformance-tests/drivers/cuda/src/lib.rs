@@ -20,5 +20,6 @@ mod status;
 mod storage;
 mod stream;
 mod transfer;
+mod virtual_memory;
 
 use common::{lock, log};

@@ -1,8 +1,8 @@
 //! Every range of addresses that the driver knows.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use crate::abi::Address;
@@ -24,6 +24,8 @@ pub enum Kind {
     Device,
     /// A module's variable.
     Global,
+    /// Device memory behind reserved addresses.
+    Mapped,
     Pinned,
     Managed,
     Registered,
@@ -34,6 +36,7 @@ impl Kind {
         match self {
             Self::Device => "device memory",
             Self::Global => "global",
+            Self::Mapped => "mapping",
             Self::Pinned => "pinned memory",
             Self::Managed => "managed memory",
             Self::Registered => "registration",
@@ -45,7 +48,7 @@ impl Kind {
     }
 
     pub fn is_device(self) -> bool {
-        matches!(self, Self::Device | Self::Global)
+        matches!(self, Self::Device | Self::Global | Self::Mapped)
     }
 }
 
@@ -55,16 +58,29 @@ pub struct Block {
     pub address: Address,
     pub size: usize,
     pub context: Arc<Context>,
+    /// A mapping is not, until `cuMemSetAccess`.
+    pub is_accessible: AtomicBool,
     storage: Option<Storage>,
 }
 
 impl Block {
+    fn new(
+        context: Arc<Context>,
+        kind: Kind,
+        address: Address,
+        size: usize,
+        storage: Option<Storage>,
+    ) -> Arc<Self> {
+        Arc::new(Self { kind, address, size, context, is_accessible: (kind != Kind::Mapped).into(), storage })
+    }
+
     pub fn end(&self) -> Address {
         self.address + self.size as u64
     }
 
     pub fn is_reachable_from(&self, context: &Context) -> bool {
-        !self.kind.is_device() || *self.context == *context || lock(&context.peers).contains(&self.context)
+        let is_peer = || self.kind != Kind::Mapped && lock(&context.peers).contains(&self.context);
+        !self.kind.is_device() || *self.context == *context || is_peer()
     }
 
     /// Where the byte at `address` really is.
@@ -105,6 +121,11 @@ impl Blocks {
     pub fn near(&self, address: Address) -> Option<&Arc<Block>> {
         self.0.range(..=address).next_back().map(|(_, block)| block).filter(|block| address <= block.end())
     }
+
+    pub fn overlap(&self, address: Address, size: usize) -> bool {
+        let last = self.0.range(..address.saturating_add(size as u64)).next_back();
+        last.is_some_and(|(_, block)| block.end() > address)
+    }
 }
 
 pub fn with_blocks<T>(work: impl FnOnce(&Blocks) -> T) -> T {
@@ -125,12 +146,23 @@ pub fn allocate(context: Arc<Context>, kind: Kind, size: usize) -> Result<Arc<Bl
     let mut address = storage.start as Address;
     if kind.is_device() {
         address = storage::new_device_address(size)?;
-        let take = |used: usize| Some(used + size).filter(|used| *used <= SETTINGS.memory);
-        USED[context.device].fetch_update(SeqCst, SeqCst, take).map_err(|_| OUT_OF_MEMORY)?;
+        charge(context.device, size)?;
     }
-    let block = Arc::new(Block { kind, address, size, context, storage: Some(storage) });
+    let block = Block::new(context, kind, address, size, Some(storage));
     lock(&BLOCKS).0.insert(address, block.clone());
     Ok(block)
+}
+
+pub fn map(context: Arc<Context>, address: Address, size: usize) -> Result {
+    let storage = storage::allocate(size)?;
+    charge(context.device, size)?;
+    lock(&BLOCKS).0.insert(address, Block::new(context, Kind::Mapped, address, size, Some(storage)));
+    Ok(())
+}
+
+fn charge(device: usize, size: usize) -> Result {
+    let take = |used: usize| Some(used + size).filter(|used| *used <= SETTINGS.memory);
+    USED[device].fetch_update(SeqCst, SeqCst, take).map(drop).map_err(|_| OUT_OF_MEMORY.into())
 }
 
 pub fn register(context: Arc<Context>, address: Address, size: usize) -> Result {
@@ -142,9 +174,7 @@ pub fn register(context: Arc<Context>, address: Address, size: usize) -> Result 
         ensure!(last.kind == Kind::Registered, INVALID_VALUE);
         return Err(crate::status::HOST_MEMORY_ALREADY_REGISTERED.into());
     }
-    blocks
-        .0
-        .insert(address, Arc::new(Block { kind: Kind::Registered, address, size, context, storage: None }));
+    blocks.0.insert(address, Block::new(context, Kind::Registered, address, size, None));
     Ok(())
 }
 

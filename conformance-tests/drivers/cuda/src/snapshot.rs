@@ -25,7 +25,7 @@ pub fn add(record: &mut Value, symbols: &Symbols, arguments: &[Vec<u8>]) {
             let Some(block) = blocks.near(word).filter(|block| seen.insert(block.address)) else { continue };
             let kind = match block.kind {
                 Kind::Global => continue,
-                Kind::Device => "device",
+                Kind::Device | Kind::Mapped => "device",
                 Kind::Pinned => "pinned",
                 Kind::Managed => "managed",
                 Kind::Registered => "registered",

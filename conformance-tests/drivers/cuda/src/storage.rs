@@ -1,6 +1,6 @@
 //! Host memory and device addresses, with the driver's alignment.
 
-pub use common::storage::{Storage, is_device_address, is_mapped};
+pub use common::storage::{Storage, is_mapped};
 
 use crate::abi::Address;
 use crate::settings::SETTINGS;
@@ -15,4 +15,8 @@ pub fn allocate(size: usize) -> Result<Storage> {
 
 pub fn new_device_address(size: usize) -> Result<Address> {
     Ok(common::storage::new_device_address(size, ALIGNMENT, ALIGNMENT).ok_or(OUT_OF_MEMORY)?)
+}
+
+pub fn is_device_address(address: Address) -> bool {
+    common::storage::is_device_address(address) || crate::virtual_memory::is_reserved(address, 1)
 }

@@ -1,6 +1,7 @@
 //! Copies and fills, with the timing that NVIDIA gives under "API synchronization behavior".
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 
 use crate::abi::{Address, Handle};
 use crate::context::Context;
@@ -73,6 +74,11 @@ impl Place {
             return Ok(View { block: None, start: address as usize, pitches });
         };
         let kind = block.kind.name();
+        require!(
+            block.is_accessible.load(SeqCst),
+            INVALID_VALUE,
+            "the {role} is a mapping with no access set"
+        );
         if span > u128::from(block.end() - address) {
             // The program may have registered a part of a buffer without the caller's knowledge.
             ensure!(block.kind != memory::Kind::Registered, INVALID_VALUE);

@@ -68,6 +68,29 @@ fn allocate(
     activity.end_with(None, address.map_err(Error::from), |record, &address| record.dst = address)
 }
 
+pub fn mem_reserve(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    address: *mut c_void,
+    size: usize,
+) -> Result<*mut c_void> {
+    let (object, address) = (CONTEXTS.get(context)?, (!address.is_null()).then_some(address.addr()));
+    Ok(with_exposed_provenance_mut(object.context.reserve(object.device(device)?, address, size)?))
+}
+
+pub fn mem_alloc_at(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    address: *mut c_void,
+    size: usize,
+) -> Result<()> {
+    let object = CONTEXTS.get(context)?;
+    let owner = object.device(device)?;
+    let activity = Activity::begin(|| Ok(Subject::allocation(device, ol_alloc_type_t::DEVICE, size)));
+    let allocated = object.context.allocate_at(owner, address.addr(), size);
+    activity.end_with(None, allocated.map_err(Error::from), |record, ()| record.dst = address)
+}
+
 pub fn mem_free(context: ol_context_handle_t, address: *mut c_void) -> Result<()> {
     let object = CONTEXTS.get(context)?;
     let activity = Activity::begin(|| Subject::free(&object, address));

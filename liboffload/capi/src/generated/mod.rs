@@ -1227,6 +1227,90 @@ pub unsafe extern "C" fn olGetMemInfoSizeWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn olMemReserve(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    address: *mut c_void,
+    size: usize,
+    start: *mut *mut c_void,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olMemReserveWithCodeLoc(context, device, address, size, start, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olMemReserveWithCodeLoc(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    address: *mut c_void,
+    size: usize,
+    start: *mut *mut c_void,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            validate(size == 0, ol_errc_t::INVALID_SIZE, "Size == 0")?;
+            validate(context.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Context == NULL")?;
+            validate(device.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Device == NULL")?;
+            reject_null(start.is_null(), "Start == NULL")?;
+            start.write(api::mem_reserve(context, device, address, size)?);
+            Ok(())
+        };
+        let describe = |succeeded: bool| {
+            Fields::default()
+                .value("Context", context)
+                .value("Device", device)
+                .value("Address", address)
+                .value("Size", size)
+                .output("Start", start, succeeded)
+                .finish()
+        };
+        call("olMemReserve", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olMemAllocAt(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    address: *mut c_void,
+    size: usize,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olMemAllocAtWithCodeLoc(context, device, address, size, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olMemAllocAtWithCodeLoc(
+    context: ol_context_handle_t,
+    device: ol_device_handle_t,
+    address: *mut c_void,
+    size: usize,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            validate(size == 0, ol_errc_t::INVALID_SIZE, "Size == 0")?;
+            validate(context.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Context == NULL")?;
+            validate(device.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Device == NULL")?;
+            reject_null(address.is_null(), "Address == NULL")?;
+            api::mem_alloc_at(context, device, address, size)
+        };
+        let describe = |_| {
+            Fields::default()
+                .value("Context", context)
+                .value("Device", device)
+                .value("Address", address)
+                .value("Size", size)
+                .finish()
+        };
+        call("olMemAllocAt", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn olCreateQueue(
     context: ol_context_handle_t,
     device: ol_device_handle_t,

@@ -3,6 +3,7 @@
 //! A back end supplies slabs. A [`Pool`] cuts each into equal blocks and keeps the books on the host, since
 //! device memory cannot be read from here. The [`Directory`] finds the block behind any address without a lock.
 
+mod arena;
 mod directory;
 mod globals;
 mod guarded;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 use offload_hal::{Address, MemoryKind};
 
+pub(crate) use arena::Arena;
 pub(crate) use directory::Directory;
 pub(crate) use globals::{KnownGlobals, program_holding};
 pub(crate) use guarded::Guarded;

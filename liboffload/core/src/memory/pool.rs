@@ -1,7 +1,7 @@
 //! The blocks of one context, device and kind of memory.
 
 use std::alloc::Layout;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use offload_hal::{self as hal, Address, MemoryKind};
 use offload_process::sync::Mutex;
@@ -9,7 +9,7 @@ use offload_sys::ol_errc_t;
 use rustc_hash::FxHashMap;
 
 use super::slab::{Block, Slab};
-use super::{Owner, directory};
+use super::{Arena, Owner, directory};
 
 /// A cache line, so that threads which use neighbouring blocks do not slow each other down.
 const SMALLEST_BLOCK: usize = 64;
@@ -29,6 +29,8 @@ static POOLS: Mutex<Vec<Weak<Pool>>> = Mutex::new(Vec::new());
 pub struct Pool {
     owner: Owner,
     books: Mutex<Books>,
+    /// Where new slabs must lie.
+    pub arena: OnceLock<Arc<Arena>>,
 }
 
 #[derive(Default)]
@@ -63,7 +65,7 @@ impl Account {
 
 impl Pool {
     pub fn new(owner: Owner) -> Arc<Self> {
-        let pool = Arc::new(Self { owner, books: Mutex::default() });
+        let pool = Arc::new(Self { owner, books: Mutex::default(), arena: OnceLock::new() });
         let mut pools = POOLS.lock();
         if pools.len() == pools.capacity() {
             pools.retain(|pool| pool.strong_count() > 0);
@@ -91,18 +93,32 @@ impl Pool {
         if blocks * class.size() > SMALLEST_SLAB {
             self.trim_neighbours();
         }
-        let slab = Slab::new(&self.owner, key, class, blocks).or_else(|error| {
+        let slab = Slab::new(&self.owner, self.arena.get(), key, class, blocks).or_else(|error| {
             if !matches!(error, hal::Error::OutOfMemory) {
                 return Err(error);
             }
             trim_all();
-            Slab::new(&self.owner, key, class, 1)
+            Slab::new(&self.owner, self.arena.get(), key, class, 1)
         });
         let slab = Arc::new(slab.inspect_err(|_| drop(self.books.lock().accounts.remove(key)))?);
         directory::insert(&slab);
         let mut books = self.books.lock();
         books.open_account(slab, class);
         Ok(books.take(class, size).expect("a new slab has room"))
+    }
+
+    /// The range lies in `arena`, which is this pool's.
+    pub fn allocate_at(&self, arena: &Arc<Arena>, address: Address, size: usize) -> hal::Result<()> {
+        // No other request has this alignment, so none is given the block once it is free.
+        let class = Layout::from_size_align(size, 1).map_err(|_| hal::Error::OutOfMemory)?;
+        let pages = with_room(|| arena.take_around(address..address + size))?;
+        let key = self.books.lock().accounts.insert(None);
+        let slab = Arc::new(Slab::placed(&self.owner, key, pages, address, class));
+        directory::insert(&slab);
+        let mut books = self.books.lock();
+        books.open_account(slab, class);
+        books.take(class, size).expect("a new slab has room");
+        Ok(())
     }
 
     fn cache_limit(&self) -> usize {
@@ -132,7 +148,7 @@ impl Pool {
         if !block.mark_freed() {
             return false;
         }
-        if block.slab.blocks() == 1 {
+        if block.slab.blocks() == 1 && block.slab.is_from_back_end() {
             // SAFETY: the block is its whole slab. It is freed, and cannot be taken again until it is put back.
             unsafe { self.owner.device.hal.forget_contents(block.base, block.slab.layout) };
         }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use offload_hal::{self as hal, Address};
 
+use super::arena::{Arena, Pages};
 use super::{Owner, Space};
 
 const NEVER: usize = 0;
@@ -21,15 +22,38 @@ pub struct Slab {
     block_size: usize,
     /// For each block, the size that was asked for, [`NEVER`] or [`FREED`].
     sizes: Box<[AtomicUsize]>,
+    /// `None` if it is an allocation of the back end's.
+    pages: Option<Pages>,
 }
 
 impl Slab {
-    pub fn new(owner: &Owner, key: usize, block: Layout, blocks: usize) -> hal::Result<Self> {
+    pub fn new(
+        owner: &Owner,
+        arena: Option<&Arc<Arena>>,
+        key: usize,
+        block: Layout,
+        blocks: usize,
+    ) -> hal::Result<Self> {
         let layout = Layout::from_size_align(block.size() * blocks, block.align());
         let layout = layout.map_err(|_| hal::Error::OutOfMemory)?;
-        let base = owner.device.hal.allocate(owner.kind, layout)?;
+        let pages = arena.map(|arena| arena.take(layout)).transpose()?;
+        let base = match &pages {
+            Some(pages) => pages.addresses.start,
+            None => owner.device.hal.allocate(owner.kind, layout)?,
+        };
         let sizes = (0..blocks).map(|_| AtomicUsize::new(NEVER)).collect();
-        Ok(Self { base, layout, key, owner: owner.clone(), block_size: block.size(), sizes })
+        Ok(Self { base, layout, key, owner: owner.clone(), block_size: block.size(), sizes, pages })
+    }
+
+    /// One block, which starts at `base` in `pages`.
+    pub fn placed(owner: &Owner, key: usize, pages: Pages, base: Address, layout: Layout) -> Self {
+        let sizes = [AtomicUsize::new(NEVER)].into();
+        Self { base, layout, key, owner: owner.clone(), block_size: layout.size(), sizes, pages: Some(pages) }
+    }
+
+    /// Whether its memory is a whole allocation of the back end's.
+    pub fn is_from_back_end(&self) -> bool {
+        self.pages.is_none()
     }
 
     pub fn start(&self) -> (Space, Address) {
@@ -54,8 +78,10 @@ impl Slab {
 
 impl Drop for Slab {
     fn drop(&mut self) {
-        // SAFETY: this is the allocation made in `new`, and neither pool nor directory knows it any more.
-        unsafe { self.owner.device.hal.release(self.owner.kind, self.base, self.layout) }
+        if self.is_from_back_end() {
+            // SAFETY: this is the allocation made in `new`, and neither pool nor directory knows it any more.
+            unsafe { self.owner.device.hal.release(self.owner.kind, self.base, self.layout) }
+        }
     }
 }
 

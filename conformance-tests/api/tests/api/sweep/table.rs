@@ -101,6 +101,8 @@ calls! { |w|
     olMemAllocAlignedHost(w.context, w.device, SIZE, SIZE, w.out::<*mut c_void>());
     olMemFree(w.context, w.memory.raw());
     olMemTrim(w.context);
+    olMemReserve(w.context, w.device, NO_DATA, SIZE, w.out::<*mut c_void>());
+    olMemAllocAt(w.context, w.device, w.memory.raw(), SIZE);
     olGuardMemory(w.context, POISON);
     olGetFaultInfo(w.device, OL_FAULT_INFO_ADDRESS, SIZE, w.out::<c_void>());
     olGetFaultInfoSize(w.device, OL_FAULT_INFO_ADDRESS, w.out::<usize>());

@@ -9,3 +9,4 @@ mod module;
 mod refused;
 mod stream;
 mod strided;
+mod virtual_memory;

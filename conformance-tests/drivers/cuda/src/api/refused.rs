@@ -22,13 +22,6 @@ refused! {
     cuMemsetD32 cuModuleGetGlobal cuStreamDestroy
 }
 
-// LLVM looks these up at start, and calls them only to record and replay kernels.
-refused! {
-    "the double has no virtual memory management":
-    cuMemAddressFree cuMemAddressReserve cuMemCreate cuMemGetAllocationGranularity cuMemMap cuMemRelease
-    cuMemSetAccess cuMemUnmap
-}
-
 // GCC's plugin looks this up at start, and never calls it.
 refused! {
     "the double reads no files":
