@@ -63,7 +63,7 @@ impl hal::Reservation for CudaReservation {
             mapped?;
             driver
                 .cuMemSetAccess(start, size, &access, 1)
-                .inspect_err(|_| drop(driver.cuMemUnmap(start, size)))
+                .inspect_err(|_| _ = driver.cuMemUnmap(start, size))
         })
     }
 
