@@ -10,6 +10,7 @@ unsafe extern "C" {
     ) -> c_int;
     fn _Unwind_GetIP(frame: *mut c_void) -> usize;
     fn _Unwind_GetCFA(frame: *mut c_void) -> usize;
+    fn _Unwind_GetGR(frame: *mut c_void, register: c_int) -> usize;
     fn _Unwind_GetRegionStart(frame: *mut c_void) -> usize;
 }
 
@@ -17,6 +18,16 @@ unsafe extern "C" {
 pub struct Frame<'walk>(*mut c_void, PhantomData<&'walk ()>);
 
 impl Frame<'_> {
+    /// DWARF's numbers for the registers that a call preserves on x86-64.
+    pub const KEPT_REGISTERS: [u16; 6] = [3, 6, 12, 13, 14, 15];
+    pub const STACK_POINTER: u16 = 7;
+
+    /// Their values in this frame.
+    pub fn kept_registers(&self) -> [usize; 6] {
+        // SAFETY: the unwinder is at this frame, and has saved each of them itself if no callee has.
+        Self::KEPT_REGISTERS.map(|register| unsafe { _Unwind_GetGR(self.0, register.into()) })
+    }
+
     /// Where the function starts.
     pub fn function(&self) -> usize {
         // SAFETY: the unwinder is at this frame.

@@ -9,13 +9,13 @@ use std::sync::{LazyLock, Once, OnceLock};
 
 use offload::Backend;
 use offload_process::fork::{Release, hold_across_fork};
+use offload_source::Module;
 
 use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::profiling::{Details, Event};
 use crate::region;
 use crate::report::{self, ENVIRONMENT};
-use crate::source::Module;
 
 const CURRENT: i32 = -1;
 const NONE: i32 = 0;

@@ -6,7 +6,6 @@
 mod call;
 mod clauses;
 mod data;
-mod debug_info;
 mod device;
 mod devices;
 mod directives;
@@ -19,4 +18,3 @@ mod profiling;
 mod queues;
 mod region;
 mod report;
-mod source;

@@ -5,10 +5,11 @@ use std::io::Write;
 use std::sync::Once;
 
 use offload_process::env::Environment;
+use offload_source::{Caller, Sources};
+use offload_support::Section;
 
 use crate::devices;
 use crate::error::{Error, Result};
-use crate::source::Caller;
 
 pub const ENVIRONMENT: Environment = Environment::of("liboffload-acc");
 
@@ -26,10 +27,19 @@ pub fn or_end<T>(what: impl Display, work: impl FnOnce() -> Result<T>) -> T {
 
 #[cold]
 fn fatal(what: &dyn Display, error: &Error) -> ! {
-    let caller = Caller::find();
-    let name = |section: Option<_>| caller.as_ref()?.name_of(section?);
+    let mut sources = Sources::default();
+    let caller = sources.caller();
+    let mut name = |section: Option<&Section>| {
+        let start = section?.start;
+        // SAFETY: the call is the one that has failed.
+        sources.static_at(start).or_else(|| unsafe { caller.as_ref()?.local_at(start) }).map(str::to_owned)
+    };
+    let place = |caller: &Caller| match caller.function_without_lines() {
+        Some(function) => format!("in `{function}`: "),
+        None => format!("{}: ", caller.place()),
+    };
     let (item, obstacle) = error.subjects();
-    let place = caller.as_ref().map(|caller| format!("{}: ", caller.place())).unwrap_or_default();
+    let place = caller.as_ref().map(place).unwrap_or_default();
     let device = devices::current_if_known().map(|it| format!(" on device {it}")).unwrap_or_default();
     let subject = name(item).map(|name| format!("`{name}`: ")).unwrap_or_default();
     let owner = name(obstacle).map(|name| format!(", which was made for `{name}`")).unwrap_or_default();
