@@ -77,6 +77,12 @@ pub const BUILD_TOOLS: &[Package] = &[
     package("make", Program("make")),
 ];
 
+/// The peer of a benchmark. No test needs it.
+pub const POCL: &[Package] = &[
+    package("pocl-opencl-icd", SharedLibrary("libpocl.so.2")),
+    package("ocl-icd-opencl-dev", ClangLibrary("libOpenCL.so")),
+];
+
 /// The transports of remote devices. Install them with [`require_transports`].
 const TRANSPORTS: &[Package] = &[
     package("openssh-client", Program("ssh")),

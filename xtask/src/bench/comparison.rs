@@ -4,6 +4,7 @@ use std::fmt;
 
 use anyhow::{Result, ensure};
 
+#[derive(Clone)]
 pub struct Timing {
     pub name: String,
     pub nanoseconds: f64,
@@ -18,21 +19,20 @@ impl Timing {
 }
 
 pub struct Comparison {
-    /// The release of LLVM.
     peer: &'static str,
     rows: Vec<Row>,
 }
 
 struct Row {
     name: String,
-    llvm: f64,
+    theirs: f64,
     ours: f64,
 }
 
 impl Row {
     fn ratio(&self) -> f64 {
         // The program prints whole nanoseconds, so it can print 0.
-        self.llvm / self.ours.max(1.0)
+        self.theirs / self.ours.max(1.0)
     }
 }
 
@@ -41,14 +41,14 @@ impl Comparison {
         Self { peer, rows: Vec::new() }
     }
 
-    pub fn record(&mut self, llvm: Vec<Timing>, ours: Vec<Timing>) -> Result<()> {
-        let same_rows = llvm.iter().map(|timing| &timing.name).eq(ours.iter().map(|timing| &timing.name));
+    pub fn record(&mut self, theirs: Vec<Timing>, ours: Vec<Timing>) -> Result<()> {
+        let same_rows = theirs.iter().map(|timing| &timing.name).eq(ours.iter().map(|timing| &timing.name));
         ensure!(same_rows, "the benchmark printed different rows on the two runtimes");
 
-        for (llvm, ours) in llvm.into_iter().zip(ours) {
-            let new = Row { name: llvm.name, llvm: llvm.nanoseconds, ours: ours.nanoseconds };
+        for (theirs, ours) in theirs.into_iter().zip(ours) {
+            let new = Row { name: theirs.name, theirs: theirs.nanoseconds, ours: ours.nanoseconds };
             match self.rows.iter_mut().find(|row| row.name == new.name) {
-                Some(row) => (row.llvm, row.ours) = (row.llvm.min(new.llvm), row.ours.min(new.ours)),
+                Some(row) => (row.theirs, row.ours) = (row.theirs.min(new.theirs), row.ours.min(new.ours)),
                 None => self.rows.push(new),
             }
         }
@@ -69,9 +69,9 @@ impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{:28}{:>14}{:>14}{:>9}", "", format!("{}, ns", self.peer), "ours, ns", "ratio")?;
         for row in &self.rows {
-            writeln!(f, "{:28}{:14.0}{:14.0}{:9.1}", row.name, row.llvm, row.ours, row.ratio())?;
+            writeln!(f, "{:28}{:14.0}{:14.0}{:9.2}", row.name, row.theirs, row.ours, row.ratio())?;
         }
-        writeln!(f, "{:56}{:9.1}", "geometric mean", self.geometric_mean())
+        writeln!(f, "{:56}{:9.2}", "geometric mean", self.geometric_mean())
     }
 }
 

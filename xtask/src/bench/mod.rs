@@ -2,6 +2,7 @@
 
 mod comparison;
 pub mod gpu;
+mod kernels;
 mod remote;
 mod runtime;
 
@@ -29,6 +30,8 @@ pub enum Part {
     Cpu,
     /// The host's time for a GPU region, on the driver double, beside LLVM 19
     Cuda,
+    /// Portable kernels on the CPU device, beside PoCL and the host's OpenMP
+    Kernels,
     /// Regions and copies on remote devices, beside each bare transport
     Remote,
 }
@@ -46,10 +49,10 @@ struct Benchmark {
 }
 
 pub fn run(workspace: &Workspace, only: Option<Part>, at_least: Option<f64>) -> Result<()> {
-    let has_llvm_rows = !matches!(only, Some(Part::Remote));
+    let has_llvm_rows = !matches!(only, Some(Part::Kernels | Part::Remote));
     ensure!(
         has_llvm_rows || at_least.is_none(),
-        "--at-least compares with LLVM, which has no remote devices"
+        "--at-least compares with LLVM, which has no portable kernels or remote devices"
     );
     packages::require(packages::OPENMP)?;
     let prefix = install::into_target_dir(workspace)?;
@@ -60,6 +63,7 @@ pub fn run(workspace: &Workspace, only: Option<Part>, at_least: Option<f64>) -> 
             let benchmark = match part {
                 Part::Cpu => cpu_overheads(workspace)?,
                 Part::Cuda => cuda_host_time(workspace, &prefix)?,
+                Part::Kernels => return kernels::run(workspace, &prefix),
                 Part::Remote => return remote::run(workspace, &prefix),
             };
             compare(&benchmark, &prefix, at_least)
