@@ -19,6 +19,8 @@ enum Layer {
     Capi,
     Safe,
     Compat,
+    /// Files that a compat crate writes and the command reads.
+    Format,
     Cli,
     Conformance,
     Build,
@@ -37,6 +39,7 @@ impl Layer {
             ("backends/image", Self::Hal),
             ("backends", Self::Backend),
             ("compat", Self::Compat),
+            ("tools/ledger", Self::Format),
             ("tools/offload", Self::Cli),
             ("conformance-tests", Self::Conformance),
             ("codegen", Self::Build),
@@ -49,13 +52,13 @@ impl Layer {
     fn may_use(self) -> &'static [Self] {
         use Layer::*;
         match self {
-            Process | Sys => &[],
+            Process | Sys | Format => &[],
             Hal | Backend | Core => &[Hal, Sys, Process],
             Capi => &[Core, Backend, Hal, Sys, Process],
             Safe => &[Sys],
-            Compat => &[Compat, Safe, Sys, Process],
+            Compat => &[Compat, Format, Safe, Sys, Process],
             // `Capi` only to link the `ol*` symbols, which are called through `Safe`.
-            Cli => &[Safe, Capi],
+            Cli => &[Format, Safe, Capi],
             Conformance => &[Conformance, Process],
             // For the sshd and the MPI settings, which the suites and the benchmarks share.
             Build => &[Build, Conformance],

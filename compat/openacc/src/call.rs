@@ -3,12 +3,13 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
+use offload_profile::Scope;
 use offload_support::{Action, Observer, Operation, Section, Stream, Watch};
 
 use crate::device::Device;
 use crate::error::Result;
 use crate::profiling::{Construct, Details, Event, Origin};
-use crate::queues;
+use crate::{profile, queues};
 
 /// New device memory is filled with this. It makes a huge number of any type, and a pointer that faults.
 const UNSET: u8 = 0x7b;
@@ -22,6 +23,7 @@ pub struct Call {
     pub fresh: RefCell<Vec<Section>>,
     /// What a tool left with the start of a copy.
     tool_word: Cell<usize>,
+    pub profile: Option<Box<Scope>>,
 }
 
 impl Call {
@@ -33,6 +35,10 @@ impl Call {
             origin: Origin { device: device.number, construct, queue: number.unwrap_or(queues::SYNCHRONOUS) },
             fresh: RefCell::default(),
             tool_word: Cell::new(0),
+            // SAFETY: a call is never kept beyond the program's.
+            profile: offload_profile::is_on()
+                .then(|| unsafe { profile::scope(device, construct, number.is_some()) })
+                .flatten(),
         })
     }
 
@@ -58,9 +64,11 @@ impl Observer for Call {
             Action::ToDevice => tell(Event::UploadStart),
             Action::ToHost => tell(Event::DownloadStart),
         }
+        self.profile.iter().for_each(|scope| scope.before(operation, None));
     }
 
     fn after(&self, operation: &Operation) {
+        self.profile.iter().for_each(|scope| scope.after(operation));
         let tell = |event| _ = self.origin.tell(event, details(operation), self.tool_word.take());
         match operation.action {
             Action::Allocate if operation.device != 0 => {

@@ -22,6 +22,7 @@ impl Call {
         // SAFETY: as promised.
         self.origin.around(Event::EnterDataStart, Details::Other, || unsafe {
             self.map(&mut clauses.items)?;
+            self.expose(clauses);
             for attach in &clauses.attaches {
                 if environment.attach(self.stream(), attach, self.watch())? {
                     let word = offload_support::Section { size: WORD, ..attach.pointer };

@@ -58,6 +58,7 @@ fn slots() -> Result<&'static [Slot]> {
     if let Some(slots) = SLOTS.get() {
         return Ok(slots);
     }
+    offload_profile::start();
     let offload = offload::Library::init()?.keep_for_ever()?;
     // Asking who could load a shared library of this machine leaves the GPUs' drivers alone.
     let sample = Module::own().and_then(|own| std::fs::read(own.path).ok());

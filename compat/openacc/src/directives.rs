@@ -74,6 +74,7 @@ impl Directive<'_> {
                         None if if_present => host,
                         None => return Err(Error::absent(section(host, 1)?)),
                     };
+                    offload_profile::lend(call.device.handle, *address);
                 }
             }
             if !clauses.items.is_empty() {

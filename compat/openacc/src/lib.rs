@@ -14,6 +14,7 @@ mod error;
 mod globals;
 mod kinds;
 mod memory;
+mod profile;
 mod profiling;
 mod queues;
 mod region;

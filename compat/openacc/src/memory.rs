@@ -6,9 +6,9 @@ use offload_support::{Direction, Mapping, Origin, Section, Stream};
 use crate::call::{Call, mark_unset};
 use crate::clauses::section;
 use crate::device::Device;
-use crate::devices;
 use crate::error::{Error, Result};
 use crate::profiling::{Construct, Details, Event};
+use crate::{devices, profile};
 
 /// As much as any vector type needs.
 const ALIGNMENT: usize = 64;
@@ -19,7 +19,7 @@ pub fn allocate(size: usize) -> Result<Address> {
         // SAFETY: it takes no pointers.
         return Ok(unsafe { libc::malloc(size) }.expose_provenance());
     };
-    let context = device.environment.context();
+    let (context, _profiled) = (device.environment.context(), profile::routine());
     let Ok(address) = context.allocate(device.handle, MemoryKind::Device, size, ALIGNMENT) else {
         return Ok(0);
     };
@@ -53,6 +53,7 @@ pub unsafe fn free(address: Address) -> Result<()> {
         }
     }
     device.origin().tell(Event::Free, Details::Data { size, host: 0, device: address }, 0);
+    let _profiled = profile::routine();
     Ok(device.environment.retire(address, size)?)
 }
 
@@ -88,7 +89,9 @@ pub fn unmap(host: usize) -> Result<()> {
 /// 0 if it is absent.
 pub fn device_address(host: usize) -> Result<Address> {
     let Some(device) = devices::current()? else { return Ok(host) };
-    Ok(device.environment.mapping_at(host).map_or(0, |mapping| mapping.translate(host)))
+    let address = device.environment.mapping_at(host).map_or(0, |mapping| mapping.translate(host));
+    offload_profile::lend(device.handle, address);
+    Ok(address)
 }
 
 /// 0 if it is no mapping's.

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use offload::Address;
-use offload_support::{Attach, Section};
+use offload_support::{Attach, Section, Stream};
 
 use crate::call::Call;
 use crate::clauses::{Argument, Clauses, WORD};
@@ -37,10 +37,16 @@ pub unsafe fn compute(directive: &Directive<'_>, function: Address, dimensions: 
         let mut clauses = Clauses::decode(&directive.entries, Phase::Structured)?;
         call.enter(&mut clauses)?;
         let launch = Launch::new(&call, &clauses, call.device.function(function)?);
+        let profiled =
+            call.profile.as_ref().and_then(|it| it.kernel(function, call.stream().map(Stream::queue)));
+        let run = move || match profiled {
+            Some(kernel) => kernel.run(|| launch.run()),
+            None => launch.run(),
+        };
         call.origin.around(Event::LaunchStart, Details::Launch(dimensions), || match call.stream() {
-            Some(stream) => stream.queue().call(move || launch.run()),
+            Some(stream) => stream.queue().call(run),
             None => {
-                launch.run();
+                run();
                 Ok(())
             }
         })?;

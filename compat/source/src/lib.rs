@@ -8,6 +8,7 @@ mod module;
 use std::ops::Range;
 use std::sync::Arc;
 
+use cpp_demangle::{DemangleOptions, Symbol};
 use offload_process::stack::{self, Frame};
 use rustc_hash::FxHashMap;
 
@@ -98,13 +99,9 @@ impl Sources {
                 None => {
                     let symbols =
                         self.symbols.entry(module.addresses.start).or_insert_with(|| module.symbols());
-                    let function = symbols.at(address);
-                    let (name, start) = function.unwrap_or((&file, module.bias));
-                    (
-                        format!("{name}+{:#x}", address - start),
-                        function.map(|(name, _)| name.into()),
-                        Vec::new(),
-                    )
+                    let function = symbols.at(address).map(|(name, start)| (demangled(name), start));
+                    let (name, start) = function.clone().unwrap_or((file.into(), module.bias));
+                    (format!("{name}+{:#x}", address - start), function.map(|(name, _)| name), Vec::new())
                 }
             };
             Site::Program(Arc::new(Call { place, function, locals }))
@@ -156,4 +153,10 @@ impl Caller {
         let itself = locals.iter().find(|local| place(local.home) == Some(address));
         Some(&itself.or_else(|| locals.iter().find(|local| value(local.home) == Some(address)))?.name)
     }
+}
+
+fn demangled(function: &str) -> String {
+    let options = DemangleOptions::new().no_params().no_return_type();
+    let symbol = function.starts_with("_Z").then(|| Symbol::new(function).ok()).flatten();
+    symbol.and_then(|symbol| symbol.demangle_with_options(&options).ok()).unwrap_or_else(|| function.into())
 }

@@ -62,6 +62,11 @@ pub struct LaunchLimits {
 pub struct Device(pub(crate) ol_device_handle_t);
 
 impl Device {
+    /// The library checks every handle, so any value is safe.
+    pub fn from_raw(handle: ol_device_handle_t) -> Self {
+        Self(handle)
+    }
+
     pub fn as_raw(self) -> ol_device_handle_t {
         self.0
     }

@@ -2,6 +2,7 @@
 
 mod devices;
 mod inspect;
+mod profile;
 mod run;
 mod text;
 
@@ -47,6 +48,9 @@ enum Action {
         #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
         command: Vec<OsString>,
     },
+    /// Run a program, and show where its time and its transfers went, and which were wasted
+    #[command(override_usage = "offload profile [--output FILE] [--all] -- PROGRAM [ARGS]...")]
+    Profile(profile::Options),
     /// Be the far end of remote devices, on standard input and output. OFFLOAD_REMOTE starts this for you
     Serve {
         /// Serve the other ranks of this MPI job
@@ -74,6 +78,10 @@ fn main() -> ExitCode {
             let run::Failure { error, status } = run::exec(program, args, mpi, gomp_plugin);
             fail(&error, status.into())
         }
+        Action::Profile(options) => match profile::run(options) {
+            Ok(status) => run::end_like(status),
+            Err(run::Failure { error, status }) => fail(&error, status.into()),
+        },
         Action::HoldMpiRank => show(run::mpi::stand_in::run().map(|()| String::new())),
     }
 }

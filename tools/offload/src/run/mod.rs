@@ -24,7 +24,7 @@ const CANNOT_PREPARE: u8 = 125;
 const CANNOT_EXECUTE: u8 = 126;
 const NOT_FOUND: u8 = 127;
 
-const LIBOMPTARGET: &str = "libomptarget.so";
+pub const LIBOMPTARGET: &str = "libomptarget.so";
 
 const LOOK: Duration = Duration::from_millis(250);
 /// Enough for a program to notice that its servers are gone, and to say so.
@@ -88,7 +88,7 @@ fn supervise_while(mut command: Command, may_go_on: impl Fn() -> bool) -> Result
 }
 
 /// The `lib` folder of the tree that holds this executable, wherever that has been moved or linked from.
-fn installed_lib() -> Result<PathBuf> {
+pub fn installed_lib() -> Result<PathBuf> {
     let executable = env::current_exe().context("cannot find this executable")?;
     let lib = executable.ancestors().nth(2).context("this executable is in no bin folder")?.join("lib");
     ensure!(

@@ -1,0 +1,20 @@
+//! The part of the profiler that runs inside the program.
+//!
+//! It subscribes to liboffload, which tells it what the devices do and for how long. OpenMP and OpenACC add, through a
+//! [`Scope`], what only they know: the directive, the variable, and which memory a kernel is given.
+//!
+//! It is linked into libomptarget, which a plain `ol*` program therefore loads as a tool library.
+
+mod activities;
+mod book;
+mod copies;
+mod fingerprint;
+mod memory;
+mod profiler;
+mod scope;
+mod trace;
+mod waste;
+
+pub use offload_ledger::Style;
+pub use profiler::{is_on, start};
+pub use scope::{Context, Directive, Kernel, Routine, Scope, Spelling, lend};
