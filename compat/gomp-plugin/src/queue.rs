@@ -1,8 +1,9 @@
 //! OpenACC's async queues.
 
 use std::cell::Cell;
+use std::ffi::{c_int, c_void};
 use std::ops::Range;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Once, Weak};
 
 use offload::{Address, Place, Queue};
 use offload_process::sync::Mutex;
@@ -31,6 +32,27 @@ pub fn call(queue: &Queue, body: impl FnOnce() + Send + 'static) -> Result<()> {
     })?)
 }
 
+/// If a queued region calls `exit`, ends the program ahead of libgomp's exit handler. That would wait for the region's
+/// queue, and for a lock that libgomp holds while the program waits for that queue.
+extern "C" fn end_if_queued(status: c_int, _: *mut c_void) {
+    if !is_in_callback() {
+        return;
+    }
+    // SAFETY: to either function, null stands for all files.
+    unsafe {
+        let fortran = libc::dlsym(libc::RTLD_DEFAULT, c"_gfortran_flush_i4".as_ptr());
+        if !fortran.is_null() {
+            std::mem::transmute::<*mut c_void, unsafe extern "C" fn(*const c_int)>(fortran)(std::ptr::null());
+        }
+        libc::fflush(std::ptr::null_mut());
+        libc::_exit(status);
+    }
+}
+
+unsafe extern "C" {
+    fn on_exit(handler: extern "C" fn(c_int, *mut c_void), data: *mut c_void) -> c_int;
+}
+
 pub struct AsyncQueue {
     pub session: Arc<Session>,
     pub queue: Arc<Queue>,
@@ -38,6 +60,9 @@ pub struct AsyncQueue {
 
 impl AsyncQueue {
     pub fn new(session: Arc<Session>) -> Result<Self> {
+        static HANDLER: Once = Once::new();
+        // SAFETY: the plugin is never unloaded.
+        HANDLER.call_once(|| _ = unsafe { on_exit(end_if_queued, std::ptr::null_mut()) });
         let queue = Arc::new(Queue::new(&session.context, session.device)?);
         session.queues.lock().push(queue.clone());
         Ok(Self { session, queue })

@@ -6,7 +6,6 @@ use crate::abi::{self, Entry, ImageVersion};
 use crate::error::{refuse, reported, warn};
 use crate::libgomp::{Interface, libgomp};
 use crate::machine::{machine, session, slot};
-use crate::queue;
 use crate::session::Session;
 
 /// No libgomp has version 0, so one that is not served goes on without the plugin.
@@ -60,10 +59,6 @@ extern "C" fn GOMP_OFFLOAD_init_device(device: c_int) -> bool {
 
 #[unsafe(no_mangle)]
 extern "C" fn GOMP_OFFLOAD_fini_device(device: c_int) -> bool {
-    // A queued region has called `exit`, and its queue would wait for it for ever.
-    if queue::is_in_callback() {
-        return true;
-    }
     let close = || slot(device)?.replace(None).map_or(Ok(()), |session| session.close());
     reported(format_args!("shut device {device} down"), close).is_some()
 }
@@ -93,6 +88,5 @@ unsafe extern "C" fn GOMP_OFFLOAD_load_image(
 #[unsafe(no_mangle)]
 extern "C" fn GOMP_OFFLOAD_unload_image(device: c_int, _version: ImageVersion, image: usize) -> bool {
     let unload = || slot(device)?.session().map_or(Ok(()), |session| session.unload(image));
-    queue::is_in_callback()
-        || reported(format_args!("unload an image from device {device}"), unload).is_some()
+    reported(format_args!("unload an image from device {device}"), unload).is_some()
 }

@@ -82,10 +82,8 @@ extern "C" fn GOMP_OFFLOAD_openacc_async_construct(device: c_int) -> Option<Box<
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn GOMP_OFFLOAD_openacc_async_destruct(queue: *mut AsyncQueue) -> bool {
-    // A queued region has called `exit`, and its queue would wait for it for ever.
     // SAFETY: libgomp gives back what `construct` made, once.
-    queue::is_in_callback()
-        || reported("finish a queue", || unsafe { Box::from_raw(queue) }.close()).is_some()
+    reported("finish a queue", || unsafe { Box::from_raw(queue) }.close()).is_some()
 }
 
 #[unsafe(no_mangle)]

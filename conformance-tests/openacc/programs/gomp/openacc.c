@@ -87,8 +87,10 @@ static int second_on_device(void) {
 
 int main(int argc, char **argv) {
   if (argc > 1) {
+    printf("buffered");
 #pragma acc serial async(1)
-    exit(7);
+    if (argc) // or GCC drops the wait as unreachable
+      exit(7);
 #pragma acc wait
   }
   CHECK(acc_get_device_type() == acc_device_nvidia);

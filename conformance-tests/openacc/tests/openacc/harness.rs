@@ -19,7 +19,12 @@ pub fn build(name: &str, variant: &str, flags: &[&str]) -> PathBuf {
         let mut command = Command::new(compiler);
         // gfortran writes its modules where it runs.
         command.current_dir(output.parent().expect("the output is in a folder"));
-        command.args(["-Wall", "-Werror", "-o"]).arg(output).arg(SUITE.source(name)).args(flags);
+        // GCC 12 lacks the spellings that GCC 16 asks for.
+        command
+            .args(["-Wall", "-Werror", "-Wno-deprecated-openmp", "-o"])
+            .arg(output)
+            .arg(SUITE.source(name))
+            .args(flags);
         command
     })
 }

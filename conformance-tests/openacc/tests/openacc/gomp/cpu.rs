@@ -56,7 +56,7 @@ fn programs_for_a_gpu_run() {
 #[test]
 fn a_queued_region_may_exit() {
     let outcome = on_plugin(&openacc()).arg("exit").finish();
-    assert_eq!(outcome.status, 7, "{outcome}");
+    assert_eq!(outcome.says(&["buffered"]).status, 7, "{outcome}");
 }
 
 #[test]
