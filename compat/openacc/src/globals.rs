@@ -18,13 +18,13 @@ pub struct Globals {
     /// [`loads`] when the process was last searched.
     searched: AtomicU64,
     twins: Twins,
-    /// The files whose regions have run since then.
-    used: Mutex<Vec<Code>>,
+    /// The files whose variables are present, or whose regions have run.
+    known: Mutex<Vec<Code>>,
 }
 
 impl Globals {
     pub fn lock(&self) -> impl Sized {
-        (self.twins.lock(), self.used.lock())
+        (self.twins.lock(), self.known.lock())
     }
 }
 
@@ -36,7 +36,7 @@ impl Device {
         let loads = loads();
         if self.globals.searched.load(Ordering::Acquire) != loads {
             // A new file may lie where one with no twin did.
-            self.globals.used.lock().retain(Code::is_twin);
+            self.globals.known.lock().retain(Code::is_twin);
             Object::all().iter().try_for_each(|object| self.declare(object))?;
             self.globals.searched.fetch_max(loads, Ordering::Release);
         }
@@ -48,23 +48,26 @@ impl Device {
         let mut variables = unsafe { object.variables() };
         // A `link` variable is mapped like any other: GCC lets no routine name it, and passes a region its address.
         variables.retain(|it| it.size > 0 && !it.is_link);
-        if variables.is_empty() {
+        let start = object.span().start;
+        if variables.is_empty() || self.globals.known.lock().iter().any(|code| code.holds(start)) {
             return Ok(());
         }
-        let code = self.code_at(object.span().start)?;
-        variables.iter().try_for_each(|it| {
-            let host = section(it.address, it.size)?;
-            Ok(self.environment.associate(host, code.translate(it.address), Origin::Global)?)
-        })
+        let code = self.code_at(start)?;
+        for variable in variables {
+            let host = section(variable.address, variable.size)?;
+            self.environment.associate(host, code.translate(host.start), Origin::Global)?;
+        }
+        self.globals.known.lock().push(code);
+        Ok(())
     }
 
     /// The function to call for a region.
     pub fn function(&self, original: usize) -> Result<Address> {
-        if let Some(code) = self.globals.used.lock().iter().find(|code| code.holds(original)) {
+        if let Some(code) = self.globals.known.lock().iter().find(|code| code.holds(original)) {
             return Ok(code.translate(original));
         }
         let code = self.code_at(original)?;
-        self.globals.used.lock().push(code.clone());
+        self.globals.known.lock().push(code.clone());
         Ok(code.translate(original))
     }
 

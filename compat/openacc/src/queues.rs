@@ -16,13 +16,15 @@ pub const DEFAULT: i32 = -1;
 pub const SYNCHRONOUS: i32 = -2;
 /// `acc_async_default`.
 const FIRST_DEFAULT: i32 = -3;
+/// What `acc_get_default_async` calls that queue, since `acc_async_noval` would not bring it back. Few programs count so far.
+const FIRST_DEFAULT_NUMBER: i32 = 1 << 30;
 
 thread_local! {
     static DEFAULT_QUEUE: Cell<i32> = const { Cell::new(DEFAULT) };
 }
 
 pub fn default() -> i32 {
-    DEFAULT_QUEUE.get()
+    Some(DEFAULT_QUEUE.get()).filter(|&it| it != DEFAULT).unwrap_or(FIRST_DEFAULT_NUMBER)
 }
 
 pub fn set_default(argument: i32) -> Result<()> {
@@ -34,8 +36,8 @@ pub fn set_default(argument: i32) -> Result<()> {
 pub fn number(argument: i32) -> Result<Option<i32>> {
     match if argument == DEFAULT { default() } else { argument } {
         SYNCHRONOUS => Ok(None),
-        FIRST_DEFAULT => Ok(Some(DEFAULT)),
-        number @ DEFAULT.. => Ok(Some(number)),
+        FIRST_DEFAULT | FIRST_DEFAULT_NUMBER => Ok(Some(DEFAULT)),
+        number @ 0.. => Ok(Some(number)),
         _ => Err(Error::NoSuchQueue(argument)),
     }
 }

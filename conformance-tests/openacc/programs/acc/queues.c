@@ -121,11 +121,14 @@ static void queued_copies_keep_attached_pointers(void) {
 }
 
 static void the_default_queue(void) {
-  CHECK(acc_get_default_async() == acc_async_noval);
+  int first = acc_get_default_async();
+  CHECK(first >= 0);
   acc_set_default_async(7);
   block(acc_async_noval);
   CHECK(!acc_async_test(7) && acc_async_test_device(7, 1));
   acc_set_default_async(acc_async_default);
+  CHECK(acc_async_test(acc_async_noval) && acc_get_default_async() == first);
+  acc_set_default_async(7), acc_set_default_async(first);
   CHECK(acc_async_test(acc_async_noval));
   sem_post(&gate);
   acc_wait(7);
