@@ -61,9 +61,7 @@ impl hal::Reservation for CudaReservation {
             // The memory now lasts as long as its mapping.
             let _ = driver.cuMemRelease(handle);
             mapped?;
-            driver
-                .cuMemSetAccess(start, size, &access, 1)
-                .inspect_err(|_| _ = driver.cuMemUnmap(start, size))
+            driver.cuMemSetAccess(start, size, &access, 1).inspect_err(|_| _ = driver.cuMemUnmap(start, size))
         })
     }
 
