@@ -11,6 +11,8 @@ pub mod fork;
 #[cfg(feature = "std")]
 pub mod memory;
 #[cfg(feature = "std")]
+pub mod published;
+#[cfg(feature = "std")]
 pub mod stack;
 #[cfg(feature = "std")]
 pub mod sync;

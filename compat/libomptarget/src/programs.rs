@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use arc_swap::ArcSwap;
 use offload::Address;
 use offload_cpu_runtime::indirect::{self, Target};
+use offload_process::published::Published;
 use offload_process::sync::Mutex;
 use offload_support::Origin;
 use rustc_hash::FxHashMap;
@@ -20,9 +20,9 @@ use crate::library::Library;
 pub struct Programs {
     loaded: Mutex<Vec<Loaded>>,
     /// By [`KernelEntry::key`](crate::library::KernelEntry). Every launch reads it, so it is replaced, not locked.
-    kernels: ArcSwap<FxHashMap<usize, Kernel>>,
+    kernels: Published<FxHashMap<usize, Kernel>>,
     /// In order of host address.
-    indirect: ArcSwap<Vec<Target>>,
+    indirect: Published<Vec<Target>>,
     loads: AtomicU64,
 }
 
@@ -35,7 +35,7 @@ struct Loaded {
 impl Programs {
     #[inline(always)]
     pub fn kernel(&self, key: usize) -> Result<Kernel> {
-        let kernel = self.kernels.load().get(&key).copied();
+        let kernel = self.kernels.read().and_then(|kernels| kernels.get(&key).copied());
         kernel.ok_or_else(|| self.why_missing(key))
     }
 
@@ -52,7 +52,7 @@ impl Programs {
     }
 
     pub fn indirect_targets(&self) -> Arc<Vec<Target>> {
-        self.indirect.load_full()
+        self.indirect.read().map(|targets| targets.to_arc()).unwrap_or_default()
     }
 
     pub fn lock(&self) -> impl Sized {
@@ -132,8 +132,9 @@ impl Programs {
             .map(|(host, device)| Target { host: host.start, size: host.len(), device: *device })
             .collect();
         indirect.sort_by_key(|target| target.host);
-        self.indirect.store(Arc::new(indirect));
-        self.kernels.store(Arc::new(images.flat_map(|image| image.kernels.iter().copied()).collect()));
+        self.indirect.replace(Some(Arc::new(indirect)));
+        self.kernels
+            .replace(Some(Arc::new(images.flat_map(|image| image.kernels.iter().copied()).collect())));
     }
 }
 
@@ -149,5 +150,5 @@ impl Loaded {
 /// What a host function or virtual table is on a CPU device. Any other address stays as it is.
 pub extern "C" fn indirect_target(host: usize, device: u32) -> Address {
     let Some(device) = devices::if_started(device as usize) else { return host };
-    indirect::translate(&device.programs.indirect.load(), host)
+    device.programs.indirect.read().map_or(host, |targets| indirect::translate(&targets, host))
 }

@@ -1,14 +1,13 @@
 //! Handles: a kind, a generation and an index into a table.
 //!
-//! A lookup takes no lock and writes no shared cache line. It leaves a note in a slot of the calling thread,
-//! and whoever removes the object turns such notes into references, so a racing destroy frees nothing in use.
+//! Each object is [`Published`], so a lookup takes no lock, and a racing destroy frees nothing in use.
 
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use arc_swap::{ArcSwapOption, Guard};
+use offload_process::published::{Published, Reading};
 use offload_process::sync::{Mutex, MutexGuard};
 use offload_sys::*;
 
@@ -73,30 +72,30 @@ impl<T> Deref for Entry<T> {
 }
 
 /// An object that stays alive for as long as this does.
-pub struct Live<T>(Guard<Option<Arc<Entry<T>>>>);
+pub struct Live<T>(Reading<Entry<T>>);
 
 impl<T> Deref for Live<T> {
     type Target = T;
 
     #[inline]
     fn deref(&self) -> &T {
-        self.0.as_ref().expect("`get` saw the entry")
+        &self.0
     }
 }
 
-struct Slot<T> {
-    entry: ArcSwapOption<Entry<T>>,
+struct Slot<T: Send + Sync + 'static> {
+    entry: Published<Entry<T>>,
     /// How many handles have had this index.
     issued: AtomicU32,
 }
 
-pub struct Table<H, T> {
+pub struct Table<H, T: Send + Sync + 'static> {
     slots: boxcar::Vec<Slot<T>>,
     vacant: Mutex<Vec<usize>>,
     kind: PhantomData<H>,
 }
 
-impl<H: Handle, T> Table<H, T> {
+impl<H: Handle, T: Send + Sync> Table<H, T> {
     pub const fn new() -> Self {
         Self { slots: boxcar::Vec::new(), vacant: Mutex::new(Vec::new()), kind: PhantomData }
     }
@@ -106,7 +105,7 @@ impl<H: Handle, T> Table<H, T> {
         let slot = &self.slots[index];
         let generation = slot.issued.fetch_add(1, Ordering::Relaxed) as usize;
         let handle = (FIRST_TAG + H::KIND) << TAG_SHIFT | generation << INDEX_BITS | index;
-        slot.entry.store(Some(Arc::new(Entry { handle, object })));
+        slot.entry.replace(Some(Arc::new(Entry { handle, object })));
         Ok(H::from_bits(handle))
     }
 
@@ -120,7 +119,7 @@ impl<H: Handle, T> Table<H, T> {
         match vacant.pop() {
             Some(index) => Ok(index),
             None if self.slots.count() < 1 << INDEX_BITS => {
-                Ok(self.slots.push(Slot { entry: ArcSwapOption::empty(), issued: AtomicU32::new(0) }))
+                Ok(self.slots.push(Slot { entry: Published::empty(), issued: AtomicU32::new(0) }))
             }
             None => {
                 let message = format!("all {} {} handles are in use", 1 << INDEX_BITS, KIND_NAMES[H::KIND]);
@@ -129,18 +128,15 @@ impl<H: Handle, T> Table<H, T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, handle: H) -> Result<Live<T>> {
-        if let Some(slot) = self.slots.get(index_of(handle.bits())) {
-            let entry = slot.entry.load();
-            if entry.as_ref().is_some_and(|entry| entry.handle == handle.bits()) {
-                return Ok(Live(entry));
-            }
+        match self.slots.get(index_of(handle.bits())).and_then(|slot| slot.entry.read()) {
+            Some(entry) if entry.handle == handle.bits() => Ok(Live(entry)),
+            _ => Err(self.diagnose(handle.bits())),
         }
-        Err(self.diagnose(handle.bits()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get_optional(&self, handle: Option<H>) -> Result<Option<Live<T>>> {
         handle.map(|handle| self.get(handle)).transpose()
     }
@@ -152,19 +148,15 @@ impl<H: Handle, T> Table<H, T> {
     }
 
     pub fn remove_where(&self, doomed: impl Fn(&T) -> bool) -> Vec<Arc<Entry<T>>> {
-        let entries = self.slots.iter().map(|(_, slot)| slot.entry.load());
-        entries
-            .filter(|seen| seen.as_ref().is_some_and(|it| doomed(it)))
-            .filter_map(|it| self.vacate(&it))
-            .collect()
+        let entries = self.slots.iter().filter_map(|(_, slot)| slot.entry.read());
+        entries.filter(|seen| doomed(seen)).filter_map(|it| self.vacate(&it)).collect()
     }
 
     /// Empties the slot of `seen`, if it is still there.
-    fn vacate(&self, seen: &Option<Arc<Entry<T>>>) -> Option<Arc<Entry<T>>> {
-        let handle = seen.as_ref()?.handle;
+    fn vacate(&self, seen: &Reading<Entry<T>>) -> Option<Arc<Entry<T>>> {
+        let handle = seen.handle;
         let slot = &self.slots[index_of(handle)];
-        let entry =
-            Guard::into_inner(slot.entry.compare_and_swap(seen, None)).filter(|it| it.handle == handle)?;
+        let entry = slot.entry.replace_if(Some(seen), None).ok()??;
         // A slot that has run out of generations is retired, so that no handle is ever issued twice.
         if slot.issued.load(Ordering::Relaxed) < u32::MAX {
             self.vacant.lock().push(index_of(handle));

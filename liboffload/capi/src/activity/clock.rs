@@ -6,8 +6,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use arc_swap::ArcSwapOption;
 use offload_core::{Event, Queue};
+use offload_process::published::Published;
 
 /// Clocks drift apart, and CUDA gives a difference only seven digits.
 const ANCHOR_LIFE: u64 = 500_000_000;
@@ -19,7 +19,7 @@ pub fn now() -> u64 {
 
 /// One device's latest anchor.
 #[derive(Default)]
-pub struct Clock(ArcSwapOption<Anchor>);
+pub struct Clock(Published<Anchor>);
 
 pub struct Anchor {
     event: Event,
@@ -31,10 +31,10 @@ impl Clock {
     /// `queue` is any of the device's.
     pub fn anchor(&self, queue: &Queue) -> Option<Arc<Anchor>> {
         let is_fresh = |anchor: &Arc<Anchor>| now() < anchor.time.load(Ordering::Relaxed) + ANCHOR_LIFE;
-        self.0.load_full().filter(is_fresh).or_else(|| {
+        self.0.read().map(|anchor| anchor.to_arc()).filter(is_fresh).or_else(|| {
             let (idle, time) = (queue.sibling().ok()?, now().into());
             let anchor = Arc::new(Anchor { event: idle.record(true).ok()?, time });
-            self.0.store(Some(anchor.clone()));
+            self.0.replace(Some(anchor.clone()));
             Some(anchor)
         })
     }

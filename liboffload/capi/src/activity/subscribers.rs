@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering};
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
-use arc_swap::ArcSwapOption;
 use offload_process::fork::{self, Side};
+use offload_process::published::Published;
 use offload_process::sync::Mutex;
 use offload_sys::{ol_activity_t, ol_subscriber_handle_t};
 
@@ -26,7 +26,7 @@ pub struct Subscriber {
 /// The subscribers of one moment.
 pub struct Audience(Arc<Vec<Arc<Subscriber>>>);
 
-static AUDIENCE: ArcSwapOption<Vec<Arc<Subscriber>>> = ArcSwapOption::const_empty();
+static AUDIENCE: Published<Vec<Arc<Subscriber>>> = Published::empty();
 static CHANGING: Mutex<()> = Mutex::new(());
 
 thread_local! {
@@ -40,7 +40,7 @@ pub fn is_in_callback() -> bool {
 impl Audience {
     /// `None` for a call from a callback, which would otherwise report on itself for ever.
     pub fn now() -> Option<Self> {
-        AUDIENCE.load_full().filter(|_| !is_in_callback()).map(Self)
+        AUDIENCE.read().filter(|_| !is_in_callback()).map(|list| Self(list.to_arc()))
     }
 
     pub fn has_left(&self) -> bool {
@@ -89,10 +89,10 @@ pub fn unsubscribe(handle: ol_subscriber_handle_t) -> Result<()> {
 
 fn change(edit: impl FnOnce(&mut Vec<Arc<Subscriber>>)) {
     let _changing = CHANGING.lock();
-    let mut list = AUDIENCE.load().as_deref().cloned().unwrap_or_default();
+    let mut list = AUDIENCE.read().as_deref().cloned().unwrap_or_default();
     edit(&mut list);
     lifecycle::set_has_subscribers(!list.is_empty());
-    AUDIENCE.store((!list.is_empty()).then(|| Arc::new(list)));
+    AUDIENCE.replace((!list.is_empty()).then(|| Arc::new(list)));
 }
 
 /// Such waits are rare and short. Polling spares every delivery a wake-up.
@@ -110,7 +110,7 @@ fn prepare_for_fork() {
             let locks = (CHANGING.lock(), SUBSCRIBERS.lock());
             Box::new(move |side| {
                 if side == Side::Child {
-                    let audience = AUDIENCE.load();
+                    let audience = AUDIENCE.read();
                     audience
                         .iter()
                         .flat_map(|list| list.iter())

@@ -5,8 +5,8 @@
 
 use std::sync::Arc;
 
-use arc_swap::{ArcSwapOption, Guard};
 use offload_hal::Address;
+use offload_process::published::{Published, Reading};
 
 use super::Space;
 use super::slab::{Block, Slab};
@@ -14,15 +14,15 @@ use super::slab::{Block, Slab};
 /// Sorted. The position is repeated so that a search stays in one array.
 type Slabs = Vec<((Space, Address), Arc<Slab>)>;
 
-static SLABS: ArcSwapOption<Slabs> = ArcSwapOption::const_empty();
+static SLABS: Published<Slabs> = Published::empty();
 
 /// The slabs at one moment. They all stay mapped while this lives.
-pub struct Directory(Guard<Option<Arc<Slabs>>>);
+pub struct Directory(Option<Reading<Slabs>>);
 
 impl Directory {
-    #[inline]
+    #[inline(always)]
     pub fn now() -> Self {
-        Self(SLABS.load())
+        Self(SLABS.read())
     }
 
     #[inline(always)]
@@ -55,9 +55,12 @@ pub fn remove(mut gone: Vec<Arc<Slab>>) {
 }
 
 fn edit(change: impl Fn(&mut Slabs)) {
-    SLABS.rcu(|slabs| {
-        let mut slabs = slabs.as_deref().cloned().unwrap_or_default();
+    loop {
+        let seen = SLABS.read();
+        let mut slabs = seen.as_deref().cloned().unwrap_or_default();
         change(&mut slabs);
-        Some(Arc::new(slabs))
-    });
+        if SLABS.replace_if(seen.as_ref(), Some(Arc::new(slabs))).is_ok() {
+            return;
+        }
+    }
 }
