@@ -38,10 +38,15 @@ impl Backlog {
         self.has_streams.store(true, Ordering::Release);
     }
 
+    #[inline]
+    pub fn has_streams(&self) -> bool {
+        self.has_streams.load(Ordering::Acquire)
+    }
+
     /// Frees the memory, once the work that is on any stream now is done.
     #[inline]
     pub fn free(&self, context: &Context, address: Address, size: usize) -> offload::Result<()> {
-        if self.has_streams.load(Ordering::Acquire) {
+        if self.has_streams() {
             return self.retire(context, address, size);
         }
         context.free(address)

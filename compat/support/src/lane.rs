@@ -154,18 +154,15 @@ impl<'a> Lane<'a> {
     #[inline]
     pub(crate) fn allocate(&self, size: usize, alignment: usize) -> offload::Result<Address> {
         let Memory { context, device, .. } = self.memory;
-        self.take_spare(size, alignment)
+        self.spares()
+            .and_then(|mut spares| spares.take(size, alignment))
             .map_or_else(|| context.allocate(*device, MemoryKind::Device, size, alignment), Ok)
     }
 
+    /// `None` where transfers block.
     #[inline]
-    pub(crate) fn take_spare(&self, size: usize, alignment: usize) -> Option<Address> {
-        self.equipment()?.spares.take(size, alignment)
-    }
-
-    #[inline]
-    pub(crate) fn keep_spare_if_room(&self, address: Address, size: usize) -> bool {
-        self.if_equipped(|equipment| equipment.spares.keep_if_room(address, size)).unwrap_or(false)
+    pub(crate) fn spares(&self) -> Option<RefMut<'_, Spares>> {
+        self.equipment().map(|equipment| RefMut::map(equipment, |it| &mut it.spares))
     }
 
     /// No queued work may use the memory.

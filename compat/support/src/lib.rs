@@ -3,6 +3,7 @@
 //! A front end turns one directive into [`Item`]s and [`Attach`]es, and gives them to an [`Environment`]. Nothing
 //! here knows how a compiler encodes them. [`launch`] works out the geometry and the state of a kernel on a GPU.
 
+mod address_map;
 mod backlog;
 mod counting;
 mod environment;

@@ -6,7 +6,9 @@ use offload::{Address, Context, Device};
 use offload_process::sync::unpoisoned;
 
 use crate::backlog::Backlog;
-use crate::table::Entry;
+use crate::counting::Keys;
+use crate::spares::{Spares, Surplus};
+use crate::table::{Entry, Key, Table};
 use crate::{Action, Error, Lane, Operation, Result, Section, Watch};
 
 /// Whether host memory is locked for as long as it is mapped.
@@ -64,10 +66,10 @@ impl Block {
 }
 
 impl Memory {
-    /// Whether the lane's spares can come and go under the table's lock: there is nothing to pin and nobody to tell.
+    /// Whether spares can come and go under the table's lock: there is nothing to pin, nobody to tell and no stream to wait for.
     #[inline]
-    pub fn uses_spares(&self, lane: &Lane<'_>, watch: Watch<'_>) -> bool {
-        lane.is_queued() && self.pinning == Pinning::Off && watch.0.is_none()
+    pub fn uses_spares(&self, watch: Watch<'_>) -> bool {
+        self.pinning == Pinning::Off && watch.0.is_none() && !self.backlog.has_streams()
     }
 
     /// Even after an error, the block may hold something to [`release`](Self::release).
@@ -108,19 +110,42 @@ impl Memory {
     }
 }
 
-/// Gives the entry one of the lane's spares, if one fits.
+/// Gives the entries spares. False as soon as there is none that fits.
 #[inline(never)]
-pub(crate) fn provide_spare(lane: &Lane<'_>, entry: &mut Entry) -> bool {
-    let block = Block::of(entry);
-    let spare = lane.take_spare(block.size(), block.alignment);
-    spare.inspect(|start| entry.mapping.device = start + block.padding()).is_some()
+pub(crate) fn provide_spares(lane: &Lane<'_>, table: &mut Table, keys: &[Key]) -> bool {
+    with_spares(lane, table, |spares, table| {
+        keys.iter().all(|&key| {
+            let entry = &mut table[key];
+            let block = Block::of(entry);
+            let spare = spares.take(block.size(), block.alignment);
+            spare.inspect(|start| entry.mapping.device = start + block.padding()).is_some()
+        })
+    })
 }
 
-/// The reverse.
-#[inline]
-pub(crate) fn keep_spare(lane: &Lane<'_>, entry: &Entry) -> bool {
-    let block = Block::of(entry);
-    lane.keep_spare_if_room(block.device - block.padding(), block.size())
+/// Removes the entries whose memory can be kept as spares, and leaves the others in `ended`.
+#[inline(never)]
+pub(crate) fn keep_spares(lane: &Lane<'_>, table: &mut Table, ended: &mut Keys, surplus: &mut Surplus) {
+    with_spares(lane, table, |spares, table| {
+        spares.make_room(ended.len(), surplus);
+        ended.retain(|&mut key| {
+            let block = Block::of(&table[key]);
+            let is_kept = spares.keep_if_room(block.device - block.padding(), block.size());
+            if is_kept {
+                table.remove(key);
+            }
+            !is_kept
+        });
+    });
+}
+
+/// They are the lane's own, or where transfers block the table's.
+#[inline(always)]
+fn with_spares<T>(lane: &Lane<'_>, table: &mut Table, work: impl FnOnce(&mut Spares, &mut Table) -> T) -> T {
+    let (mut own, mut shared) = (lane.spares(), std::mem::take(&mut table.spares));
+    let outcome = work(own.as_deref_mut().unwrap_or(&mut shared), table);
+    table.spares = shared;
+    outcome
 }
 
 #[inline]

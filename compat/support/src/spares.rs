@@ -1,6 +1,7 @@
-//! The small device allocations of a lane's last regions. A region in a loop asks for the same sizes again.
+//! The small device allocations of the last regions. A region in a loop asks for the same sizes again.
 
 use offload::{Address, Context};
+use smallvec::SmallVec;
 
 /// A larger one's transfer costs far more than its allocation.
 const LARGEST: usize = 16 << 10;
@@ -10,6 +11,9 @@ const MOST: usize = 16;
 #[derive(Default)]
 pub(crate) struct Spares(Vec<(Address, usize)>);
 
+/// Spares that are to be freed.
+pub(crate) type Surplus = SmallVec<[Address; MOST]>;
+
 impl Spares {
     /// The size is exact, since liboffload bounds copies by it. `alignment` is a power of two.
     #[inline]
@@ -18,9 +22,22 @@ impl Spares {
         self.0.iter().rposition(fits).map(|index| self.0.swap_remove(index).0)
     }
 
+    /// Gives up the oldest, as far as needed to have room for `count` more.
+    #[inline]
+    pub fn make_room(&mut self, count: usize, surplus: &mut Surplus) {
+        let excess = (self.0.len() + count.min(MOST)).saturating_sub(MOST);
+        if excess > 0 {
+            surplus.extend(self.0.drain(..excess).map(|(address, _)| address));
+        }
+    }
+
     #[inline]
     pub fn keep_if_room(&mut self, address: Address, size: usize) -> bool {
-        self.0.len() < MOST && self.keep(address, size).is_none()
+        let fits = self.0.len() < MOST && size <= LARGEST;
+        if fits {
+            self.0.push((address, size));
+        }
+        fits
     }
 
     /// Gives what is to be freed in its place, which may be the allocation itself.

@@ -7,7 +7,9 @@ use std::sync::Arc;
 use offload::{Address, Event};
 use slab::Slab;
 
+use crate::address_map::AddressMap;
 use crate::item::Found;
+use crate::spares::Spares;
 use crate::{Item, Label, Section};
 
 /// What the table knows about one section.
@@ -130,7 +132,7 @@ impl Entry {
 #[derive(Default)]
 pub(crate) struct Table {
     entries: Slab<Entry>,
-    by_start: BTreeMap<usize, Key>,
+    by_start: AddressMap<Key>,
     /// The last two entries found: a deep copy goes back and forth between an array and what it points to.
     recent: [Key; 2],
     stamp: Stamp,
@@ -138,6 +140,8 @@ pub(crate) struct Table {
     arrivals: usize,
     /// Threads waiting for a transit to end.
     pub waiters: usize,
+    /// Where transfers block, lanes have no equipment, and share these.
+    pub spares: Spares,
 }
 
 impl Index<Key> for Table {
@@ -176,7 +180,7 @@ impl Table {
     #[inline(always)]
     pub fn remove(&mut self, key: Key) -> Entry {
         let entry = self.entries.remove(key.0 as usize);
-        self.by_start.remove(&entry.mapping.host.start);
+        self.by_start.remove(entry.mapping.host.start);
         self.transits -= entry.transits as usize;
         self.arrivals -= usize::from(entry.arrival.is_some());
         entry
@@ -189,12 +193,13 @@ impl Table {
 
     /// In order of address.
     pub fn keys(&self) -> impl Iterator<Item = Key> {
-        self.by_start.values().copied()
+        self.by_start.ascending(0)
     }
 
     /// From the highest address down.
     pub fn overlapping(&self, section: Section) -> impl Iterator<Item = Key> {
-        let below_end = self.by_start.range(..section.end()).rev().map(|(_, &key)| key);
+        let below_end =
+            section.end().checked_sub(1).into_iter().flat_map(|last| self.by_start.descending(last));
         below_end.take_while(move |&key| self[key].mapping.host.end() > section.start)
     }
 
@@ -213,15 +218,17 @@ impl Table {
         Some(key)
     }
 
+    #[inline(always)]
     fn search(&self, section: &Section) -> Option<Key> {
-        let matching = |(_, &key): (_, &Key)| self[key].matches(section).then_some(key);
+        let matching = |key: Key| self[key].matches(section).then_some(key);
         let last = section.start + section.size.saturating_sub(1);
-        let below = self.by_start.range(..=last).next_back().and_then(matching);
-        if below.is_some() || section.size > 0 {
-            below
-        } else {
-            self.by_start.range(last..).next().and_then(matching)
-        }
+        let below = self.by_start.at_or_below(last).and_then(matching);
+        if below.is_some() || section.size > 0 { below } else { self.first_from(last).and_then(matching) }
+    }
+
+    #[inline(never)]
+    fn first_from(&self, address: usize) -> Option<Key> {
+        self.by_start.ascending(address).next()
     }
 
     /// The entry in which the item was last found, if that still fits; otherwise a new lookup.

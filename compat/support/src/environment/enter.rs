@@ -2,7 +2,7 @@
 
 use super::{Blocks, Environment, Locked, sections};
 use crate::counting::Keys;
-use crate::memory::{Block, provide_spare};
+use crate::memory::{Block, provide_spares};
 use crate::plan::{Direction, Plan};
 use crate::table::Key;
 use crate::{Attach, Error, Flags, Item, Lane, Result, Section, Watch};
@@ -55,8 +55,8 @@ impl Environment {
         let mut moving = Keys::new();
         let stamp = table.enter(items, &mut moving)?;
         moving.iter().for_each(|&key| table.begin_transit(key));
-        let has_spares = self.memory.uses_spares(lane, watch);
-        let must_unlock = !moving.iter().all(|&key| has_spares && provide_spare(lane, &mut table[key]));
+        let must_unlock = !(moving.is_empty()
+            || self.memory.uses_spares(watch) && provide_spares(lane, &mut table, &moving));
         if must_unlock {
             let allocated;
             (table, allocated) = self.allocate_all(lane, table, &moving, watch);

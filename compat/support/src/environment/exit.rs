@@ -2,10 +2,19 @@
 
 use super::{Blocks, Environment, Locked, sections};
 use crate::counting::Keys;
-use crate::memory::{Block, keep_spare};
+use crate::memory::{Block, keep_spares};
 use crate::plan::{Direction, Plan};
-use crate::table::{Key, Table};
-use crate::{Flags, Item, Lane, Result, Watch};
+use crate::spares::Surplus;
+use crate::table::Key;
+use crate::{Error, Flags, Item, Lane, Result, Watch};
+
+/// What becomes of the memory of mappings that end.
+#[derive(Clone, Copy)]
+enum Ended {
+    /// The program may have had its addresses, and a later use of them should be caught.
+    Freed,
+    Spare,
+}
 
 impl Environment {
     /// Drops the items' references, then copies out and frees what has none left.
@@ -13,10 +22,8 @@ impl Environment {
     /// # Safety
     /// Every section that is to be copied is writable.
     pub unsafe fn exit(&self, items: &mut [Item], watch: Watch<'_>) -> Result<()> {
-        // The program may have had the device addresses, so the memory gets freed, and a later use of it is caught.
-        let keeps_nothing = self.lane();
         // SAFETY: as promised.
-        unsafe { self.exit_on(&self.lane(), &keeps_nothing, items, watch) }
+        unsafe { self.exit_on(&self.lane(), Ended::Freed, items, watch) }
     }
 
     /// The same, for a region whose lane is finished.
@@ -26,14 +33,13 @@ impl Environment {
     #[inline]
     pub unsafe fn end_region(&self, lane: &Lane<'_>, items: &mut [Item], watch: Watch<'_>) -> Result<()> {
         // SAFETY: as promised.
-        unsafe { self.exit_on(lane, lane, items, watch) }
+        unsafe { self.exit_on(lane, Ended::Spare, items, watch) }
     }
 
-    /// `keeper` may keep the memory of what ends.
     unsafe fn exit_on(
         &self,
         lane: &Lane<'_>,
-        keeper: &Lane<'_>,
+        memory: Ended,
         items: &mut [Item],
         watch: Watch<'_>,
     ) -> Result<()> {
@@ -66,13 +72,30 @@ impl Environment {
             self.end_transits(&mut table, &ended);
             self.end_transits(&mut table, &shared);
         }
-        if !ended.is_empty() && self.memory.uses_spares(keeper, watch) {
-            keep_spares(keeper, &mut table, &mut ended);
+        match memory {
+            _ if ended.is_empty() => copied,
+            Ended::Freed => copied.and(self.release_all(&self.lane(), table, &ended, watch)),
+            Ended::Spare => copied.and(self.recycle_all(lane, table, &mut ended, watch)),
         }
-        if ended.is_empty() { copied } else { copied.and(self.release_all(keeper, table, &ended, watch)) }
     }
 
     #[inline(always)]
+    fn recycle_all(
+        &self,
+        lane: &Lane<'_>,
+        mut table: Locked<'_>,
+        keys: &mut Keys,
+        watch: Watch<'_>,
+    ) -> Result<()> {
+        let mut surplus = Surplus::new();
+        if self.memory.uses_spares(watch) {
+            keep_spares(lane, &mut table, keys, &mut surplus);
+        }
+        self.release_all(lane, table, keys, watch)?;
+        surplus.iter().try_for_each(|&address| self.context().free(address)).map_err(Error::queue)
+    }
+
+    #[inline]
     pub(super) fn release_all(
         &self,
         lane: &Lane<'_>,
@@ -87,16 +110,4 @@ impl Environment {
         drop(table);
         blocks.iter().map(|block| self.memory.release(lane, block, watch)).fold(Ok(()), Result::and)
     }
-}
-
-/// Removes the entries whose memory the lane has room for, and leaves the others in `ended`.
-#[inline(never)]
-fn keep_spares(lane: &Lane<'_>, table: &mut Table, ended: &mut Keys) {
-    ended.retain(|&mut key| {
-        let is_kept = keep_spare(lane, &table[key]);
-        if is_kept {
-            table.remove(key);
-        }
-        !is_kept
-    });
 }

@@ -55,10 +55,12 @@ impl Environment {
     /// Ends every mapping that a directive made, and copies nothing back. No directive may be under way.
     pub fn clear(&self, watch: Watch<'_>) -> Result<()> {
         let everything = Section { start: 0, size: usize::MAX, label: Label::default() };
-        let table = self.without_transits([everything].into_iter());
+        let mut table = self.without_transits([everything].into_iter());
+        let mut spares = std::mem::take(&mut table.spares);
         let made: Vec<_> =
             table.keys().filter(|&key| table[key].mapping.origin == Origin::Directive).collect();
         self.release_all(&self.lane(), table, &made, watch)?;
+        spares.free_all(self.context()).map_err(Error::on(everything))?;
         let Some(lanes) = &self.lanes else { return Ok(()) };
         let freed = lanes.lock().iter_mut().try_for_each(|lane| lane.spares.free_all(self.context()));
         freed.map_err(Error::on(everything))
