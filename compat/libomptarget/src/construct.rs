@@ -95,6 +95,10 @@ impl Construct {
         // SAFETY: as promised.
         unsafe {
             self.decode(maps, &mut clauses)?;
+            if let Some(check) = witness.check() {
+                check.locate(maps, None);
+                check.read(&clauses);
+            }
             match self.kind {
                 Kind::Region | Kind::EnterData => {
                     environment.enter(&mut clauses.items, &clauses.attaches, witness.watch())?;

@@ -89,7 +89,13 @@ pub unsafe fn launch_remotely(
 ) -> Result<()> {
     let mut call = CpuLaunch::new(kernel, launch);
     // SAFETY: as promised.
-    unsafe { region.enter(launch, &mut call.words) }?;
+    unsafe {
+        region.witness.check().inspect(|check| check.locate(&launch.maps, Some(key)));
+        region.enter(launch, &mut call.words)?;
+        if let Some(check) = region.witness.check() {
+            check.launch(key, &launch.maps, &region.clauses, &region.lane)?;
+        }
+    }
     info::describe_launch(&region.construct, key, launch, &call.words);
     let run_league = region.construct.device.runtime_image.run_league();
     // SAFETY: as promised, and the region keeps what the arguments name until it is finished.

@@ -7,6 +7,7 @@ use offload::Backend;
 use offload_process::fork::Release;
 use offload_support::{Environment, Transfers, Watch};
 
+use crate::check::{self, Ledger};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::heap::Heap;
@@ -40,6 +41,8 @@ pub struct Started {
     pub runtime_image: RuntimeImage,
     pub heap: Heap,
     pub announced: Announced,
+    /// Under `offload check`.
+    pub ledger: Option<Box<Ledger>>,
     prefers_zero_copy: bool,
 }
 
@@ -92,16 +95,19 @@ impl Device {
         let gpu = if handle.backend()? == Backend::HOST { None } else { Some(Gpu::start(handle)?) };
         let is_remote = handle.peer()?.is_some();
         let transfers = if gpu.is_some() || is_remote { Transfers::Queued } else { Transfers::Blocking };
+        let environment = Environment::shared(handle, SETTINGS.pinning, transfers)?;
+        let ledger = check::start(environment, is_remote && gpu.is_none())?;
         let started = Started {
             number,
             handle,
             gpu,
             is_remote,
-            environment: Environment::shared(handle, SETTINGS.pinning, transfers)?,
+            environment,
             programs: Programs::default(),
             runtime_image: RuntimeImage::default(),
             heap: Heap::default(),
             announced: Announced::default(),
+            ledger,
             prefers_zero_copy: handle.prefers_zero_copy().unwrap_or(false),
         };
         Ok(self.started.get_or_init(|| started))
@@ -113,6 +119,7 @@ impl Device {
         if hard {
             let tool = Session::for_routine(started);
             started.environment.clear(Watch(tool.as_deref().map(|tool| tool as _)))?;
+            started.ledger.iter().for_each(|ledger| ledger.cleared());
             started.free_everything()?;
             drop(tool);
             self.loaded.store(0, Ordering::Release);

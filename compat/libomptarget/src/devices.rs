@@ -13,7 +13,7 @@ use crate::device::{Device, Started};
 use crate::error::{Error, Result};
 use crate::library::Library;
 use crate::settings::{Policy, SETTINGS};
-use crate::{libomp, registry, report};
+use crate::{check, libomp, registry, report};
 
 /// `omp_initial_device`; to a construct, the default device.
 pub const INITIAL_OR_DEFAULT: i64 = -1;
@@ -167,9 +167,16 @@ fn number_devices_for(libraries: &[Arc<Library>]) {
         && remote.drain(..).any(|it| is_new(&it))
         && !REMOTE_LEFT_OUT.swap(true, Ordering::Relaxed)
     {
-        report::warning(format_args!(
-            "the program does not use the devices of OFFLOAD_REMOTE: {NOT_SHARED_REMOTELY}"
-        ));
+        match check::is_on() {
+            true => check::note_shared_memory(),
+            false => report::warning(format_args!(
+                "the program does not use the devices of OFFLOAD_REMOTE: {NOT_SHARED_REMOTELY}"
+            )),
+        }
+    }
+    // The checked devices take the place of those in this process.
+    if check::is_on() && !share_memory() {
+        here.clear();
     }
     let _numbering = NUMBERING.lock();
     for handle in remote.into_iter().chain(here).filter(is_new) {

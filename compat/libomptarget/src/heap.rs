@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::device::Started;
 use crate::error::{Error, Result};
 use crate::ompt::{DataOperation, Endpoint, Session};
-use crate::{devices, report};
+use crate::{check, devices, report};
 
 /// The size and kind of each allocation, by address.
 #[derive(Default)]
@@ -34,13 +34,16 @@ impl Started {
             let (host, device) = ends(0);
             tool.begin_data(DataOperation::Allocate, host, device, size);
         }
-        let address = self.environment.context().allocate(self.handle, kind, size, 1);
+        let ledger = self.ledger.as_ref().filter(|_| kind == MemoryKind::Device);
+        let alignment = ledger.map_or(1, |_| check::routine_alignment());
+        let address = self.environment.context().allocate(self.handle, kind, size, alignment);
         if let Some(tool) = &tool {
             let (host, device) = ends(*address.as_ref().unwrap_or(&0));
             tool.end_data(DataOperation::Allocate, host, device, size);
         }
         let address = address?;
         self.heap.0.lock().insert(address, (size, kind));
+        ledger.inspect(|ledger| ledger.allocated(address, size));
         Ok(address)
     }
 
@@ -52,6 +55,7 @@ impl Started {
                 self.what_is_at(address)
             )));
         };
+        self.ledger.iter().for_each(|ledger| ledger.freeing(address));
         let ends = || (Endpoint::on(Some(self), address), Endpoint::NONE);
         Session::around(self, DataOperation::Delete, ends, size, || {
             self.environment.context().free(address)

@@ -51,7 +51,12 @@ pub struct Log {
 }
 
 impl Log {
+    /// It has no branch.
     #[inline]
+    pub fn may_be_wanted() -> bool {
+        LEVEL.load(Ordering::Relaxed) & u64::from(MAPPING_CHANGES | TRANSFERS) != 0
+    }
+
     pub fn of(device: &'static Started, source: Source) -> Option<Self> {
         wants(MAPPING_CHANGES | TRANSFERS).then_some(Self { device, source })
     }

@@ -5,6 +5,7 @@
 
 mod abi;
 mod arch;
+mod check;
 mod clauses;
 mod construct;
 mod cpu_image;

@@ -16,7 +16,7 @@ use crate::{gpu, info, libomp};
 /// A region between its start and its end.
 pub struct Region {
     pub construct: Construct,
-    clauses: Clauses,
+    pub clauses: Clauses,
     /// The copies of [`Clauses::privates`].
     privates: Privates,
     pub lane: Lane<'static>,

@@ -6,7 +6,7 @@ use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use crate::{libomp, registry};
+use crate::{check, libomp, registry};
 
 /// If the process is still there after this long, it may be waiting for the thread that failed.
 const REST_OF_EXIT: Duration = Duration::from_secs(5);
@@ -33,7 +33,7 @@ pub fn warning(message: impl Display) {
 /// What fails after a fatal error is most likely its echo: a lost device fails every thread and every exit handler.
 #[cold]
 pub fn error(message: impl Display) {
-    if !is_failing() {
+    if !is_failing() && !check::explains() {
         print("error", message);
     }
 }
@@ -48,7 +48,12 @@ pub fn fatal(message: impl Display) -> ! {
     if libomp::is_another_thread_exiting() && registry::is_empty() && !is_failing() {
         std::thread::sleep(REST_OF_EXIT);
     }
-    FAILED.call_once(|| print("error", message));
+    FAILED.call_once(|| {
+        let message = message.to_string();
+        if !check::explains_fatal(&message) {
+            print("error", message);
+        }
+    });
     // SAFETY: these calls take no pointers, and the process ends here.
     unsafe {
         // libomp's exit handlers wait for its own threads, so on one of those they would never finish.

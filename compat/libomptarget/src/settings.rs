@@ -22,6 +22,14 @@ pub struct Settings {
     pub helper_threads: usize,
     /// liboffload's `OFFLOAD_REMOTE` names `mpi`.
     pub has_mpi_servers: bool,
+    pub check: Option<CheckSettings>,
+}
+
+/// What `offload check` asks for.
+pub struct CheckSettings {
+    pub journal: String,
+    /// The least that any device memory has.
+    pub alignment: usize,
 }
 
 const POLICIES: [(&str, Policy); 3] =
@@ -57,6 +65,13 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
                 .map_or(USUAL_HELPER_THREADS, |count| count.min(16) as usize),
         },
         has_mpi_servers: env.includes("OFFLOAD_REMOTE", "mpi"),
+        check: env.parsed("OFFLOAD_CHECK_JOURNAL", |path| Ok(path.into())).map(|journal| CheckSettings {
+            journal,
+            alignment: env
+                .number("OFFLOAD_CHECK_ALIGNMENT", 1..=4096)
+                .map_or(1, |it| it as usize)
+                .next_power_of_two(),
+        }),
     }
 });
 

@@ -5,6 +5,7 @@ use std::ffi::c_int;
 use offload::{Place, Queue};
 use offload_support::{Axis, Rectangle};
 
+use crate::check::Ledger;
 use crate::device::Started;
 use crate::devices;
 use crate::error::{Error, Result};
@@ -33,6 +34,9 @@ impl End {
         if self.pointer == 0 {
             return Err(Error::routine(format_args!("the {side} is null")));
         }
+        if let Some(ledger) = device.and_then(|device| device.ledger.as_ref()) {
+            ledger.bound(side, self.pointer, self.offset, size);
+        }
         device.map_or(Ok(()), |device| check_extent(device, side, self.pointer, self.offset, size))?;
         let address = self.pointer.checked_add(self.offset);
         let address =
@@ -44,6 +48,15 @@ impl End {
 impl Side {
     fn place(self) -> Place {
         Place { address: self.address, device: self.device.map(|device| device.handle) }
+    }
+
+    fn ledger(self) -> Option<&'static Ledger> {
+        self.device?.ledger.as_deref()
+    }
+
+    /// Its address, if that is the host's.
+    fn on_host(self, offset: usize) -> Option<usize> {
+        self.device.is_none().then_some(self.address + offset)
     }
 }
 
@@ -91,9 +104,11 @@ impl Transfer {
                 Self::Nothing => {}
                 Self::Bytes { to, from, size } => {
                     observed(to, from, size, || offload::copy(None, to.place(), from.place(), size))?;
+                    tell_checker(to, from, size, [(0, 0)].into_iter());
                 }
                 Self::Rectangle { to, from, ref rectangle } => {
                     observed(to, from, rectangle.bytes(), || rectangle.copy(to.place(), from.place()))?;
+                    tell_checker(to, from, rectangle.width(), rectangle.runs());
                 }
                 Self::Fill { to: Side { address, device: None }, byte, size } => {
                     std::ptr::with_exposed_provenance_mut::<u8>(address).write_bytes(byte, size);
@@ -102,10 +117,22 @@ impl Transfer {
                     let queue = Queue::new(device.environment.context(), device.handle)?;
                     queue.fill(address, &[byte], size)?;
                     queue.synchronize()?;
+                    device.ledger.iter().for_each(|ledger| ledger.written(address, size, None));
                 }
             }
         }
         Ok(())
+    }
+}
+
+/// Of a copy that is done: runs of `size` bytes, by their offsets on each side.
+#[inline]
+fn tell_checker(to: Side, from: Side, size: usize, runs: impl Iterator<Item = (usize, usize)>) {
+    if to.ledger().or(from.ledger()).is_some() {
+        for (there, here) in runs {
+            to.ledger().inspect(|ledger| ledger.written(to.address + there, size, from.on_host(here)));
+            from.ledger().inspect(|ledger| ledger.read(from.address + here, size, to.on_host(there)));
+        }
     }
 }
 

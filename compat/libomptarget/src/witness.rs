@@ -1,25 +1,46 @@
-//! Whoever is watching one construct: a tool, the `LIBOMPTARGET_INFO` log, both or, usually, nobody.
+//! Whoever is watching one construct: a tool, the `LIBOMPTARGET_INFO` log, the checker or, usually, nobody.
 
 use offload_support::{Item, Observer, Operation, Watch};
 
+use crate::check::Check;
 use crate::construct::Construct;
 use crate::info::Log;
 use crate::ompt::Session;
 
 pub struct Witness {
-    log: Option<Log>,
+    own: Option<Box<Own>>,
     tool: Option<Box<Session>>,
+}
+
+/// The runtime's own watchers, which share one branch.
+struct Own {
+    log: Option<Log>,
+    check: Option<Check>,
+}
+
+impl Own {
+    #[cold]
+    fn of(construct: &Construct) -> Option<Box<Self>> {
+        let (log, check) = (Log::of(construct.device, construct.source), Check::of(construct));
+        (log.is_some() || check.is_some()).then(|| Box::new(Self { log, check }))
+    }
 }
 
 impl Witness {
     #[inline]
     pub fn of(construct: &Construct) -> Self {
-        Self { log: Log::of(construct.device, construct.source), tool: Session::for_construct(construct) }
+        let may_watch = Log::may_be_wanted() | construct.device.ledger.is_some();
+        Self { own: may_watch.then(|| Own::of(construct)).flatten(), tool: Session::for_construct(construct) }
     }
 
     #[inline]
     pub fn watch(&self) -> Watch<'_> {
-        Watch((self.log.is_some() || self.tool.is_some()).then_some(self))
+        Watch((self.own.is_some() || self.tool.is_some()).then_some(self))
+    }
+
+    #[inline]
+    pub fn check(&self) -> Option<&Check> {
+        self.own.as_ref()?.check.as_ref()
     }
 
     /// A trace times each copy where it is reported, so none may be made ahead of that.
@@ -49,13 +70,15 @@ impl Observer for Witness {
         if let Some(tool) = &self.tool {
             tool.before(operation);
         }
+        self.check().inspect(|check| check.before(operation));
     }
 
     fn after(&self, operation: &Operation) {
         if let Some(tool) = &self.tool {
             tool.after(operation);
         }
-        if let Some(log) = &self.log {
+        self.check().inspect(|check| check.after(operation));
+        if let Some(log) = self.own.as_ref().and_then(|own| own.log.as_ref()) {
             log.record(operation);
         }
     }

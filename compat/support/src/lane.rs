@@ -153,7 +153,8 @@ impl<'a> Lane<'a> {
 
     #[inline]
     pub(crate) fn allocate(&self, size: usize, alignment: usize) -> offload::Result<Address> {
-        let Memory { context, device, .. } = self.memory;
+        let Memory { context, device, guarded, .. } = self.memory;
+        let alignment = guarded.get().map_or(alignment, |&least| alignment.max(least));
         self.spares()
             .and_then(|mut spares| spares.take(size, alignment))
             .map_or_else(|| context.allocate(*device, MemoryKind::Device, size, alignment), Ok)
@@ -168,8 +169,10 @@ impl<'a> Lane<'a> {
     /// No queued work may use the memory.
     #[inline]
     pub(crate) fn free(&self, address: Address, size: usize) -> offload::Result<()> {
-        let surplus =
-            self.if_equipped(|equipment| equipment.spares.keep(address, size)).unwrap_or(Some(address));
+        let keep = |it: &mut Equipment| {
+            if self.memory.is_guarded() { Some(address) } else { it.spares.keep(address, size) }
+        };
+        let surplus = self.if_equipped(keep).unwrap_or(Some(address));
         surplus.map_or(Ok(()), |address| self.memory.backlog.free(&self.memory.context, address, size))
     }
 

@@ -1,6 +1,6 @@
 //! The device memory behind mappings.
 
-use std::sync::RwLock;
+use std::sync::{OnceLock, RwLock};
 
 use offload::{Address, Context, Device};
 use offload_process::sync::unpoisoned;
@@ -29,6 +29,8 @@ pub(crate) struct Memory {
     /// A copy of unmapped host memory may use the lock of another thread's mapping, which can end at any time.
     pub shares_pins: bool,
     pub backlog: Backlog,
+    /// The least alignment, if the memory is guarded. Then none is shared by items, or kept for the next.
+    pub guarded: OnceLock<usize>,
 }
 
 /// What one entry holds, or is about to.
@@ -66,6 +68,11 @@ impl Block {
 }
 
 impl Memory {
+    #[inline]
+    pub fn is_guarded(&self) -> bool {
+        self.guarded.get().is_some()
+    }
+
     /// Whether spares can come and go under the table's lock: there is nothing to pin, nobody to tell and no stream to wait for.
     #[inline]
     pub fn uses_spares(&self, watch: Watch<'_>) -> bool {

@@ -31,8 +31,8 @@ impl Privates {
         watch: Watch<'_>,
     ) -> Result<()> {
         let mover = Mover { device: lane.memory.device, direction: Direction::ToDevice, lane, watch };
-        let is_small =
-            |item: &Item| lane.is_queued() && item.flags.contains(Flags::TO) && item.section.size <= SMALL;
+        let packs = lane.is_queued() && !lane.memory.is_guarded();
+        let is_small = |item: &Item| packs && item.flags.contains(Flags::TO) && item.section.size <= SMALL;
         let (mut pack, mut alignment) = (SmallVec::<[u8; 256]>::new(), 1);
         for item in items {
             let (host, pointers) = (item.section, pointers(item));

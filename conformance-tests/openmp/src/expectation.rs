@@ -47,13 +47,26 @@ impl Expectation {
     }
 
     pub fn check(&self, output: &Output) -> Result<()> {
+        self.check_with(output, |stderr| self.check_messages(stderr))
+    }
+
+    /// Only the status and the standard output.
+    pub(crate) fn check_outcome(&self, output: &Output) -> Result<()> {
+        self.check_with(output, |_| Ok(()))
+    }
+
+    pub(crate) fn is_of_a_mistake(&self) -> bool {
+        self.error.is_some()
+    }
+
+    fn check_with(&self, output: &Output, check_stderr: impl Fn(&str) -> Result<()>) -> Result<()> {
         let stdout = String::from_utf8_lossy(&output.stdout);
         let stderr = String::from_utf8_lossy(&output.stderr);
         let check = || {
             let (status, expected) = (output.status, self.status);
             ensure!(status.code() == Some(expected), "ended with {status}, expected {expected}");
             ensure!(stdout.lines().eq(&self.stdout), "expected on stdout: {:?}", self.stdout);
-            self.check_messages(&stderr)
+            check_stderr(&stderr)
         };
         check().map_err(|error| anyhow::anyhow!("{error}\n--- stdout\n{stdout}--- stderr\n{stderr}"))
     }

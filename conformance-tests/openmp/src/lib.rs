@@ -2,6 +2,7 @@
 //! libomptarget. `README.md` says how to write one.
 
 mod builder;
+mod checked;
 mod compiler;
 mod expectation;
 mod folder;

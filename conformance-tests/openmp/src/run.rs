@@ -45,15 +45,19 @@ impl Plan {
 }
 
 impl Run {
-    fn judge(&self, runtime: &Runtime, machine: &Machine) -> Result<Completion> {
+    pub fn command_line(&self) -> Vec<&OsStr> {
         let mut command_line: Vec<&OsStr> = self.files.iter().map(AsRef::as_ref).collect();
         command_line.insert(1, self.case.as_ref());
+        command_line
+    }
+
+    fn judge(&self, runtime: &Runtime, machine: &Machine) -> Result<Completion> {
         let stops = machine.only_records_kernels && self.needs.kernels != Some(Kernels::Unchecked);
         let mut env = machine.setup.clone();
         env.extend(self.env.clone());
         env.extend(stops.then(|| (STOP_AFTER_LAUNCH.into(), "1".into())));
 
-        let output = runtime.run(command_line, &env)?;
+        let output = runtime.run(self.command_line(), &env)?;
         let expectation = self.expectation.with_second_device(1 % machine.devices);
         if stops && output.status.code() == Some(STOPPED) {
             expectation.check_so_far(&output)?;

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::{env, thread};
 
 use anyhow::{Result, anyhow, ensure};
-use libtest_mimic::{Arguments, Conclusion, Trial};
+use libtest_mimic::{Arguments, Completion, Conclusion, Trial};
 
 use crate::needs::Machine;
 use crate::run::{Plan, Run, failure};
@@ -43,17 +43,27 @@ impl Suite {
 
     /// Builds and runs the chosen tests on CPU devices.
     pub fn run(self, arguments: &Arguments) -> Conclusion {
+        self.run_each(arguments, |suite, plan| {
+            let machines = match suite.target {
+                Target::Remote => Machine::remote().into(),
+                _ => vec![Machine::CPU],
+            };
+            plan.carry_out(&suite.runtime, &machines)
+        })
+    }
+
+    /// The same under `offload check`.
+    pub fn run_checked(self, arguments: &Arguments) -> Conclusion {
+        self.run_each(arguments, |suite, plan| plan.carry_out_checked(&suite.runtime))
+    }
+
+    fn run_each(self, arguments: &Arguments, judge: fn(&Self, Plan) -> Result<Completion>) -> Conclusion {
         let suite = Arc::new(self);
         let (mut trials, mut wanted) = (Vec::new(), Vec::new());
         for test in suite.tests() {
             let shared = Arc::clone(&suite);
             let trial = Trial::ignorable_test(suite.name(test), move || {
-                let plan = shared.plan(test);
-                let machines = match shared.target {
-                    Target::Remote => Machine::remote().into(),
-                    _ => vec![Machine::CPU],
-                };
-                plan.and_then(|plan| plan.carry_out(&shared.runtime, &machines)).map_err(failure)
+                shared.plan(test).and_then(|plan| judge(&shared, plan)).map_err(failure)
             });
             if !arguments.is_filtered_out(&trial) {
                 wanted.push(test);

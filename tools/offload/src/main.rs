@@ -1,5 +1,6 @@
 //! The `offload` command.
 
+mod check;
 mod devices;
 mod inspect;
 mod profile;
@@ -51,6 +52,16 @@ enum Action {
     /// Run a program, and show where its time and its transfers went, and which were wasted
     #[command(override_usage = "offload profile [--output FILE] [--all] -- PROGRAM [ARGS]...")]
     Profile(profile::Options),
+    /// Run an unchanged OpenMP program on guarded devices, and report its mapping bugs
+    #[command(override_usage = "offload check [--align BYTES] -- PROGRAM [ARGS]...")]
+    Check {
+        /// Align all device memory to this power of two, for kernels that count on more than their types ask for
+        #[arg(long, value_name = "BYTES", default_value_t = 1, value_parser = check::parse_alignment)]
+        align: usize,
+        /// The program and its arguments
+        #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+        command: Vec<OsString>,
+    },
     /// Be the far end of remote devices, on standard input and output. OFFLOAD_REMOTE starts this for you
     Serve {
         /// Serve the other ranks of this MPI job
@@ -82,6 +93,11 @@ fn main() -> ExitCode {
             Ok(status) => run::end_like(status),
             Err(run::Failure { error, status }) => fail(&error, status.into()),
         },
+        Action::Check { align, command } => {
+            let (program, args) = command.split_first().expect("clap requires a program");
+            let run::Failure { error, status } = check::run(program, args, align);
+            fail(&error, status.into())
+        }
         Action::HoldMpiRank => show(run::mpi::stand_in::run().map(|()| String::new())),
     }
 }

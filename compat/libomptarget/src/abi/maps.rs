@@ -94,6 +94,11 @@ impl RawItem {
         }
     }
 
+    /// Whether `base` is a value for the kernel, and no address to translate.
+    pub fn is_literal(&self) -> bool {
+        self.kind.contains(MapType::LITERAL | MapType::TARGET_PARAM)
+    }
+
     #[cold]
     pub fn bad(&self, problem: &'static str) -> Box<Error> {
         Box::new(Error::BadItem { label: self.label, problem })

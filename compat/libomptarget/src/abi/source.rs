@@ -67,6 +67,12 @@ impl Variable {
         (name != "unknown" && !name.starts_with("loc(fused<")).then(|| name.clone())
     }
 
+    /// Where it is declared.
+    pub fn line(&self) -> Option<u32> {
+        // SAFETY: as in `name`.
+        unsafe { fields(std::ptr::with_exposed_provenance(self.0.0)) }.iter().rev().nth(1)?.parse().ok()
+    }
+
     /// Allocates nothing, since every mapping of a Fortran array asks.
     pub(super) fn is_unnamed_by_flang(&self) -> bool {
         let text = std::ptr::with_exposed_provenance::<c_char>(self.0.0);

@@ -1,10 +1,11 @@
 use crate::abi::{Descriptor, REQUIRES_SHARED_MEMORY};
-use crate::{devices, info, libomp, nowait, registry, report};
+use crate::{check, devices, info, libomp, nowait, registry, report};
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __tgt_register_lib(descriptor: Descriptor) {
     nowait::fit_helpers_to_processors();
     libomp::connect();
+    check::announce();
     // SAFETY: the compiler unregisters it before it goes away.
     unsafe { registry::register(descriptor) };
 }

@@ -44,7 +44,14 @@ impl Environment {
         let context = Context::new(&[device])?;
         let shares_pins = transfers == Transfers::Queued && pinning != Pinning::Off;
         Ok(Self {
-            memory: Memory { device, context, pinning, shares_pins, backlog: Default::default() },
+            memory: Memory {
+                device,
+                context,
+                pinning,
+                shares_pins,
+                backlog: Default::default(),
+                guarded: Default::default(),
+            },
             lanes: (transfers == Transfers::Queued).then(Lanes::default),
             table: Mutex::default(),
             transit_ended: Condvar::new(),
@@ -53,6 +60,14 @@ impl Environment {
 
     pub fn context(&self) -> &Context {
         &self.memory.context
+    }
+
+    /// Gives each item memory of its own from now on, with [guards](Context::guard_memory) and at least this alignment.
+    /// That holds only for directives that are watched.
+    pub fn guard(&self, poison: u32, alignment: usize) -> offload::Result<()> {
+        self.context().guard_memory(poison)?;
+        self.memory.guarded.get_or_init(|| alignment);
+        Ok(())
     }
 
     /// Runs a blocking copy of host memory that need not be mapped, while no mapping's end unlocks any.

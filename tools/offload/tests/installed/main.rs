@@ -1,5 +1,7 @@
 //! Tests of an installed tree, as its users meet it. `cargo xtask test tools` runs them.
 
+mod bugs;
+mod check;
 mod devices;
 mod inspect;
 mod packaging;
