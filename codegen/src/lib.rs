@@ -1,4 +1,4 @@
-//! Turns `api-spec/` into the C header, the Rust declarations, the exported functions and the reference.
+//! Turns `api-spec/` into the C header, the bindings, the exported functions and the reference.
 //!
 //! `syntax` is the spec as written, `check` turns it into a `model` with no loose ends, and each module of
 //! `emit` prints that model as one output. Only `check` can reject a spec.
@@ -35,10 +35,13 @@ type Emitter = fn(&model::Api) -> String;
 
 const OUTPUTS: &[(&str, Emitter)] = &[
     ("include/offload/OffloadAPI.h", emit::header),
+    ("include/offload/offload.hpp", emit::cpp),
+    ("include/offload/offload.f90", emit::fortran),
     ("liboffload/sys/src/generated.rs", emit::sys),
     ("liboffload/capi/exports.map", emit::exports),
     ("liboffload/capi/src/generated/mod.rs", emit::entry_points),
     ("liboffload/capi/src/generated/describe.rs", emit::describe),
+    ("bindings/python/offload/_api.py", emit::python),
     ("docs/api.md", emit::reference),
 ];
 

@@ -1,4 +1,4 @@
-//! One module for each output, beside `c`, `rust` and `prose`, which spell the model for them.
+//! One module for each output, beside `c`, `rust`, `objects` and `prose`, which spell the model for them.
 
 /// Appends a formatted line to a `String`.
 macro_rules! put {
@@ -12,19 +12,26 @@ macro_rules! put {
 }
 
 mod c;
+mod cpp;
 mod describe;
 mod entry_points;
 mod exports;
+mod fortran;
 mod header;
+mod objects;
 mod prose;
+mod python;
 mod reference;
 mod rust;
 mod sys;
 
+pub use cpp::cpp;
 pub use describe::describe;
 pub use entry_points::entry_points;
 pub use exports::exports;
+pub use fortran::fortran;
 pub use header::header;
+pub use python::python;
 pub use reference::reference;
 pub use sys::sys;
 
