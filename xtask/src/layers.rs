@@ -66,11 +66,12 @@ impl Layer {
     }
 }
 
-/// Dev-dependencies are free: a compat crate's unit tests have to link some liboffload.
+/// Dev-dependencies are free: a compat crate's unit tests have to link some liboffload. So is the `offload` crate's
+/// default feature, which bundles one, as long as no crate here asks for it.
 pub fn check(workspace: &Workspace) -> Result<()> {
     let tree = workspace
         .cargo("tree")
-        .args(["--workspace", "--all-features", "--edges=normal", "--depth=1", "--no-dedupe"])
+        .args(["--workspace", "--no-default-features", "--edges=normal", "--depth=1", "--no-dedupe"])
         .args(["--prefix=depth", "--color=never"])
         .read()?;
     let violations = violations(&workspace.members().collect(), &tree);

@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::process::CommandExt;
 use crate::steps::Steps;
 use crate::workspace::Workspace;
-use crate::{generate, layers, packages};
+use crate::{generate, layers, packages, python};
 
 pub fn run(workspace: &Workspace) -> Result<()> {
     // Clippy runs build scripts, and the API tests' one calls bindgen and compiles C++ kernels.
@@ -15,6 +15,7 @@ pub fn run(workspace: &Workspace) -> Result<()> {
     steps.run("rustfmt", || workspace.cargo("fmt").args(["--all", "--check"]).run());
     steps.run("generated files", || generate::check(workspace));
     steps.run("layers", || layers::check(workspace));
+    python::lint(workspace, &mut steps);
     steps.run("clippy", || {
         workspace.cargo("clippy").args(["--workspace", "--all-targets", "--", "--deny", "warnings"]).run()
     });

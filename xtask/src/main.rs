@@ -15,10 +15,12 @@ mod layers;
 mod lint;
 mod packages;
 mod process;
+mod python;
 mod steps;
 mod test;
 mod toolchains;
 mod transports;
+mod wheel;
 mod workspace;
 
 use std::ffi::OsString;
@@ -52,7 +54,7 @@ enum Job {
         #[arg(last = true)]
         harness_args: Vec<OsString>,
     },
-    /// Check formatting, clippy, generated files and layering
+    /// Check formatting, clippy, generated files, layering and Python source
     Lint,
     /// Rewrite the files that come from api-spec/
     Generate {

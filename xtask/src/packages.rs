@@ -66,6 +66,13 @@ pub const GCC_NVPTX: Package =
 
 pub const FLANG: &[Package] = &[package("flang-22", Program("flang-22"))];
 
+pub const PYTHON: Package = package("python3", Program("python3"));
+
+pub const PIP: Package = package("python3-pip", Program("pip3"));
+
+/// Serves the `offload` crate to a program outside the checkout.
+pub const GIT: Package = package("git", Program("git"));
+
 /// Builds OpenACC programs.
 pub const GCC: &[Package] = &[GXX, package("gfortran", Program("gfortran"))];
 

@@ -16,7 +16,7 @@ use crate::process::CommandExt;
 use crate::steps::Steps;
 use crate::toolchains::Toolchains;
 use crate::workspace::Workspace;
-use crate::{double, hsa_bindings, install, packages, transports};
+use crate::{double, hsa_bindings, install, packages, python, transports, wheel};
 
 /// It has a test for each back end, by that name.
 const ORACLE: &str = "offload-oracle-tests";
@@ -39,6 +39,8 @@ pub enum Suite {
     Openacc,
     /// The offload command, and a moved tree through pkg-config and CMake
     Tools,
+    /// C++, Fortran, Python and Rust, the wheel, the examples, and the header for compilers
+    Bindings,
 }
 
 impl Suite {
@@ -52,6 +54,7 @@ impl Suite {
             ("offload-amdgpu-tests", _) | (ORACLE, "amdgpu") => Self::Amdgpu,
             ("offload-openacc-tests", _) => Self::Openacc,
             ("offload-cli", _) => Self::Tools,
+            ("offload-bindings-tests", _) => Self::Bindings,
             _ => Self::Unit,
         }
     }
@@ -85,8 +88,10 @@ pub fn run(workspace: &Workspace, only: Option<Suite>, harness_args: &[OsString]
     let [cuda_double, hsa_double] =
         [Vendor::Nvidia, Vendor::Amd].map(|it| double::take_from(&built, workspace, it));
     let doubles = [(Vendor::Nvidia, cuda_double?), (Vendor::Amd, hsa_double?)];
+    let pack_wheel = || wheel::pack(workspace, &prefix, &workspace.output_dir("wheel")?);
+    let wheel = suites.contains(&Suite::Bindings).then(pack_wheel).transpose()?;
     let configure = |mut command: Command| {
-        command.args(harness_args);
+        command.args(harness_args).envs(wheel.iter().map(|wheel| (wheel::VARIABLE, wheel)));
         command.envs(doubles.iter().map(|(vendor, folder)| (double::variable(*vendor), folder)));
         inputs.configure(&mut command, None);
         command
@@ -173,6 +178,10 @@ fn install_tools(toolchains: &Toolchains, suites: &[Suite]) -> bool {
     }
     if suites.contains(&Suite::Remote) {
         outcomes.push(packages::require_transports());
+    }
+    if suites.contains(&Suite::Bindings) {
+        outcomes.push(packages::require(&[packages::GCC, packages::FLANG, &[packages::GIT]].concat()));
+        outcomes.push(python::download_numpy(toolchains));
     }
     for error in outcomes.into_iter().filter_map(Result::err) {
         eprintln!("warning: {error:#}");

@@ -6,6 +6,7 @@
 //! | `cuda/` | Another, with NVIDIA's assembler, linker and headers; `cuda/toolkit` is what clang takes as `--cuda-path` |
 //! | `rocr/` | Another, for the headers of a newer HSA runtime than Debian's |
 //! | `llvm-19/` | Debian's OpenMP packages for LLVM 19, unpacked, because they conflict with LLVM 22's |
+//! | `python-checkers/`, `numpy/` | What `python.rs` takes from PyPI |
 
 use std::env;
 use std::fs;

@@ -6,10 +6,15 @@ use offload_sys::ol_result_t;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// A failed call: a [`Code`] to match on, and a text that names the operation and its values.
 #[derive(Clone, Debug)]
 pub struct Error(Box<(Code, String)>);
 
 impl Error {
+    pub(crate) fn new(code: Code, message: String) -> Self {
+        Self(Box::new((code, message)))
+    }
+
     pub fn code(&self) -> Code {
         self.0.0
     }

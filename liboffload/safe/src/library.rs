@@ -5,6 +5,14 @@ use crate::error::check;
 use crate::{Device, Platform, Result, query};
 
 /// One reference to the running library. Dropping the last one shuts it down.
+///
+/// ```
+/// let library = offload::Library::init()?;
+/// for device in library.devices()? {
+///     println!("{} has {} bytes", device.name()?, device.memory_size()?);
+/// }
+/// # Ok::<(), offload::Error>(())
+/// ```
 pub struct Library(());
 
 impl Library {

@@ -8,6 +8,23 @@ use crate::error::{check, output};
 use crate::{Address, Context, Device, Result, query};
 
 /// Runs work in order. Dropping it neither waits nor cancels.
+///
+/// ```
+/// # use offload::{Context, Library, Queue};
+/// # let library = Library::init()?;
+/// # let device = library.devices()?[0];
+/// let context = Context::new(&[device])?;
+/// let (first, second) = (Queue::new(&context, device)?, Queue::new(&context, device)?);
+/// let (sender, receiver) = std::sync::mpsc::channel();
+/// let also_sender = sender.clone();
+///
+/// first.call(move || sender.send("first").unwrap())?;
+/// second.wait_for(&first.record(false)?)?;
+/// second.call(move || also_sender.send("second").unwrap())?;
+/// second.synchronize()?;
+/// assert!(receiver.try_iter().eq(["first", "second"]));
+/// # Ok::<(), offload::Error>(())
+/// ```
 pub struct Queue(ol_queue_handle_t);
 
 impl Queue {
@@ -57,6 +74,7 @@ impl Queue {
     }
 
     /// Runs `body` on the host, in its turn. It must not call the library, not even by dropping what it owns.
+    /// A panic in it aborts the process, after its message.
     pub fn call<F: FnOnce() + Send + 'static>(&self, body: F) -> Result<()> {
         unsafe extern "C" fn run<F: FnOnce()>(body: *mut c_void) {
             // SAFETY: the box made below, which the library hands over once.
@@ -85,6 +103,7 @@ impl Drop for Queue {
     }
 }
 
+/// A point in a queue, from [`Queue::record`].
 pub struct Event(ol_event_handle_t);
 
 impl Event {

@@ -1,0 +1,9 @@
+//! Each language's binding, and the examples, on the installed tree.
+
+mod compat;
+mod cpp;
+mod examples;
+mod fortran;
+mod layout;
+mod python;
+mod support;
