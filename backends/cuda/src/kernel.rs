@@ -116,7 +116,6 @@ impl CudaKernel {
         }
     }
 
-    #[cold]
     /// Lets the kernel have this much dynamic shared memory, which is within its limits.
     #[inline]
     fn make_room(&self, dynamic: usize) -> Result<u32> {

@@ -76,14 +76,14 @@ fn entry_point(out: &mut String, function: &Function) {
 
     put!(out, "\n{} {{", export(&twin, &twin_params));
     if params.iter().any(|param| param.role == Role::Answer) {
-        put!(out, "let written = Cell::new(0);");
+        put!(out, "let written = &Cell::new(0);");
     }
     put!(out, "// SAFETY: the caller vouches for each pointer that is not null.");
     put!(out, "unsafe {{ let body = || {{");
     checks(out, function);
     conversions(out, function);
     invocation(out, function);
-    put!(out, "}};\nlet describe = {};", arguments(function));
+    put!(out, "}};\nlet describe = move {};", arguments(function));
     put!(out, "call({:?}, code_location, {needs_init}, body, describe) }} }}", item.name);
 }
 

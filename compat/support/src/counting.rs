@@ -157,9 +157,7 @@ impl Table {
 
 #[inline(always)]
 fn entry_for(item: &Item, born: Stamp) -> Entry {
-    let mut entry = Entry::new(item.section, 0, Origin::Directive);
-    (entry.base, entry.alignment, entry.born) = (item.base, item.alignment(), born);
-    entry
+    Entry::new(item.section, 0, Origin::Directive).made_for(item, born)
 }
 
 impl Entry {

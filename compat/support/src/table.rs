@@ -93,6 +93,7 @@ pub(crate) struct Attached {
 }
 
 impl Entry {
+    #[inline(always)]
     pub fn new(host: Section, device: Address, origin: Origin) -> Self {
         Self {
             mapping: Mapping { host, device, counts: Counts::default(), origin },
@@ -106,6 +107,11 @@ impl Entry {
             last_span: 0,
             pointers: BTreeMap::new(),
         }
+    }
+
+    #[inline(always)]
+    pub fn made_for(self, item: &Item, born: Stamp) -> Self {
+        Self { base: item.base, alignment: item.alignment(), born, ..self }
     }
 
     /// Whether it has a device copy that is not on its way out.
@@ -133,8 +139,10 @@ impl Entry {
 pub(crate) struct Table {
     entries: Slab<Entry>,
     by_start: AddressMap<Key>,
-    /// The last two entries found: a deep copy goes back and forth between an array and what it points to.
-    recent: [Key; 2],
+    /// Entries that have been found by their first byte, as a loop's arrays will be again.
+    hints: [[Key; 8]; 8],
+    /// The last one that was found by another byte: a deep copy goes back and forth between an array and what it points to.
+    enclosing: Key,
     stamp: Stamp,
     transits: usize,
     arrivals: usize,
@@ -142,6 +150,13 @@ pub(crate) struct Table {
     pub waiters: usize,
     /// Where transfers block, lanes have no equipment, and share these.
     pub spares: Spares,
+}
+
+/// One of 64 places, whatever the distance between a program's arrays.
+#[inline]
+fn hint_for(address: usize) -> usize {
+    const GOLDEN_RATIO: usize = 0x9e37_79b9_7f4a_7c15;
+    address.wrapping_mul(GOLDEN_RATIO) >> (usize::BITS - 6)
 }
 
 impl Index<Key> for Table {
@@ -173,7 +188,6 @@ impl Table {
         let start = entry.mapping.host.start;
         let key = Key(self.entries.insert(entry).try_into().expect("fewer than 2^32 mappings fit in memory"));
         self.by_start.insert(start, key);
-        self.recent[1] = key;
         key
     }
 
@@ -204,17 +218,29 @@ impl Table {
     }
 
     /// An entry that overlaps `section`, or that it points into if its size is 0.
-    #[inline]
+    #[inline(always)]
     pub fn find(&mut self, section: &Section) -> Option<Key> {
         let probe = Section { size: section.size.max(1), ..*section };
         let holds =
             |key: Key| self.entries.get(key.0 as usize).is_some_and(|it| it.mapping.host.contains(&probe));
-        let [latest, earlier] = self.recent;
-        if holds(latest) {
-            return Some(latest);
+        let hint = self.hints.as_flattened()[hint_for(section.start)];
+        if holds(hint) {
+            Some(hint)
+        } else if holds(self.enclosing) {
+            Some(self.enclosing)
+        } else {
+            self.search_and_note(section)
         }
-        let key = if holds(earlier) { earlier } else { self.search(section)? };
-        self.recent = [key, latest];
+    }
+
+    #[inline(never)]
+    fn search_and_note(&mut self, section: &Section) -> Option<Key> {
+        let key = self.search(section)?;
+        if self[key].mapping.host.start == section.start {
+            self.hints.as_flattened_mut()[hint_for(section.start)] = key;
+        } else {
+            self.enclosing = key;
+        }
         Some(key)
     }
 

@@ -95,8 +95,9 @@ impl Work {
         drop(kept);
         let outcome = self.hal.synchronize();
         if outcome.is_err() {
-            self.kept.lock().latest.extend(earlier);
+            self.kept.lock().latest.extend(earlier.drain(..));
         }
+        earlier.clear();
         if has_batches || outcome.is_err() {
             self.sweep();
         }

@@ -1,4 +1,5 @@
 use std::ffi::c_void;
+use std::mem::MaybeUninit;
 
 pub use offload_sys::ol_kernel_parameter_t as Parameter;
 use offload_sys::{ol_kernel_launch_prop_type_t as Property, *};
@@ -121,7 +122,7 @@ impl Kernel {
     ///
     /// # Safety
     /// As for [`launch`](Self::launch).
-    #[inline]
+    #[inline(always)]
     pub unsafe fn launch_words(
         self,
         queue: Option<&Queue>,
@@ -130,13 +131,32 @@ impl Kernel {
         passing: WordPassing,
     ) -> Result<()> {
         static SIZES: [usize; INLINE] = [size_of::<usize>(); INLINE];
-        let many_sizes =
-            if words.len() > INLINE { vec![size_of::<usize>(); words.len()] } else { Vec::new() };
-        let sizes = if many_sizes.is_empty() { SIZES.as_ptr() } else { many_sizes.as_ptr() };
-        let mut pointers = Pointers::new();
-        pointers.extend(words.iter().map(|word| std::ptr::from_ref(word).cast_mut().cast()));
+        if words.len() > INLINE {
+            // SAFETY: as promised.
+            return unsafe { self.launch_many_words(queue, grid, words, passing) };
+        }
+        let mut room = [MaybeUninit::uninit(); INLINE];
+        room.iter_mut().zip(words).for_each(|(pointer, word)| _ = pointer.write(address_of(word)));
+        // SAFETY: as promised, and there is now a pointer for each word.
+        unsafe {
+            self.launch_raw(queue, grid, room[..words.len()].assume_init_mut(), SIZES.as_ptr(), passing)
+        }
+    }
+
+    /// # Safety
+    /// As for [`launch`](Self::launch).
+    #[cold]
+    unsafe fn launch_many_words(
+        self,
+        queue: Option<&Queue>,
+        grid: Grid,
+        words: &[usize],
+        passing: WordPassing,
+    ) -> Result<()> {
+        let (mut pointers, sizes): (Vec<_>, Vec<_>) =
+            words.iter().map(|word| (address_of(word), size_of_val(word))).unzip();
         // SAFETY: as promised.
-        unsafe { self.launch_raw(queue, grid, &mut pointers, sizes, passing) }
+        unsafe { self.launch_raw(queue, grid, &mut pointers, sizes.as_ptr(), passing) }
     }
 
     /// # Safety
@@ -167,7 +187,8 @@ impl Kernel {
         let (queue, properties) = (Queue::handle(queue), properties[first..].as_ptr());
         // SAFETY: as promised, and the list is terminated.
         unsafe {
-            check(olLaunchKernel(
+            // The plain form would only copy its stack arguments and call this one.
+            check(olLaunchKernelWithCodeLoc(
                 queue,
                 self.device.0,
                 self.handle,
@@ -176,7 +197,13 @@ impl Kernel {
                 pointers.len(),
                 pointers.as_mut_ptr(),
                 sizes,
+                std::ptr::null_mut(),
             ))
         }
     }
+}
+
+#[inline]
+fn address_of(word: &usize) -> *mut c_void {
+    std::ptr::from_ref(word).cast_mut().cast()
 }

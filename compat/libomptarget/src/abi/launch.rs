@@ -1,5 +1,7 @@
 //! How each version of the ABI asks for a kernel.
 
+use std::ptr::read_volatile;
+
 use offload::WordPassing;
 use offload_support::launch::{Fallback, Layout, Request};
 
@@ -109,14 +111,15 @@ impl Launch {
                 5 => (LaunchSlot::Last, WordPassing::PointerArray),
                 version => return Err(Error::UnknownVersion(version).into()),
             };
+            // The caller has just stored these one by one, and a load that took two at once would stall.
             let maps = Maps {
                 count: (*raw).count as usize,
-                bases: (*raw).bases,
-                begins: (*raw).begins,
-                sizes: (*raw).sizes,
-                types: (*raw).types,
-                names: (*raw).names,
-                mappers: (*raw).mappers,
+                bases: read_volatile(&raw const (*raw).bases),
+                begins: read_volatile(&raw const (*raw).begins),
+                sizes: read_volatile(&raw const (*raw).sizes),
+                types: read_volatile(&raw const (*raw).types),
+                names: read_volatile(&raw const (*raw).names),
+                mappers: read_volatile(&raw const (*raw).mappers),
             };
             if (*raw).version == 1 {
                 return Ok(Self {

@@ -59,7 +59,7 @@ pub unsafe extern "C" fn olInitWithCodeLoc(
     // SAFETY: the caller vouches for each pointer that is not null.
     unsafe {
         let body = || api::init(init_args);
-        let describe = |_| Fields::default().sized("InitArgs", init_args).finish();
+        let describe = move |_| Fields::default().sized("InitArgs", init_args).finish();
         call("olInit", code_location, false, body, describe)
     }
 }
@@ -75,7 +75,7 @@ pub unsafe extern "C" fn olShutDownWithCodeLoc(code_location: *mut ol_code_locat
     // SAFETY: the caller vouches for each pointer that is not null.
     unsafe {
         let body = || api::shut_down();
-        let describe = |_| String::new();
+        let describe = move |_| String::new();
         call("olShutDown", code_location, false, body, describe)
     }
 }
@@ -91,7 +91,7 @@ pub unsafe extern "C" fn olKeepAliveAtExitWithCodeLoc(code_location: *mut ol_cod
     // SAFETY: the caller vouches for each pointer that is not null.
     unsafe {
         let body = || api::keep_alive_at_exit();
-        let describe = |_| String::new();
+        let describe = move |_| String::new();
         call("olKeepAliveAtExit", code_location, true, body, describe)
     }
 }
@@ -118,7 +118,7 @@ pub unsafe extern "C" fn olIteratePlatformsWithCodeLoc(
             api::iterate_platforms(callback, user_data)
         };
         let describe =
-            |_| Fields::default().value("Callback", callback).value("UserData", user_data).finish();
+            move |_| Fields::default().value("Callback", callback).value("UserData", user_data).finish();
         call("olIteratePlatforms", code_location, true, body, describe)
     }
 }
@@ -145,7 +145,8 @@ pub unsafe extern "C" fn olPlatformRegisterRPCCallbackWithCodeLoc(
             let callback = callback.ok_or_else(|| null_pointer("Callback == NULL"))?;
             api::platform_register_rpc_callback(platform, callback)
         };
-        let describe = |_| Fields::default().value("Platform", platform).value("Callback", callback).finish();
+        let describe =
+            move |_| Fields::default().value("Platform", platform).value("Callback", callback).finish();
         call("olPlatformRegisterRPCCallback", code_location, true, body, describe)
     }
 }
@@ -164,7 +165,7 @@ pub unsafe extern "C" fn olServeWithCodeLoc(
     // SAFETY: the caller vouches for each pointer that is not null.
     unsafe {
         let body = || api::serve(transport);
-        let describe = |_| Fields::default().value("Transport", transport).finish();
+        let describe = move |_| Fields::default().value("Transport", transport).finish();
         call("olServe", code_location, false, body, describe)
     }
 }
@@ -188,7 +189,7 @@ pub unsafe extern "C" fn olGetPlatformInfoWithCodeLoc(
     prop_value: *mut c_void,
     code_location: *mut ol_code_location_t,
 ) -> ol_result_t {
-    let written = Cell::new(0);
+    let written = &Cell::new(0);
     // SAFETY: the caller vouches for each pointer that is not null.
     unsafe {
         let body = || {
@@ -199,7 +200,7 @@ pub unsafe extern "C" fn olGetPlatformInfoWithCodeLoc(
             written.set(info.size());
             info.write(prop_size, prop_value)
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Platform", platform)
                 .value("PropName", prop_name)
@@ -236,7 +237,7 @@ pub unsafe extern "C" fn olGetPlatformInfoSizeWithCodeLoc(
             prop_size_ret.write(api::platform_info(platform, prop_name)?.size());
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Platform", platform)
                 .value("PropName", prop_name)
@@ -269,7 +270,7 @@ pub unsafe extern "C" fn olIterateDevicesWithCodeLoc(
             api::iterate_devices(callback, user_data)
         };
         let describe =
-            |_| Fields::default().value("Callback", callback).value("UserData", user_data).finish();
+            move |_| Fields::default().value("Callback", callback).value("UserData", user_data).finish();
         call("olIterateDevices", code_location, true, body, describe)
     }
 }
@@ -297,7 +298,7 @@ pub unsafe extern "C" fn olSetDeviceLimitWithCodeLoc(
             validate(device.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Device == NULL")?;
             api::set_device_limit(device, limit, value)
         };
-        let describe = |_| {
+        let describe = move |_| {
             Fields::default().value("Device", device).value("Limit", limit).value("Value", value).finish()
         };
         call("olSetDeviceLimit", code_location, true, body, describe)
@@ -329,7 +330,7 @@ pub unsafe extern "C" fn olGetDeviceLimitWithCodeLoc(
             value.write(api::get_device_limit(device, limit)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Device", device)
                 .value("Limit", limit)
@@ -359,7 +360,7 @@ pub unsafe extern "C" fn olGetDeviceInfoWithCodeLoc(
     prop_value: *mut c_void,
     code_location: *mut ol_code_location_t,
 ) -> ol_result_t {
-    let written = Cell::new(0);
+    let written = &Cell::new(0);
     // SAFETY: the caller vouches for each pointer that is not null.
     unsafe {
         let body = || {
@@ -370,7 +371,7 @@ pub unsafe extern "C" fn olGetDeviceInfoWithCodeLoc(
             written.set(info.size());
             info.write(prop_size, prop_value)
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Device", device)
                 .value("PropName", prop_name)
@@ -407,7 +408,7 @@ pub unsafe extern "C" fn olGetDeviceInfoSizeWithCodeLoc(
             prop_size_ret.write(api::device_info(device, prop_name)?.size());
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Device", device)
                 .value("PropName", prop_name)
@@ -445,7 +446,7 @@ pub unsafe extern "C" fn olCreateContextWithCodeLoc(
             context.write(api::create_context(devices)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("DevicesCount", devices_count)
                 .array("Devices", devices, devices_count)
@@ -473,7 +474,7 @@ pub unsafe extern "C" fn olDestroyContextWithCodeLoc(
             validate(context.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Context == NULL")?;
             api::destroy_context(context)
         };
-        let describe = |_| Fields::default().value("Context", context).finish();
+        let describe = move |_| Fields::default().value("Context", context).finish();
         call("olDestroyContext", code_location, true, body, describe)
     }
 }
@@ -497,7 +498,7 @@ pub unsafe extern "C" fn olGetContextInfoWithCodeLoc(
     prop_value: *mut c_void,
     code_location: *mut ol_code_location_t,
 ) -> ol_result_t {
-    let written = Cell::new(0);
+    let written = &Cell::new(0);
     // SAFETY: the caller vouches for each pointer that is not null.
     unsafe {
         let body = || {
@@ -508,7 +509,7 @@ pub unsafe extern "C" fn olGetContextInfoWithCodeLoc(
             written.set(info.size());
             info.write(prop_size, prop_value)
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Context", context)
                 .value("PropName", prop_name)
@@ -545,7 +546,7 @@ pub unsafe extern "C" fn olGetContextInfoSizeWithCodeLoc(
             prop_size_ret.write(api::context_info(context, prop_name)?.size());
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Context", context)
                 .value("PropName", prop_name)
@@ -592,7 +593,7 @@ pub unsafe extern "C" fn olMemAllocWithCodeLoc(
             allocation_out.write(api::mem_alloc(context, device, r#type, size)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Context", context)
                 .value("Device", device)
@@ -634,7 +635,7 @@ pub unsafe extern "C" fn olMemAllocHostWithCodeLoc(
             allocation_out.write(api::mem_alloc_host(context, device, size)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Context", context)
                 .value("Device", device)
@@ -699,7 +700,7 @@ pub unsafe extern "C" fn olMemAllocAlignedWithCodeLoc(
             allocation_out.write(api::mem_alloc_aligned(context, device, r#type, size, alignment)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Context", context)
                 .value("Device", device)
@@ -751,7 +752,7 @@ pub unsafe extern "C" fn olMemAllocAlignedHostWithCodeLoc(
             allocation_out.write(api::mem_alloc_aligned_host(context, device, size, alignment)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Context", context)
                 .value("Device", device)
@@ -783,7 +784,8 @@ pub unsafe extern "C" fn olMemFreeWithCodeLoc(
             reject_null(address.is_null(), "Address == NULL")?;
             api::mem_free(context, address)
         };
-        let describe = |_| Fields::default().value("Context", context).value("Address", address).finish();
+        let describe =
+            move |_| Fields::default().value("Context", context).value("Address", address).finish();
         call("olMemFree", code_location, true, body, describe)
     }
 }
@@ -805,7 +807,7 @@ pub unsafe extern "C" fn olMemTrimWithCodeLoc(
             validate(context.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Context == NULL")?;
             api::mem_trim(context)
         };
-        let describe = |_| Fields::default().value("Context", context).finish();
+        let describe = move |_| Fields::default().value("Context", context).finish();
         call("olMemTrim", code_location, true, body, describe)
     }
 }
@@ -847,7 +849,7 @@ pub unsafe extern "C" fn olMemcpyWithCodeLoc(
                 size,
             )
         };
-        let describe = |_| {
+        let describe = move |_| {
             Fields::default()
                 .value("Queue", queue)
                 .value("DstPtr", dst_ptr)
@@ -901,7 +903,7 @@ pub unsafe extern "C" fn olMemcpyStridedWithCodeLoc(
                 shape,
             )
         };
-        let describe = |_| {
+        let describe = move |_| {
             Fields::default()
                 .value("Queue", queue)
                 .value("DstPtr", dst_ptr)
@@ -951,7 +953,7 @@ pub unsafe extern "C" fn olMemFillWithCodeLoc(
             let pattern_ptr = array(pattern_ptr.cast::<u8>(), pattern_size, "PatternSize > PTRDIFF_MAX")?;
             api::mem_fill(queue, ptr, pattern_ptr, fill_size)
         };
-        let describe = |_| {
+        let describe = move |_| {
             Fields::default()
                 .value("Queue", queue)
                 .value("Ptr", ptr)
@@ -1010,7 +1012,7 @@ pub unsafe extern "C" fn olMemPrefetchWithCodeLoc(
             let sizes = array(sizes, count, "Count > PTRDIFF_MAX / sizeof(*Sizes)")?;
             api::mem_prefetch(queue, mems, sizes, flags)
         };
-        let describe = |_| {
+        let describe = move |_| {
             Fields::default()
                 .value("Queue", queue)
                 .value("Count", count)
@@ -1054,7 +1056,7 @@ pub unsafe extern "C" fn olMemRegisterWithCodeLoc(
             pinned_ptr.write(api::mem_register(device, ptr, size, flags)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Device", device)
                 .value("Ptr", ptr)
@@ -1091,8 +1093,9 @@ pub unsafe extern "C" fn olMemUnregisterWithCodeLoc(
             reject_null(ptr.is_null(), "Ptr == NULL")?;
             api::mem_unregister(device, ptr, flags)
         };
-        let describe =
-            |_| Fields::default().value("Device", device).value("Ptr", ptr).value("Flags", flags).finish();
+        let describe = move |_| {
+            Fields::default().value("Device", device).value("Ptr", ptr).value("Flags", flags).finish()
+        };
         call("olMemUnregister", code_location, true, body, describe)
     }
 }
@@ -1127,7 +1130,7 @@ pub unsafe extern "C" fn olMemIsAccessibleWithCodeLoc(
             is_accessible.write(api::mem_is_accessible(context.non_null(), device, ptr, size)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Context", context)
                 .value("Device", device)
@@ -1161,7 +1164,7 @@ pub unsafe extern "C" fn olGetMemInfoWithCodeLoc(
     prop_value: *mut c_void,
     code_location: *mut ol_code_location_t,
 ) -> ol_result_t {
-    let written = Cell::new(0);
+    let written = &Cell::new(0);
     // SAFETY: the caller vouches for each pointer that is not null.
     unsafe {
         let body = || {
@@ -1173,7 +1176,7 @@ pub unsafe extern "C" fn olGetMemInfoWithCodeLoc(
             written.set(info.size());
             info.write(prop_size, prop_value)
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Context", context)
                 .value("Ptr", ptr)
@@ -1214,7 +1217,7 @@ pub unsafe extern "C" fn olGetMemInfoSizeWithCodeLoc(
             prop_size_ret.write(api::mem_info(context, ptr, prop_name)?.size());
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Context", context)
                 .value("Ptr", ptr)
@@ -1257,7 +1260,7 @@ pub unsafe extern "C" fn olMemReserveWithCodeLoc(
             start.write(api::mem_reserve(context, device, address, size)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Context", context)
                 .value("Device", device)
@@ -1298,7 +1301,7 @@ pub unsafe extern "C" fn olMemAllocAtWithCodeLoc(
             reject_null(address.is_null(), "Address == NULL")?;
             api::mem_alloc_at(context, device, address, size)
         };
-        let describe = |_| {
+        let describe = move |_| {
             Fields::default()
                 .value("Context", context)
                 .value("Device", device)
@@ -1336,7 +1339,7 @@ pub unsafe extern "C" fn olCreateQueueWithCodeLoc(
             queue.write(api::create_queue(context, device)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Context", context)
                 .value("Device", device)
@@ -1364,7 +1367,7 @@ pub unsafe extern "C" fn olDestroyQueueWithCodeLoc(
             validate(queue.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Queue == NULL")?;
             api::destroy_queue(queue)
         };
-        let describe = |_| Fields::default().value("Queue", queue).finish();
+        let describe = move |_| Fields::default().value("Queue", queue).finish();
         call("olDestroyQueue", code_location, true, body, describe)
     }
 }
@@ -1386,7 +1389,7 @@ pub unsafe extern "C" fn olSyncQueueWithCodeLoc(
             validate(queue.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Queue == NULL")?;
             api::sync_queue(queue)
         };
-        let describe = |_| Fields::default().value("Queue", queue).finish();
+        let describe = move |_| Fields::default().value("Queue", queue).finish();
         call("olSyncQueue", code_location, true, body, describe)
     }
 }
@@ -1416,7 +1419,7 @@ pub unsafe extern "C" fn olQueryQueueWithCodeLoc(
             }
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Queue", queue)
                 .output("IsQueueWorkCompleted", is_queue_work_completed, succeeded)
@@ -1451,7 +1454,7 @@ pub unsafe extern "C" fn olWaitEventsWithCodeLoc(
             let events = array(events, num_events, "NumEvents > PTRDIFF_MAX / sizeof(*Events)")?;
             api::wait_events(queue, events)
         };
-        let describe = |_| {
+        let describe = move |_| {
             Fields::default()
                 .value("Queue", queue)
                 .array("Events", events, num_events)
@@ -1486,7 +1489,7 @@ pub unsafe extern "C" fn olLaunchHostFunctionWithCodeLoc(
             let callback = callback.ok_or_else(|| null_pointer("Callback == NULL"))?;
             api::launch_host_function(queue, callback, user_data)
         };
-        let describe = |_| {
+        let describe = move |_| {
             Fields::default()
                 .value("Queue", queue)
                 .value("Callback", callback)
@@ -1516,7 +1519,7 @@ pub unsafe extern "C" fn olGetQueueInfoWithCodeLoc(
     prop_value: *mut c_void,
     code_location: *mut ol_code_location_t,
 ) -> ol_result_t {
-    let written = Cell::new(0);
+    let written = &Cell::new(0);
     // SAFETY: the caller vouches for each pointer that is not null.
     unsafe {
         let body = || {
@@ -1527,7 +1530,7 @@ pub unsafe extern "C" fn olGetQueueInfoWithCodeLoc(
             written.set(info.size());
             info.write(prop_size, prop_value)
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Queue", queue)
                 .value("PropName", prop_name)
@@ -1564,7 +1567,7 @@ pub unsafe extern "C" fn olGetQueueInfoSizeWithCodeLoc(
             prop_size_ret.write(api::queue_info(queue, prop_name)?.size());
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Queue", queue)
                 .value("PropName", prop_name)
@@ -1600,7 +1603,7 @@ pub unsafe extern "C" fn olCreateEventWithCodeLoc(
             event.write(api::create_event(queue, flags)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Queue", queue)
                 .value("Flags", flags)
@@ -1628,7 +1631,7 @@ pub unsafe extern "C" fn olRecordEventWithCodeLoc(
             validate(event.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Event == NULL")?;
             api::record_event(event)
         };
-        let describe = |_| Fields::default().value("Event", event).finish();
+        let describe = move |_| Fields::default().value("Event", event).finish();
         call("olRecordEvent", code_location, true, body, describe)
     }
 }
@@ -1650,7 +1653,7 @@ pub unsafe extern "C" fn olDestroyEventWithCodeLoc(
             validate(event.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Event == NULL")?;
             api::destroy_event(event)
         };
-        let describe = |_| Fields::default().value("Event", event).finish();
+        let describe = move |_| Fields::default().value("Event", event).finish();
         call("olDestroyEvent", code_location, true, body, describe)
     }
 }
@@ -1672,7 +1675,7 @@ pub unsafe extern "C" fn olSyncEventWithCodeLoc(
             validate(event.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Event == NULL")?;
             api::sync_event(event)
         };
-        let describe = |_| Fields::default().value("Event", event).finish();
+        let describe = move |_| Fields::default().value("Event", event).finish();
         call("olSyncEvent", code_location, true, body, describe)
     }
 }
@@ -1703,7 +1706,7 @@ pub unsafe extern "C" fn olGetEventElapsedTimeWithCodeLoc(
             elapsed_time.write(api::get_event_elapsed_time(start_event, end_event)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("StartEvent", start_event)
                 .value("EndEvent", end_event)
@@ -1733,7 +1736,7 @@ pub unsafe extern "C" fn olGetEventInfoWithCodeLoc(
     prop_value: *mut c_void,
     code_location: *mut ol_code_location_t,
 ) -> ol_result_t {
-    let written = Cell::new(0);
+    let written = &Cell::new(0);
     // SAFETY: the caller vouches for each pointer that is not null.
     unsafe {
         let body = || {
@@ -1744,7 +1747,7 @@ pub unsafe extern "C" fn olGetEventInfoWithCodeLoc(
             written.set(info.size());
             info.write(prop_size, prop_value)
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Event", event)
                 .value("PropName", prop_name)
@@ -1781,7 +1784,7 @@ pub unsafe extern "C" fn olGetEventInfoSizeWithCodeLoc(
             prop_size_ret.write(api::event_info(event, prop_name)?.size());
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Event", event)
                 .value("PropName", prop_name)
@@ -1826,7 +1829,7 @@ pub unsafe extern "C" fn olCreateProgramWithCodeLoc(
             program.write(api::create_program(context, device, prog_data)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Context", context)
                 .value("Device", device)
@@ -1888,7 +1891,7 @@ pub unsafe extern "C" fn olCreateProgramWithImportsWithCodeLoc(
             program.write(api::create_program_with_imports(context, device, prog_data, imports)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Context", context)
                 .value("Device", device)
@@ -1953,7 +1956,7 @@ pub unsafe extern "C" fn olBuildProgramWithCodeLoc(
             program.write(api::build_program(context, device, modules, values)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Context", context)
                 .value("Device", device)
@@ -1985,7 +1988,7 @@ pub unsafe extern "C" fn olRunDestructorsWithCodeLoc(
             validate(program.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Program == NULL")?;
             api::run_destructors(program)
         };
-        let describe = |_| Fields::default().value("Program", program).finish();
+        let describe = move |_| Fields::default().value("Program", program).finish();
         call("olRunDestructors", code_location, true, body, describe)
     }
 }
@@ -2007,7 +2010,7 @@ pub unsafe extern "C" fn olDestroyProgramWithCodeLoc(
             validate(program.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Program == NULL")?;
             api::destroy_program(program)
         };
-        let describe = |_| Fields::default().value("Program", program).finish();
+        let describe = move |_| Fields::default().value("Program", program).finish();
         call("olDestroyProgram", code_location, true, body, describe)
     }
 }
@@ -2041,7 +2044,7 @@ pub unsafe extern "C" fn olIsValidBinaryWithCodeLoc(
             valid.write(api::is_valid_binary(device, prog_data)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Device", device)
                 .value("ProgData", prog_data)
@@ -2078,7 +2081,7 @@ pub unsafe extern "C" fn olCheckBinaryWithCodeLoc(
             let prog_data = array(prog_data.cast::<u8>(), prog_data_size, "ProgDataSize > PTRDIFF_MAX")?;
             api::check_binary(device, prog_data)
         };
-        let describe = |_| {
+        let describe = move |_| {
             Fields::default()
                 .value("Device", device)
                 .value("ProgData", prog_data)
@@ -2118,7 +2121,7 @@ pub unsafe extern "C" fn olIterateCompatibleDevicesWithCodeLoc(
             let prog_data = array(prog_data.cast::<u8>(), prog_data_size, "ProgDataSize > PTRDIFF_MAX")?;
             api::iterate_compatible_devices(prog_data, callback, user_data)
         };
-        let describe = |_| {
+        let describe = move |_| {
             Fields::default()
                 .value("ProgData", prog_data)
                 .value("ProgDataSize", prog_data_size)
@@ -2149,7 +2152,7 @@ pub unsafe extern "C" fn olGetProgramInfoWithCodeLoc(
     prop_value: *mut c_void,
     code_location: *mut ol_code_location_t,
 ) -> ol_result_t {
-    let written = Cell::new(0);
+    let written = &Cell::new(0);
     // SAFETY: the caller vouches for each pointer that is not null.
     unsafe {
         let body = || {
@@ -2160,7 +2163,7 @@ pub unsafe extern "C" fn olGetProgramInfoWithCodeLoc(
             written.set(info.size());
             info.write(prop_size, prop_value)
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Program", program)
                 .value("PropName", prop_name)
@@ -2197,7 +2200,7 @@ pub unsafe extern "C" fn olGetProgramInfoSizeWithCodeLoc(
             prop_size_ret.write(api::program_info(program, prop_name)?.size());
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Program", program)
                 .value("PropName", prop_name)
@@ -2236,7 +2239,7 @@ pub unsafe extern "C" fn olGetSymbolWithCodeLoc(
             symbol.write(api::get_symbol(program, CStr::from_ptr(name), kind)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Program", program)
                 .string("Name", name)
@@ -2274,7 +2277,7 @@ pub unsafe extern "C" fn olIterateSymbolsWithCodeLoc(
             let callback = callback.ok_or_else(|| null_pointer("Callback == NULL"))?;
             api::iterate_symbols(program, kind, callback, user_data)
         };
-        let describe = |_| {
+        let describe = move |_| {
             Fields::default()
                 .value("Program", program)
                 .value("Kind", kind)
@@ -2310,8 +2313,9 @@ pub unsafe extern "C" fn olReadGlobalWithCodeLoc(
             reject_null(value.is_null(), "Value == NULL")?;
             api::read_global(symbol, size, value)
         };
-        let describe =
-            |_| Fields::default().value("Symbol", symbol).value("Size", size).value("Value", value).finish();
+        let describe = move |_| {
+            Fields::default().value("Symbol", symbol).value("Size", size).value("Value", value).finish()
+        };
         call("olReadGlobal", code_location, true, body, describe)
     }
 }
@@ -2341,8 +2345,9 @@ pub unsafe extern "C" fn olWriteGlobalWithCodeLoc(
             let value = array(value.cast::<u8>(), size, "Size > PTRDIFF_MAX")?;
             api::write_global(symbol, value)
         };
-        let describe =
-            |_| Fields::default().value("Symbol", symbol).value("Size", size).value("Value", value).finish();
+        let describe = move |_| {
+            Fields::default().value("Symbol", symbol).value("Size", size).value("Value", value).finish()
+        };
         call("olWriteGlobal", code_location, true, body, describe)
     }
 }
@@ -2366,7 +2371,7 @@ pub unsafe extern "C" fn olGetSymbolInfoWithCodeLoc(
     prop_value: *mut c_void,
     code_location: *mut ol_code_location_t,
 ) -> ol_result_t {
-    let written = Cell::new(0);
+    let written = &Cell::new(0);
     // SAFETY: the caller vouches for each pointer that is not null.
     unsafe {
         let body = || {
@@ -2377,7 +2382,7 @@ pub unsafe extern "C" fn olGetSymbolInfoWithCodeLoc(
             written.set(info.size());
             info.write(prop_size, prop_value)
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Symbol", symbol)
                 .value("PropName", prop_name)
@@ -2414,7 +2419,7 @@ pub unsafe extern "C" fn olGetSymbolInfoSizeWithCodeLoc(
             prop_size_ret.write(api::symbol_info(symbol, prop_name)?.size());
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Symbol", symbol)
                 .value("PropName", prop_name)
@@ -2499,7 +2504,7 @@ pub unsafe extern "C" fn olLaunchKernelWithCodeLoc(
                 arg_sizes,
             )
         };
-        let describe = |_| {
+        let describe = move |_| {
             Fields::default()
                 .value("Queue", queue)
                 .value("Device", device)
@@ -2545,7 +2550,7 @@ pub unsafe extern "C" fn olCalculateOptimalOccupancyWithCodeLoc(
             group_size.write(api::calculate_optimal_occupancy(device, kernel, shared_memory)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Device", device)
                 .value("Kernel", kernel)
@@ -2598,7 +2603,7 @@ pub unsafe extern "C" fn olGetKernelMaxCooperativeGroupCountWithCodeLoc(
             )?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Device", device)
                 .value("Kernel", kernel)
@@ -2637,7 +2642,7 @@ pub unsafe extern "C" fn olIterateImagesWithCodeLoc(
             let file = array(file.cast::<u8>(), file_size, "FileSize > PTRDIFF_MAX")?;
             api::iterate_images(file, callback, user_data)
         };
-        let describe = |_| {
+        let describe = move |_| {
             Fields::default()
                 .value("File", file)
                 .value("FileSize", file_size)
@@ -2676,7 +2681,7 @@ pub unsafe extern "C" fn olIterateImageSymbolsWithCodeLoc(
             let image = array(image.cast::<u8>(), image_size, "ImageSize > PTRDIFF_MAX")?;
             api::iterate_image_symbols(image, callback, user_data)
         };
-        let describe = |_| {
+        let describe = move |_| {
             Fields::default()
                 .value("Image", image)
                 .value("ImageSize", image_size)
@@ -2718,7 +2723,7 @@ pub unsafe extern "C" fn olReadImageGlobalWithCodeLoc(
             let image = array(image.cast::<u8>(), image_size, "ImageSize > PTRDIFF_MAX")?;
             api::read_image_global(image, CStr::from_ptr(name), size, value)
         };
-        let describe = |_| {
+        let describe = move |_| {
             Fields::default()
                 .value("Image", image)
                 .value("ImageSize", image_size)
@@ -2761,7 +2766,7 @@ pub unsafe extern "C" fn olWriteImageGlobalWithCodeLoc(
             let value = array(value.cast::<u8>(), size, "Size > PTRDIFF_MAX")?;
             api::write_image_global(image, image_size, CStr::from_ptr(name), value)
         };
-        let describe = |_| {
+        let describe = move |_| {
             Fields::default()
                 .value("Image", image)
                 .value("ImageSize", image_size)
@@ -2795,7 +2800,7 @@ pub unsafe extern "C" fn olGetImageInfoWithCodeLoc(
     prop_value: *mut c_void,
     code_location: *mut ol_code_location_t,
 ) -> ol_result_t {
-    let written = Cell::new(0);
+    let written = &Cell::new(0);
     // SAFETY: the caller vouches for each pointer that is not null.
     unsafe {
         let body = || {
@@ -2807,7 +2812,7 @@ pub unsafe extern "C" fn olGetImageInfoWithCodeLoc(
             written.set(info.size());
             info.write(prop_size, prop_value)
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Image", image)
                 .value("ImageSize", image_size)
@@ -2848,7 +2853,7 @@ pub unsafe extern "C" fn olGetImageInfoSizeWithCodeLoc(
             prop_size_ret.write(api::image_info(image, prop_name)?.size());
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Image", image)
                 .value("ImageSize", image_size)
@@ -2878,7 +2883,7 @@ pub unsafe extern "C" fn olGuardMemoryWithCodeLoc(
             validate(context.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Context == NULL")?;
             api::guard_memory(context, poison)
         };
-        let describe = |_| Fields::default().value("Context", context).value("Poison", poison).finish();
+        let describe = move |_| Fields::default().value("Context", context).value("Poison", poison).finish();
         call("olGuardMemory", code_location, true, body, describe)
     }
 }
@@ -2902,7 +2907,7 @@ pub unsafe extern "C" fn olGetFaultInfoWithCodeLoc(
     prop_value: *mut c_void,
     code_location: *mut ol_code_location_t,
 ) -> ol_result_t {
-    let written = Cell::new(0);
+    let written = &Cell::new(0);
     // SAFETY: the caller vouches for each pointer that is not null.
     unsafe {
         let body = || {
@@ -2913,7 +2918,7 @@ pub unsafe extern "C" fn olGetFaultInfoWithCodeLoc(
             written.set(info.size());
             info.write(prop_size, prop_value)
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Device", device)
                 .value("PropName", prop_name)
@@ -2950,7 +2955,7 @@ pub unsafe extern "C" fn olGetFaultInfoSizeWithCodeLoc(
             prop_size_ret.write(api::fault_info(device, prop_name)?.size());
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Device", device)
                 .value("PropName", prop_name)
@@ -2986,7 +2991,7 @@ pub unsafe extern "C" fn olSubscribeWithCodeLoc(
             subscriber.write(api::subscribe(callback, user_data)?);
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default()
                 .value("Callback", callback)
                 .value("UserData", user_data)
@@ -3014,7 +3019,7 @@ pub unsafe extern "C" fn olUnsubscribeWithCodeLoc(
             validate(subscriber.is_null(), ol_errc_t::INVALID_NULL_HANDLE, "Subscriber == NULL")?;
             api::unsubscribe(subscriber)
         };
-        let describe = |_| Fields::default().value("Subscriber", subscriber).finish();
+        let describe = move |_| Fields::default().value("Subscriber", subscriber).finish();
         call("olUnsubscribe", code_location, false, body, describe)
     }
 }
@@ -3033,7 +3038,7 @@ pub unsafe extern "C" fn olFlushActivitiesWithCodeLoc(
     // SAFETY: the caller vouches for each pointer that is not null.
     unsafe {
         let body = || api::flush_activities(wait);
-        let describe = |_| Fields::default().value("Wait", wait).finish();
+        let describe = move |_| Fields::default().value("Wait", wait).finish();
         call("olFlushActivities", code_location, false, body, describe)
     }
 }
@@ -3059,7 +3064,7 @@ pub unsafe extern "C" fn olSetCorrelationIdWithCodeLoc(
             }
             Ok(())
         };
-        let describe = |succeeded: bool| {
+        let describe = move |succeeded: bool| {
             Fields::default().value("Id", id).output("Previous", previous, succeeded).finish()
         };
         call("olSetCorrelationId", code_location, false, body, describe)
@@ -3085,7 +3090,7 @@ pub unsafe extern "C" fn olGetTimestampWithCodeLoc(
             Ok(())
         };
         let describe =
-            |succeeded: bool| Fields::default().output("Nanoseconds", nanoseconds, succeeded).finish();
+            move |succeeded: bool| Fields::default().output("Nanoseconds", nanoseconds, succeeded).finish();
         call("olGetTimestamp", code_location, false, body, describe)
     }
 }
