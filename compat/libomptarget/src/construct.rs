@@ -108,7 +108,7 @@ impl Construct {
                 Kind::Update => return self.update(&mut clauses, witness.watch()),
             }
         }
-        witness.mapped(&clauses.items, self.kind.enters());
+        witness.mapped(&clauses, self.kind.enters());
         Ok(())
     }
 

@@ -214,6 +214,7 @@ pub fn offload() -> offload::Result<&'static offload::Library> {
     if let Some(library) = OFFLOAD.get() {
         return Ok(library);
     }
+    offload_profile::start();
     let library = offload::Library::init()?.keep_for_ever()?;
     Ok(OFFLOAD.get_or_init(|| library))
 }

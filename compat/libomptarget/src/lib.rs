@@ -26,6 +26,7 @@ mod loader;
 mod nowait;
 mod ompt;
 mod polling;
+mod profile;
 mod programs;
 mod region;
 mod registry;

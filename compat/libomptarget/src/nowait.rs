@@ -116,10 +116,12 @@ impl Pending {
         let witness = &self.region.witness;
         witness.submit(call.teams, || {
             let mark = witness.is_tracing().then(activity::correlation_id);
+            let profiled = offload_profile::Context::capture();
             let call = std::ptr::from_mut(call).expose_provenance();
             runners::submit(Box::new(move |running| {
                 // Kernels that run together share the threads that the task would have had.
                 running.inspect(|running| libomp::set_default_team_size((threads / running).max(1)));
+                let _profiled = profiled.map(offload_profile::Context::resume);
                 let unmarked = mark.map(activity::set_correlation_id);
                 // SAFETY: as promised, and nothing else touches the launch until the outcome is set.
                 let ended = unsafe { (*std::ptr::with_exposed_provenance_mut::<CpuLaunch>(call)).run() };

@@ -44,9 +44,10 @@ impl Region {
             construct.decode(&launch.maps, clauses)?;
             if !clauses.items.is_empty() {
                 environment.begin_region(lane, &mut clauses.items, &clauses.attaches, witness.watch())?;
-                witness.mapped(&clauses.items, true);
+                witness.mapped(clauses, true);
             }
             if !clauses.privates.is_empty() {
+                witness.profile().inspect(|profile| profile.begin_privates());
                 privates.make(lane, &clauses.privates, |item| captures_in(item, clauses), witness.watch())?;
             }
         }

@@ -1,11 +1,13 @@
-//! Whoever is watching one construct: a tool, the `LIBOMPTARGET_INFO` log, the checker or, usually, nobody.
+//! Whoever is watching one construct: a tool, the `LIBOMPTARGET_INFO` log, the checker, the profiler or, usually, nobody.
 
-use offload_support::{Item, Observer, Operation, Watch};
+use offload_support::{Observer, Operation, Watch};
 
 use crate::check::Check;
+use crate::clauses::Clauses;
 use crate::construct::Construct;
 use crate::info::Log;
 use crate::ompt::Session;
+use crate::profile::Profile;
 
 pub struct Witness {
     own: Option<Box<Own>>,
@@ -16,20 +18,23 @@ pub struct Witness {
 struct Own {
     log: Option<Log>,
     check: Option<Check>,
+    profile: Option<Profile>,
 }
 
 impl Own {
     #[cold]
     fn of(construct: &Construct) -> Option<Box<Self>> {
         let (log, check) = (Log::of(construct.device, construct.source), Check::of(construct));
-        (log.is_some() || check.is_some()).then(|| Box::new(Self { log, check }))
+        let profile = Profile::of(construct);
+        (log.is_some() || check.is_some() || profile.is_some())
+            .then(|| Box::new(Self { log, check, profile }))
     }
 }
 
 impl Witness {
     #[inline]
     pub fn of(construct: &Construct) -> Self {
-        let may_watch = Log::may_be_wanted() | construct.device.ledger.is_some();
+        let may_watch = Log::may_be_wanted() | offload_profile::is_on() | construct.device.ledger.is_some();
         Self { own: may_watch.then(|| Own::of(construct)).flatten(), tool: Session::for_construct(construct) }
     }
 
@@ -43,6 +48,11 @@ impl Witness {
         self.own.as_ref()?.check.as_ref()
     }
 
+    #[inline]
+    pub fn profile(&self) -> Option<&Profile> {
+        self.own.as_ref()?.profile.as_ref()
+    }
+
     /// A trace times each copy where it is reported, so none may be made ahead of that.
     #[inline]
     pub fn is_tracing(&self) -> bool {
@@ -50,9 +60,10 @@ impl Witness {
     }
 
     #[inline]
-    pub fn mapped(&self, items: &[Item], entering: bool) {
+    pub fn mapped(&self, clauses: &Clauses, entering: bool) {
+        self.profile().filter(|_| entering).inspect(|profile| profile.entered(clauses));
         if let Some(tool) = &self.tool {
-            tool.mapped(items, entering);
+            tool.mapped(&clauses.items, entering);
         }
     }
 
@@ -67,6 +78,8 @@ impl Witness {
 
 impl Observer for Witness {
     fn before(&self, operation: &Operation) {
+        // First, since it may read the device, and a tool's trace would take that for the operation.
+        self.profile().inspect(|profile| profile.before(operation));
         if let Some(tool) = &self.tool {
             tool.before(operation);
         }
@@ -74,6 +87,7 @@ impl Observer for Witness {
     }
 
     fn after(&self, operation: &Operation) {
+        self.profile().inspect(|profile| profile.after(operation));
         if let Some(tool) = &self.tool {
             tool.after(operation);
         }

@@ -97,10 +97,11 @@ pub fn unheard<T>(work: impl FnOnce() -> T) -> Option<T> {
 
 /// Holds the profiler's one lock, so `work` must not copy, wait or read much.
 pub fn with<T>(work: impl FnOnce(&mut Profiler) -> Option<T>) -> Option<T> {
+    let outputs = OUTPUTS.get()?;
     unheard(|| {
         let mut profiler = PROFILER.lock();
         if profiler.is_none() {
-            *profiler = Profiler::new(OUTPUTS.get()?);
+            *profiler = Profiler::new(outputs);
         }
         work(profiler.as_mut()?)
     })?

@@ -29,6 +29,12 @@ impl Source {
         self.0.addr()
     }
 
+    /// The compiler's string, which tells places apart more cheaply than [`place`](Self::place).
+    pub fn raw(&self) -> &[u8] {
+        // SAFETY: see the type.
+        unsafe { self.0.as_ref().map_or(&[], |ident| bytes(ident.text)) }
+    }
+
     /// `file:line`, if the program was compiled with debug information.
     pub fn place(self) -> Option<String> {
         // SAFETY: see the type.
@@ -73,12 +79,15 @@ impl Variable {
         unsafe { fields(std::ptr::with_exposed_provenance(self.0.0)) }.iter().rev().nth(1)?.parse().ok()
     }
 
+    /// The compiler's string.
+    pub fn raw(&self) -> &[u8] {
+        // SAFETY: as in `name`.
+        unsafe { bytes(std::ptr::with_exposed_provenance(self.0.0)) }
+    }
+
     /// Allocates nothing, since every mapping of a Fortran array asks.
     pub(super) fn is_unnamed_by_flang(&self) -> bool {
-        let text = std::ptr::with_exposed_provenance::<c_char>(self.0.0);
-        // SAFETY: as in `name`.
-        let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_bytes());
-        text.is_some_and(|text| text.rsplit(|&byte| byte == b';').nth(4) == Some(b"unknown"))
+        self.raw().rsplit(|&byte| byte == b';').nth(4) == Some(b"unknown")
     }
 
     /// The file that declares a Fortran variable, unless it comes from a compiled module.
@@ -106,6 +115,13 @@ fn is_fortran_file(text: &str) -> bool {
         Some("f") => text.contains('/') && !text.contains('['),
         _ => text.starts_with(['/', '.']),
     }
+}
+
+/// # Safety
+/// `text` is null or a C string that lives long enough.
+unsafe fn bytes<'a>(text: *const c_char) -> &'a [u8] {
+    // SAFETY: as promised.
+    if text.is_null() { &[] } else { unsafe { CStr::from_ptr(text) }.to_bytes() }
 }
 
 /// The fields, with nothing in them that could steer a terminal or start a line.

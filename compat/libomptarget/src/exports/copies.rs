@@ -2,11 +2,13 @@
 
 use std::ffi::c_int;
 
+use offload_profile::Context;
+
 use super::{FAILURE, SUCCESS, or_report};
 use crate::error::{Error, Result};
 use crate::libomp::{self, Dependence};
 use crate::transfer::{End, RectangleArguments, Transfer};
-use crate::{devices, report};
+use crate::{devices, profile, report};
 
 /// The count and the array of `omp_depend_t` that an `_async` routine ends with.
 type After = (c_int, *const *const Dependence);
@@ -22,8 +24,11 @@ unsafe fn carry_out(
     // SAFETY: the caller's dependence objects and memory.
     or_report(routine, device, FAILURE, || unsafe {
         let transfer = check()?;
+        let _profiled = profile::routine();
         let Some(after) = after else { return transfer.run().map(|()| SUCCESS) };
+        let profiled = Context::capture();
         libomp::defer(&mut dependences(after)?, move || {
+            let _profiled = profiled.map(Context::resume);
             if let Err(error) = transfer.run() {
                 report::fatal(format_args!("{routine} on device {device}: {error}"));
             }

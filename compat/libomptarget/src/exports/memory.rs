@@ -11,7 +11,7 @@ use super::{FAILURE, SUCCESS, or_report};
 use crate::device::Started;
 use crate::error::{Error, Result};
 use crate::ompt::{DataOperation, Endpoint, Session};
-use crate::{devices, heap, report, transfer};
+use crate::{devices, heap, profile, report, transfer};
 
 /// `$alloc` and `$free`, for one kind of memory.
 macro_rules! allocators {
@@ -44,7 +44,10 @@ allocators! {
 fn allocate(kind: MemoryKind, size: usize, number: c_int) -> Result<*mut c_void> {
     match devices::ready(number)? {
         _ if size == 0 => Ok(null_mut()),
-        Some(device) => Ok(with_exposed_provenance_mut(device.allocate(kind, size)?)),
+        Some(device) => {
+            let _profiled = profile::routine();
+            Ok(with_exposed_provenance_mut(device.allocate(kind, size)?))
+        }
         None => Ok(with_exposed_provenance_mut(heap::allocate_on_host(size)?)),
     }
 }
@@ -55,7 +58,10 @@ unsafe fn free(pointer: *mut c_void, number: c_int) -> Result<Option<MemoryKind>
         return Ok(None);
     }
     match devices::ready(number)? {
-        Some(device) => device.free(pointer.addr()).map(Some),
+        Some(device) => {
+            let _profiled = profile::routine();
+            device.free(pointer.addr()).map(Some)
+        }
         // SAFETY: the host's allocations come from `malloc`.
         None => unsafe { heap::free_on_host(pointer.expose_provenance()) }.map(|()| None),
     }
@@ -124,7 +130,10 @@ pub extern "C" fn omp_get_mapped_ptr(pointer: *mut c_void, number: c_int) -> *mu
     or_report("omp_get_mapped_ptr", number, null_mut(), || {
         let Some(device) = devices::ready(number)? else { return Ok(pointer) };
         Ok(match device.environment.mapping_at(pointer.addr()) {
-            Some(mapping) => with_exposed_provenance_mut(mapping.translate(pointer.addr())),
+            Some(mapping) => {
+                offload_profile::lend(device.handle, mapping.device);
+                with_exposed_provenance_mut(mapping.translate(pointer.addr()))
+            }
             None if device.shares_memory() => pointer,
             None => null_mut(),
         })
