@@ -116,7 +116,8 @@ fn cpp() {
 #[test]
 fn fortran() {
     let variables = lines(|fact| match fact {
-        HandleSize(ty) | Size(ty) => format!("type({ty}), target, save :: an_{ty}"),
+        HandleSize(ty) => format!("type({ty}), parameter :: an_{ty} = {ty}()"),
+        Size(ty) => format!("type({ty}), target, save :: an_{ty}"),
         _ => String::new(),
     });
     let number = |fact: &Fact| match fact {
