@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::process::CommandExt;
 use crate::steps::Steps;
 use crate::workspace::Workspace;
-use crate::{generate, layers, packages, python};
+use crate::{generate, layers, omptarget_header, packages, python};
 
 pub fn run(workspace: &Workspace) -> Result<()> {
     // Clippy runs build scripts, and the API tests' one calls bindgen and compiles C++ kernels.
@@ -14,6 +14,7 @@ pub fn run(workspace: &Workspace) -> Result<()> {
     let mut steps = Steps::default();
     steps.run("rustfmt", || workspace.cargo("fmt").args(["--all", "--check"]).run());
     steps.run("generated files", || generate::check(workspace));
+    steps.run("omptarget.h", || omptarget_header::run(workspace, true));
     steps.run("layers", || layers::check(workspace));
     python::lint(workspace, &mut steps);
     steps.run("clippy", || {

@@ -13,6 +13,7 @@ mod inputs;
 mod install;
 mod layers;
 mod lint;
+mod omptarget_header;
 mod packages;
 mod process;
 mod python;
@@ -68,6 +69,12 @@ enum Job {
         #[arg(long)]
         check: bool,
     },
+    /// Rewrite omptarget.h from libomptarget's definitions
+    OmptargetHeader {
+        /// Write nothing, and fail if it is out of date
+        #[arg(long)]
+        check: bool,
+    },
     /// Pack the suites and the benchmarks into one archive for a GPU machine
     GpuBundle {
         /// The GPUs' architectures, such as sm_80,gfx90a,gfx942:xnack+
@@ -98,6 +105,7 @@ impl Job {
             Self::Generate { check: true } => generate::check(&workspace),
             Self::Generate { check: false } => generate::write(&workspace),
             Self::HsaBindings { check } => hsa_bindings::run(&workspace, check),
+            Self::OmptargetHeader { check } => omptarget_header::run(&workspace, check),
             Self::GpuBundle { arch, output } => bundle::run(&workspace, &arch, output.as_deref()),
             Self::Bench { part, at_least } => bench::run(&workspace, part, at_least),
         }

@@ -66,6 +66,9 @@ pub const GCC_NVPTX: Package =
 
 pub const FLANG: &[Package] = &[package("flang-22", Program("flang-22"))];
 
+/// Debian 12's `cbindgen` is too old for this edition of Rust.
+pub const CBINDGEN: Package = package("cbindgen-web", Program("cbindgen"));
+
 pub const PYTHON: Package = package("python3", Program("python3"));
 
 pub const PIP: Package = package("python3-pip", Program("pip3"));

@@ -6,25 +6,33 @@ use std::ops::Range;
 
 use crate::library::{GlobalEntry, IndirectEntry, KernelEntry, Library};
 
+/// Of the flags of a `requires` directive, `unified_shared_memory`.
 pub const REQUIRES_SHARED_MEMORY: u64 = 0x8;
 
-const LINK: u32 = 0x1;
-const INDIRECT_FUNCTION: u32 = 0x8;
-const REQUIRES: u32 = 0x10;
-const VTABLE: u32 = 0x20;
+/// The entry is the pointer to a variable of a `link` clause.
+pub const LINK: u32 = 0x1;
+/// The entry is a function that kernels may call by its host address. It names the device's pointer to that function.
+pub const INDIRECT_FUNCTION: u32 = 0x8;
+/// The entry's `data` holds the flags of a `requires` directive.
+pub const REQUIRES: u32 = 0x10;
+/// The entry is a table of virtual functions.
+pub const VTABLE: u32 = 0x20;
 
-/// `__tgt_bin_desc`
+/// What an executable or library registers.
 #[repr(C)]
 struct RawDescriptor {
     image_count: i32,
     images: *const RawImage,
+    /// The start and the end of its table of entries.
     entries: [*const u8; 2],
 }
 
-/// `__tgt_device_image`
+/// Its code for one kind of device.
 #[repr(C)]
 struct RawImage {
+    /// The start and the end of the image.
     bytes: [*const u8; 2],
+    /// Not read.
     _entries: [*const u8; 2],
 }
 
@@ -39,16 +47,21 @@ struct ShortEntry {
     data: u32,
 }
 
-/// An entry from clang 20 on.
+/// A kernel or variable, as clang lists them from release 20 on.
 #[derive(Clone, Copy)]
 #[repr(C)]
 struct Entry {
     zero: u64,
+    /// 1.
     version: u16,
+    /// 1 for OpenMP. Others are skipped.
     language: u16,
     flags: u32,
+    /// The host's variable, or for a kernel any unique address, which is its key.
     address: usize,
+    /// The symbol in the images.
     name: *const c_char,
+    /// 0 for a kernel.
     size: usize,
     data: u64,
     _auxiliary: usize,

@@ -8,30 +8,48 @@ use offload_support::launch::{Fallback, Layout, Request};
 use super::Maps;
 use crate::error::{Error, Result};
 
-/// `KernelArgsTy`. Version 1 ends after the trip count.
+/// LLVM's `KernelArgsTy`.
 #[repr(C)]
 pub struct KernelArguments {
+    /// 2: the kernel takes a word for each argument. 3: and before those, its launch environment. 5: that is the last
+    /// argument listed, and a CPU kernel takes an array of their addresses. Version 1 ends after the trip count.
     version: u32,
+    /// The length of each array.
     count: u32,
+    /// The address that each item is indexed from, which the kernel gets translated; or a literal's value.
     bases: *mut usize,
+    /// Its first byte.
     begins: *const usize,
+    /// Its bytes.
     sizes: *const i64,
+    /// Its map type.
     types: *const u64,
+    /// Its `;name;file;line;column;;`. The array may be null.
     names: *const usize,
+    /// Its mapper, or 0: `void (void *handle, void *base, void *begin, int64_t size, int64_t type, void *name)`. The
+    /// array may be null.
     mappers: *const usize,
+    /// That of the loop which the teams share, or 0.
     trip_count: u64,
     flags: u64,
+    /// 0 leaves the number open, and -1 means that there is no `teams` construct.
     teams: [i32; 3],
+    /// 0 leaves the number open.
     threads: [i32; 3],
+    /// The bytes of dynamic memory for each team.
     group_memory: u32,
 }
 
-const NOWAIT: u64 = 0x1;
-const FALLBACK_SHIFT: u32 = 2;
-const COOPERATIVE: u64 = 0x10;
-/// In clang 23 it speaks for the threads too; later they have a bit of their own.
-const STRICT: u64 = 0x40;
-const STRICT_THREADS: u64 = 0x80;
+/// The construct has `nowait`, and the call comes from its task.
+pub const NOWAIT: u64 = 0x1;
+/// Two bits say what stands in for group memory that does not fit: 0 an error, 1 null, 2 device memory.
+pub const FALLBACK_SHIFT: u32 = 2;
+/// All teams run at once.
+pub const COOPERATIVE: u64 = 0x10;
+/// The number of teams is exact. In clang 23 it speaks for the threads too; later they have a bit of their own.
+pub const STRICT: u64 = 0x40;
+/// The number of threads is exact.
+pub const STRICT_THREADS: u64 = 0x80;
 
 /// Where a kernel takes the address of its launch environment.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -10,7 +10,9 @@ use crate::error::{Error, Result};
 const WORD: usize = size_of::<usize>();
 
 bitflags::bitflags! {
+    /// What a construct does with an item. Most bits are a clause's map type or modifier.
     #[derive(Clone, Copy, PartialEq, Eq)]
+    #[repr(transparent)]
     pub struct MapType: u64 {
         const TO = 0x1;
         const FROM = 0x2;
@@ -18,9 +20,12 @@ bitflags::bitflags! {
         const DELETE = 0x8;
         /// `base` is the address of a pointer, and the item is what that points to.
         const PTR_AND_OBJ = 0x10;
+        /// The kernel takes it as its next argument.
         const TARGET_PARAM = 0x20;
+        /// `base` receives its address on the device.
         const RETURN_PARAM = 0x40;
         const PRIVATE = 0x80;
+        /// `base` is a value, and nothing is mapped.
         const LITERAL = 0x100;
         const IMPLICIT = 0x200;
         const CLOSE = 0x400;
@@ -29,9 +34,9 @@ bitflags::bitflags! {
         /// `base` is the address of a pointer to attach, and `begin` is what it points to.
         const ATTACH = 0x4000;
         const NULL_IF_ABSENT = 0x8000;
-        const NON_CONTIGUOUS = 1 << 44;
+        const NON_CONTIGUOUS = 0x1000_0000_0000;
         /// The parent's index, plus one.
-        const MEMBER_OF = 0xffff << 48;
+        const MEMBER_OF = 0xffff_0000_0000_0000;
     }
 }
 

@@ -13,7 +13,7 @@ struct Ident {
     text: *const c_char,
 }
 
-/// Where a construct is. Only a compiler makes one, and it lives as long as the construct's code.
+/// Where a construct is, or null. Only a compiler makes one, and it lives as long as the construct's code.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Source(*const Ident);

@@ -36,12 +36,15 @@ unsafe fn region(source: Source, device: i64, key: usize, launch: Result<Launch>
     SUCCESS
 }
 
+/// libomp polls a `nowait` construct with this, until the slot is null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __tgt_target_nowait_query(slot: &mut *mut c_void) {
     // SAFETY: libomp's argument.
     unsafe { nowait::poll(slot) }
 }
 
+/// Runs the region whose entry has the address `key`. Unless it returns 0, the caller must run the host's version.
+/// `teams` and `threads` count only with version 1 of the arguments.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __tgt_target_kernel(
     source: Source,
@@ -153,11 +156,13 @@ pub extern "C" fn __kmpc_push_target_tripcount_mapper(_: Source, _device: i64, _
 #[unsafe(no_mangle)]
 pub extern "C" fn __kmpc_push_target_tripcount(_device: i64, _trips: u64) {}
 
+/// How many components a mapper has pushed so far.
 #[unsafe(no_mangle)]
 pub extern "C" fn __tgt_mapper_num_components(expansion: &Expansion<'_, '_>) -> i64 {
     expansion.components() as i64
 }
 
+/// What a mapper calls for each part of its item.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __tgt_push_mapper_component(
     expansion: &mut Expansion<'_, '_>,

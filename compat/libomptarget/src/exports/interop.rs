@@ -21,7 +21,7 @@ const IS_POINTER: c_int = -4;
 const IS_TEXT: c_int = -5;
 const OTHER: c_int = -6;
 
-/// `interop_ctx_t`
+/// LLVM's `interop_ctx_t`. `thread` is libomp's number for the caller, and flag 1 asks for the object of a `dispatch`.
 #[repr(C)]
 pub struct Caller {
     _version: u32,
@@ -29,7 +29,7 @@ pub struct Caller {
     thread: i32,
 }
 
-/// `dep_pack_t`
+/// LLVM's `dep_pack_t`: the dependences that may alias, and those that do not.
 #[repr(C)]
 pub struct Dependences {
     counts: [i32; 2],
@@ -56,6 +56,7 @@ unsafe fn construct<T>(
     work().unwrap_or_else(|error| report::fatal(format_args!("{source}interop: {error}")))
 }
 
+/// `interop init`. `kind` is 0 for `target` and 1 for `targetsync`. `after` may be null, here and below.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __tgt_interop_get(
     source: Source,
@@ -79,6 +80,7 @@ pub unsafe extern "C" fn __tgt_interop_get(
     unsafe { construct(source, caller, after, get) }
 }
 
+/// `interop use`: waits for the object's queue.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __tgt_interop_use60(
     source: Source,
@@ -94,6 +96,7 @@ pub unsafe extern "C" fn __tgt_interop_use60(
     }
 }
 
+/// `interop destroy`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __tgt_interop_release(
     source: Source,
@@ -111,6 +114,7 @@ pub unsafe extern "C" fn __tgt_interop_release(
     }
 }
 
+/// This and the next two are the older forms of those three. Its `kind` counts from 1.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __tgt_interop_init(
     source: Source,

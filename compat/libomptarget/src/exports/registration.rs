@@ -1,6 +1,7 @@
 use crate::abi::{Descriptor, REQUIRES_SHARED_MEMORY};
 use crate::{check, devices, info, libomp, nowait, registry, report};
 
+/// Makes images and entries known, before any construct uses them. Devices load them when they are next used.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __tgt_register_lib(descriptor: Descriptor) {
     nowait::fit_helpers_to_processors();
@@ -10,6 +11,7 @@ pub unsafe extern "C" fn __tgt_register_lib(descriptor: Descriptor) {
     unsafe { registry::register(descriptor) };
 }
 
+/// Takes them back. They must stay in memory until then.
 #[unsafe(no_mangle)]
 pub extern "C" fn __tgt_unregister_lib(descriptor: Descriptor) {
     registry::unregister(descriptor);
@@ -43,6 +45,7 @@ pub extern "C" fn __tgt_init_all_rtls() {
     }
 }
 
+/// Takes the place of `LIBOMPTARGET_INFO`.
 #[unsafe(no_mangle)]
 pub extern "C" fn __tgt_set_info_flag(level: u32) {
     info::set_level(level);
