@@ -16,7 +16,7 @@ bool start(arrays all, const char *kernels_file);
 
 // Each of these waits for its kernel.
 void run_empty(size_t groups, size_t group_size);
-void run_triad(size_t length);
+void run_triad(size_t length, bool is_masked);
 void run_product(size_t order);
 
 // Makes `a` readable on the host.

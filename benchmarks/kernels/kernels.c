@@ -7,6 +7,12 @@ OL_KERNEL(empty) {}
 
 OL_KERNEL(triad, float *a, const float *b, const float *c, size_t length) {
   size_t i = olGlobalId(0);
+  if (olGlobalIdIsBelow(0, length))
+    a[i] = b[i] + 3 * c[i];
+}
+
+OL_KERNEL(masked_triad, float *a, const float *b, const float *c, size_t length) {
+  size_t i = olGlobalId(0);
   if (i < length)
     a[i] = b[i] + 3 * c[i];
 }

@@ -3,6 +3,11 @@ kernel void empty(void) {}
 
 kernel void triad(global float *a, global const float *b, global const float *c, ulong length) {
   size_t i = get_global_id(0);
+  a[i] = b[i] + 3 * c[i];
+}
+
+kernel void masked_triad(global float *a, global const float *b, global const float *c, ulong length) {
+  size_t i = get_global_id(0);
   if (i < length)
     a[i] = b[i] + 3 * c[i];
 }

@@ -7,8 +7,9 @@ enum { LARGE = 1 << 25, SMALL = 1 << 16, ORDER = 512 };
 
 static void launch_and_wait(void) { run_empty(1, 1); }
 static void launch_64_groups_and_wait(void) { run_empty(64, GROUP); }
-static void triad(void) { run_triad(LARGE); }
-static void triad_in_cache(void) { run_triad(SMALL); }
+static void triad(void) { run_triad(LARGE, false); }
+static void masked_triad(void) { run_triad(LARGE, true); }
+static void triad_in_cache(void) { run_triad(SMALL, false); }
 static void tiled_product(void) { run_product(ORDER); }
 
 // Small whole numbers, so that sums are exact in any order.
@@ -24,6 +25,7 @@ static void check_triad(arrays all, size_t length) {
   fetch();
   for (size_t i = 0; i < length; i++)
     expect(all.a[i] == all.b[i] + 3 * all.c[i], "the triad's result");
+  memset(all.a, 0, length * sizeof *all.a);
 }
 
 static void check_product(arrays all) {
@@ -43,6 +45,8 @@ int main(int argc, char **argv) {
   measure("triad_in_cache", triad_in_cache, 1);
   check_triad(all, SMALL);
   measure("triad", triad, 1);
+  check_triad(all, LARGE);
+  measure("masked_triad", masked_triad, 1);
   check_triad(all, LARGE);
   if (has_grids) {
     measure("launch_and_wait", launch_and_wait, 1);

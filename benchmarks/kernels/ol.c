@@ -6,7 +6,7 @@
 
 static ol_device_handle_t device;
 static ol_queue_handle_t queue;
-static ol_symbol_handle_t empty, triad, product;
+static ol_symbol_handle_t empty, triads[2], product;
 static arrays all;
 
 static void check(ol_result_t result) { expect(result == OL_SUCCESS, result ? result->Details : ""); }
@@ -28,7 +28,8 @@ bool start(arrays given, const char *kernels_file) {
   check(olCreateQueue(context, device, &queue));
   check(olCreateProgram(context, device, image, size, &program));
   check(olGetSymbol(program, "empty", OL_SYMBOL_KIND_KERNEL, &empty));
-  check(olGetSymbol(program, "triad", OL_SYMBOL_KIND_KERNEL, &triad));
+  check(olGetSymbol(program, "triad", OL_SYMBOL_KIND_KERNEL, &triads[false]));
+  check(olGetSymbol(program, "masked_triad", OL_SYMBOL_KIND_KERNEL, &triads[true]));
   check(olGetSymbol(program, "product", OL_SYMBOL_KIND_KERNEL, &product));
   return true;
 }
@@ -45,7 +46,9 @@ static void run(ol_symbol_handle_t kernel, ol_kernel_launch_size_args_t grid, si
   check(olSyncQueue(queue));
 }
 
-void run_triad(size_t length) { run(triad, (ol_kernel_launch_size_args_t){1, {length / GROUP, 1, 1}, {GROUP, 1, 1}}, length); }
+void run_triad(size_t length, bool is_masked) {
+  run(triads[is_masked], (ol_kernel_launch_size_args_t){1, {length / GROUP, 1, 1}, {GROUP, 1, 1}}, length);
+}
 
 void run_product(size_t order) {
   run(product, (ol_kernel_launch_size_args_t){2, {order / TILE, order / TILE, 1}, {TILE, TILE, 1}}, order);

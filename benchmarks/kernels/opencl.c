@@ -15,7 +15,7 @@
   })
 
 static cl_command_queue queue;
-static cl_kernel empty, triad, product;
+static cl_kernel empty, triads[2], product;
 static cl_mem buffers[3];
 static size_t bytes;
 
@@ -55,7 +55,8 @@ bool start(arrays all, const char *kernels_file) {
   snprintf(options, sizeof options, "-DTILE=%d", TILE);
   CHECK(clBuildProgram(program, 1, &device, options, NULL, NULL));
   empty = CREATE(clCreateKernel, program, "empty");
-  triad = with_buffers(CREATE(clCreateKernel, program, "triad"));
+  triads[false] = with_buffers(CREATE(clCreateKernel, program, "triad"));
+  triads[true] = with_buffers(CREATE(clCreateKernel, program, "masked_triad"));
   product = with_buffers(CREATE(clCreateKernel, program, "product"));
   return true;
 }
@@ -67,9 +68,9 @@ static void run(cl_kernel kernel, cl_uint axes, const size_t *items, const size_
 
 void run_empty(size_t groups, size_t group_size) { run(empty, 1, (size_t[]){groups * group_size}, &group_size); }
 
-void run_triad(size_t length) {
-  CHECK(clSetKernelArg(triad, 3, sizeof length, &length));
-  run(triad, 1, &length, (size_t[]){GROUP});
+void run_triad(size_t length, bool is_masked) {
+  CHECK(clSetKernelArg(triads[is_masked], 3, sizeof length, &length));
+  run(triads[is_masked], 1, &length, (size_t[]){GROUP});
 }
 
 void run_product(size_t order) {

@@ -10,7 +10,7 @@ bool start(arrays given, const char *kernels_file) {
   return false;
 }
 
-void run_triad(size_t length) {
+void run_triad(size_t length, bool is_masked) {
   float *a = all.a, *b = all.b, *c = all.c;
 #pragma omp parallel for simd firstprivate(a, b, c)
   for (size_t i = 0; i < length; i++)

@@ -336,12 +336,13 @@ typedef enum ol_device_type_t {
   OL_DEVICE_TYPE_FORCE_UINT32 = 0x7fffffff
 } ol_device_type_t;
 
-/// (Extension) Memory that a GPU sets aside for its kernels.
+/// (Extension) Memory that a device sets aside for its kernels.
 typedef enum ol_device_limit_t {
   /// The stack of each thread. On an AMD GPU, only of kernels whose need the compiler cannot tell.
+  /// On a CPU device, only of kernels written with `<offload/device.h>`.
   OL_DEVICE_LIMIT_STACK_SIZE = 0,
-  /// The heap behind `malloc` in kernels. Set it before the first kernel that calls `malloc`. An
-  /// AMD GPU has none.
+  /// The heap behind `malloc` in kernels. Set it before the first kernel that calls `malloc`. Only
+  /// an NVIDIA GPU has one.
   OL_DEVICE_LIMIT_HEAP_SIZE = 1,
   OL_DEVICE_LIMIT_LAST = 2,
   OL_DEVICE_LIMIT_FORCE_UINT32 = 0x7fffffff
@@ -1451,7 +1452,7 @@ typedef enum ol_symbol_info_t {
   OL_SYMBOL_INFO_GLOBAL_VARIABLE_HOST_ADDRESS = 6,
   /// `ol_kernel_parameter_t[]`: (Extension) A kernel's parameters, in order.
   OL_SYMBOL_INFO_KERNEL_PARAMETERS = 0x1000,
-  /// `void *`: (Extension) The address by which other code on a CPU device can call a kernel.
+  /// `void *`: (Extension) The address by which other code on a CPU device can call a plain kernel.
   OL_SYMBOL_INFO_KERNEL_ADDRESS = 0x1001,
   OL_SYMBOL_INFO_LAST = 7,
   OL_SYMBOL_INFO_FORCE_UINT32 = 0x7fffffff
@@ -1520,8 +1521,8 @@ OL_APIEXPORT ol_result_t OL_APICALL olWriteGlobal(
 /// @param PropSize The bytes of room at `PropValue`.
 /// @param[out] PropValue The value of the property.
 /// @retval OL_ERRC_INVALID_SIZE `PropSize == 0`
-/// @retval OL_ERRC_UNSUPPORTED The image does not describe the kernel's parameters, as a CPU image
-///     never does; or the kernel is a GPU's, and has no address.
+/// @retval OL_ERRC_UNSUPPORTED The image does not describe the kernel's parameters, as for a plain
+///     CPU kernel; or the kernel is any other, and has no address.
 /// @retval OL_ERRC_SYMBOL_KIND The property is a variable's and the symbol is a kernel, or the
 ///     reverse.
 /// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
@@ -1537,8 +1538,8 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetSymbolInfo(
 /// @param Symbol The symbol.
 /// @param PropName Which property.
 /// @param[out] PropSizeRet The size in bytes.
-/// @retval OL_ERRC_UNSUPPORTED The image does not describe the kernel's parameters, as a CPU image
-///     never does; or the kernel is a GPU's, and has no address.
+/// @retval OL_ERRC_UNSUPPORTED The image does not describe the kernel's parameters, as for a plain
+///     CPU kernel; or the kernel is any other, and has no address.
 /// @retval OL_ERRC_SYMBOL_KIND The property is a variable's and the symbol is a kernel, or the
 ///     reverse.
 /// @retval OL_ERRC_INVALID_ENUMERATION `PropName` is unknown.
@@ -1549,8 +1550,12 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetSymbolInfoSize(
 
 // == Kernels ======================================================================================
 //
-// A launch runs a kernel over a grid of groups of threads. On the CPU device a kernel is `void
-// f(void **ArgPtrs)`, called once whatever the grid.
+// A launch runs a kernel over a grid of groups of threads. One that is written with
+// `<offload/device.h>` does so on every device. Any other function of a CPU image is `void f(void
+// **ArgPtrs)`, a plain kernel, called once whatever the grid.
+// On a CPU device, a barrier that not all threads of a group reach ends the launch with
+// `BACKEND_FAILURE`, which names the kernel. If the launch was queued, every later wait for that
+// queue reports it.
 // A GPU kernel that faults stops its device for the rest of the process. Whichever call learns of
 // it, and every later one, fails with `BACKEND_FAILURE` and names the kernels that were running.
 
@@ -1560,12 +1565,12 @@ typedef enum ol_kernel_launch_prop_type_t {
   OL_KERNEL_LAUNCH_PROP_TYPE_NONE = 0,
   /// `data` is a `bool *`: whether all groups run at once, so that they can wait for each other.
   OL_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE = 1,
-  /// (Extension) `data` is a `bool *`: whether a CPU device calls the kernel as a C function with
-  /// one integer or pointer parameter, of at most 8 bytes, for each argument. On other devices it
-  /// lets an argument be wider than its parameter.
+  /// (Extension) `data` is a `bool *`: whether a CPU device calls a plain kernel as a C function
+  /// with one integer or pointer parameter, of at most 8 bytes, for each argument. For other
+  /// kernels it lets an argument be wider than its parameter.
   OL_KERNEL_LAUNCH_PROP_TYPE_WORD_ARGUMENTS = 0x1000,
-  /// (Extension) `data` is a `uint64_t *`: with `WORD_ARGUMENTS`, bit `i` says that a CPU kernel's
-  /// parameter `i` is a `float` or a `double`. Other devices ignore it.
+  /// (Extension) `data` is a `uint64_t *`: with `WORD_ARGUMENTS`, bit `i` says that a plain
+  /// kernel's parameter `i` is a `float` or a `double`. Other kernels ignore it.
   OL_KERNEL_LAUNCH_PROP_TYPE_FLOAT_ARGUMENTS = 0x1001,
   OL_KERNEL_LAUNCH_PROP_TYPE_LAST = 2,
   OL_KERNEL_LAUNCH_PROP_TYPE_FORCE_UINT32 = 0x7fffffff
@@ -1611,7 +1616,8 @@ typedef struct ol_kernel_launch_prop_t {
 ///     or the grid, a group or its shared memory is beyond the limits of the kernel or the device.
 /// @retval OL_ERRC_INVALID_SIZE An argument has more than 1 MiB.
 /// @retval OL_ERRC_INVALID_ENUMERATION A property is unknown.
-/// @retval OL_ERRC_UNSUPPORTED The launch is cooperative and the device has no such launches.
+/// @retval OL_ERRC_UNSUPPORTED The launch is cooperative and the device has no such launches, or
+///     the kernel is a plain one.
 /// @retval OL_ERRC_INVALID_DEVICE `Device` is not the device of `Queue`.
 /// @retval OL_ERRC_INVALID_CONTEXT `Kernel` and `Queue` belong to different contexts.
 /// @retval OL_ERRC_SYMBOL_KIND `Kernel` is a variable.
@@ -1631,7 +1637,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olLaunchKernel(
 /// @param Kernel The kernel.
 /// @param SharedMemory The bytes of dynamic shared memory that each group will use.
 /// @param[out] GroupSize The threads to put in a group.
-/// @retval OL_ERRC_UNSUPPORTED The back end cannot work it out.
+/// @retval OL_ERRC_UNSUPPORTED The back end cannot work it out, or the kernel is a plain one.
 /// @retval OL_ERRC_SYMBOL_KIND `Kernel` is a variable.
 OL_APIEXPORT ol_result_t OL_APICALL olCalculateOptimalOccupancy(
     ol_device_handle_t Device,
@@ -1646,7 +1652,8 @@ OL_APIEXPORT ol_result_t OL_APICALL olCalculateOptimalOccupancy(
 /// @param LaunchSizeArgs The launch's `GroupSize` and `DynSharedMemory`. Axes past `Dimensions`
 ///     count as 1.
 /// @param[out] MaxGroupCount The most groups.
-/// @retval OL_ERRC_UNSUPPORTED The device has no cooperative launches.
+/// @retval OL_ERRC_UNSUPPORTED The device has no cooperative launches, or the kernel is a plain
+///     one.
 /// @retval OL_ERRC_SYMBOL_KIND `Kernel` is a variable.
 OL_APIEXPORT ol_result_t OL_APICALL olGetKernelMaxCooperativeGroupCount(
     ol_device_handle_t Device,
@@ -1699,7 +1706,7 @@ typedef struct ol_image_symbol_t {
   const char *Name;
   /// What it names.
   ol_symbol_kind_t Kind;
-  /// Whether the image tells a kernel's parameters. Cubins and PTX do.
+  /// Whether the image tells a kernel's parameters. Only those of a plain CPU kernel are unknown.
   bool KnowsParameters;
   /// The length of `Parameters`.
   size_t NumParameters;

@@ -1,9 +1,8 @@
 // Kernels that build for every device: the CPU device with gcc or clang, NVIDIA and AMD with clang. C11 or C++14.
 //
 //   OL_KERNEL(scale, float *values, float factor, size_t count) {
-//     size_t i = olGlobalId(0);
-//     if (i < count)
-//       values[i] *= factor;
+//     if (olGlobalIdIsBelow(0, count))
+//       values[olGlobalId(0)] *= factor;
 //   }
 //
 // OL_KERNEL(name, parameters...)  Defines a kernel for olLaunchKernel. In C it has at most 32 parameters.
@@ -16,6 +15,7 @@
 // size_t olNumGroups(axis)        The groups in the grid.
 // size_t olGlobalSize(axis)       The items in the grid.
 //
+// int olGlobalIdIsBelow(axis, n)  olGlobalId(axis) < n, in a form that vectorises better on a CPU.
 // void *olDynamicSharedMemory()   The group's DynSharedMemory bytes, aligned to 16.
 // void olGroupBarrier()           Waits for all items of the group, which then see what each other wrote.
 // void olMemoryFence()            Orders this item's reads and writes, as the whole device sees them.
@@ -332,6 +332,19 @@ template <typename... Parameter> struct ol_kernel_<void(Parameter...)> {
 
 OL_INLINE_ size_t olGlobalId(int axis) { return olGroupId(axis) * olGroupSize(axis) + olItemId(axis); }
 OL_INLINE_ size_t olGlobalSize(int axis) { return olNumGroups(axis) * olGroupSize(axis); }
+
+OL_INLINE_ int olGlobalIdIsBelow(int axis, size_t count) {
+#if !defined(__NVPTX__) && !defined(__AMDGPU__)
+  // The same for a whole group, so the compiler makes a copy of the loop over its items that tests nothing.
+  if ((olGroupId(axis) + 1) * olGroupSize(axis) <= count)
+    return 1;
+#endif
+#ifndef __clang__
+  // Keeps gcc from merging the two tests into one.
+  __asm__ volatile("");
+#endif
+  return olGlobalId(axis) < count;
+}
 
 // The type of `*p`, without qualifiers or address space.
 #define OL_VALUE_(p) __typeof__(*(p) + 0)

@@ -216,11 +216,12 @@ module offload
   !> The CPU that runs the program.
   integer(c_int32_t), parameter, public :: OL_DEVICE_TYPE_HOST = 4
 
-  ! `ol_device_limit_t`: (Extension) Memory that a GPU sets aside for its kernels.
+  ! `ol_device_limit_t`: (Extension) Memory that a device sets aside for its kernels.
   !> The stack of each thread. On an AMD GPU, only of kernels whose need the compiler cannot tell.
+  !> On a CPU device, only of kernels written with `<offload/device.h>`.
   integer(c_int32_t), parameter, public :: OL_DEVICE_LIMIT_STACK_SIZE = 0
-  !> The heap behind `malloc` in kernels. Set it before the first kernel that calls `malloc`. An
-  !> AMD GPU has none.
+  !> The heap behind `malloc` in kernels. Set it before the first kernel that calls `malloc`. Only
+  !> an NVIDIA GPU has one.
   integer(c_int32_t), parameter, public :: OL_DEVICE_LIMIT_HEAP_SIZE = 1
 
   ! `ol_device_fp_capability_flags_t`: What a device can do in one floating-point format.
@@ -501,7 +502,7 @@ module offload
   integer(c_int32_t), parameter, public :: OL_SYMBOL_INFO_GLOBAL_VARIABLE_HOST_ADDRESS = 6
   !> `ol_kernel_parameter_t[]`: (Extension) A kernel's parameters, in order.
   integer(c_int32_t), parameter, public :: OL_SYMBOL_INFO_KERNEL_PARAMETERS = 4096
-  !> `void *`: (Extension) The address by which other code on a CPU device can call a kernel.
+  !> `void *`: (Extension) The address by which other code on a CPU device can call a plain kernel.
   integer(c_int32_t), parameter, public :: OL_SYMBOL_INFO_KERNEL_ADDRESS = 4097
 
   !> (Extension) The place of one parameter, when all of a kernel's are laid out as a struct.
@@ -527,12 +528,12 @@ module offload
   integer(c_int32_t), parameter, public :: OL_KERNEL_LAUNCH_PROP_TYPE_NONE = 0
   !> `data` is a `bool *`: whether all groups run at once, so that they can wait for each other.
   integer(c_int32_t), parameter, public :: OL_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE = 1
-  !> (Extension) `data` is a `bool *`: whether a CPU device calls the kernel as a C function with
-  !> one integer or pointer parameter, of at most 8 bytes, for each argument. On other devices it
-  !> lets an argument be wider than its parameter.
+  !> (Extension) `data` is a `bool *`: whether a CPU device calls a plain kernel as a C function
+  !> with one integer or pointer parameter, of at most 8 bytes, for each argument. For other
+  !> kernels it lets an argument be wider than its parameter.
   integer(c_int32_t), parameter, public :: OL_KERNEL_LAUNCH_PROP_TYPE_WORD_ARGUMENTS = 4096
-  !> (Extension) `data` is a `uint64_t *`: with `WORD_ARGUMENTS`, bit `i` says that a CPU kernel's
-  !> parameter `i` is a `float` or a `double`. Other devices ignore it.
+  !> (Extension) `data` is a `uint64_t *`: with `WORD_ARGUMENTS`, bit `i` says that a plain
+  !> kernel's parameter `i` is a `float` or a `double`. Other kernels ignore it.
   integer(c_int32_t), parameter, public :: OL_KERNEL_LAUNCH_PROP_TYPE_FLOAT_ARGUMENTS = 4097
 
   !> The geometry of a launch.
@@ -596,7 +597,7 @@ module offload
     type(c_ptr) :: name = c_null_ptr
     !> What it names.
     integer(c_int32_t) :: kind = 0
-    !> Whether the image tells a kernel's parameters. Cubins and PTX do.
+    !> Whether the image tells a kernel's parameters. Only those of a plain CPU kernel are unknown.
     logical(c_bool) :: knows_parameters = .false.
     !> The length of `Parameters`.
     integer(c_size_t) :: num_parameters = 0
@@ -3934,7 +3935,7 @@ contains
     call move_alloc(answer_, answer)
   end subroutine
 
-  !> (Extension) The address by which other code on a CPU device can call a kernel.
+  !> (Extension) The address by which other code on a CPU device can call a plain kernel.
   recursive subroutine ol_get_symbol_kernel_address(symbol, answer, stat, errmsg)
     !> The symbol.
     type(ol_symbol_handle_t), intent(in) :: symbol
@@ -3963,7 +3964,8 @@ contains
   !>
   !> `OL_ERRC_INVALID_ENUMERATION`: A property is unknown.
   !>
-  !> `OL_ERRC_UNSUPPORTED`: The launch is cooperative and the device has no such launches.
+  !> `OL_ERRC_UNSUPPORTED`: The launch is cooperative and the device has no such launches, or the
+  !> kernel is a plain one.
   !>
   !> `OL_ERRC_INVALID_DEVICE`: `Device` is not the device of `Queue`.
   !>
@@ -4013,7 +4015,7 @@ contains
 
   !> Finds the group size at which a kernel keeps a device busiest.
   !>
-  !> `OL_ERRC_UNSUPPORTED`: The back end cannot work it out.
+  !> `OL_ERRC_UNSUPPORTED`: The back end cannot work it out, or the kernel is a plain one.
   !>
   !> `OL_ERRC_SYMBOL_KIND`: `Kernel` is a variable.
   recursive subroutine ol_calculate_optimal_occupancy(device, kernel, shared_memory, group_size, stat, errmsg)
@@ -4035,7 +4037,7 @@ contains
 
   !> Finds how many groups a cooperative launch of a kernel may have.
   !>
-  !> `OL_ERRC_UNSUPPORTED`: The device has no cooperative launches.
+  !> `OL_ERRC_UNSUPPORTED`: The device has no cooperative launches, or the kernel is a plain one.
   !>
   !> `OL_ERRC_SYMBOL_KIND`: `Kernel` is a variable.
   recursive subroutine ol_get_kernel_max_cooperative_group_count(device, kernel, launch_size_args, max_group_count, &

@@ -253,12 +253,13 @@ constexpr const char *name_of(DeviceType value) noexcept {
 
 inline std::ostream &operator<<(std::ostream &out, DeviceType value) { return detail::print(out, value); }
 
-/// (Extension) Memory that a GPU sets aside for its kernels.
+/// (Extension) Memory that a device sets aside for its kernels.
 enum class DeviceLimit : uint32_t {
   /// The stack of each thread. On an AMD GPU, only of kernels whose need the compiler cannot tell.
+  /// On a CPU device, only of kernels written with `<offload/device.h>`.
   stack_size = OL_DEVICE_LIMIT_STACK_SIZE,
-  /// The heap behind `malloc` in kernels. Set it before the first kernel that calls `malloc`. An
-  /// AMD GPU has none.
+  /// The heap behind `malloc` in kernels. Set it before the first kernel that calls `malloc`. Only
+  /// an NVIDIA GPU has one.
   heap_size = OL_DEVICE_LIMIT_HEAP_SIZE,
 };
 
@@ -723,7 +724,7 @@ enum class SymbolInfo : uint32_t {
   global_variable_host_address = OL_SYMBOL_INFO_GLOBAL_VARIABLE_HOST_ADDRESS,
   /// (Extension) A kernel's parameters, in order.
   kernel_parameters = OL_SYMBOL_INFO_KERNEL_PARAMETERS,
-  /// (Extension) The address by which other code on a CPU device can call a kernel.
+  /// (Extension) The address by which other code on a CPU device can call a plain kernel.
   kernel_address = OL_SYMBOL_INFO_KERNEL_ADDRESS,
 };
 
@@ -751,12 +752,12 @@ enum class KernelLaunchPropType : uint32_t {
   none = OL_KERNEL_LAUNCH_PROP_TYPE_NONE,
   /// `data` is a `bool *`: whether all groups run at once, so that they can wait for each other.
   is_cooperative = OL_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE,
-  /// (Extension) `data` is a `bool *`: whether a CPU device calls the kernel as a C function with
-  /// one integer or pointer parameter, of at most 8 bytes, for each argument. On other devices it
-  /// lets an argument be wider than its parameter.
+  /// (Extension) `data` is a `bool *`: whether a CPU device calls a plain kernel as a C function
+  /// with one integer or pointer parameter, of at most 8 bytes, for each argument. For other
+  /// kernels it lets an argument be wider than its parameter.
   word_arguments = OL_KERNEL_LAUNCH_PROP_TYPE_WORD_ARGUMENTS,
-  /// (Extension) `data` is a `uint64_t *`: with `WORD_ARGUMENTS`, bit `i` says that a CPU kernel's
-  /// parameter `i` is a `float` or a `double`. Other devices ignore it.
+  /// (Extension) `data` is a `uint64_t *`: with `WORD_ARGUMENTS`, bit `i` says that a plain
+  /// kernel's parameter `i` is a `float` or a `double`. Other kernels ignore it.
   float_arguments = OL_KERNEL_LAUNCH_PROP_TYPE_FLOAT_ARGUMENTS,
 };
 
@@ -1585,7 +1586,8 @@ public:
   /// Finds the group size at which a kernel keeps a device busiest.
   /// @param kernel The kernel.
   /// @param shared_memory The bytes of dynamic shared memory that each group will use.
-  /// @throws Error `Errc::unsupported`: The back end cannot work it out.
+  /// @throws Error `Errc::unsupported`: The back end cannot work it out, or the kernel is a plain
+  ///     one.
   /// @throws Error `Errc::symbol_kind`: `kernel` is a variable.
   size_t calculate_optimal_occupancy(Symbol kernel, size_t shared_memory) const;
 
@@ -1593,7 +1595,8 @@ public:
   /// @param kernel The kernel.
   /// @param launch_size_args The launch's `GroupSize` and `DynSharedMemory`. Axes past `Dimensions`
   ///     count as 1.
-  /// @throws Error `Errc::unsupported`: The device has no cooperative launches.
+  /// @throws Error `Errc::unsupported`: The device has no cooperative launches, or the kernel is a
+  ///     plain one.
   /// @throws Error `Errc::symbol_kind`: `kernel` is a variable.
   uint32_t get_kernel_max_cooperative_group_count(Symbol kernel, const KernelLaunchSizeArgs &launch_size_args) const;
 
@@ -1921,7 +1924,7 @@ public:
   /// @throws Error `Errc::invalid_size`: An argument has more than 1 MiB.
   /// @throws Error `Errc::invalid_enumeration`: A property is unknown.
   /// @throws Error `Errc::unsupported`: The launch is cooperative and the device has no such
-  ///     launches.
+  ///     launches, or the kernel is a plain one.
   /// @throws Error `Errc::invalid_device`: `device` is not the device of `Queue`.
   /// @throws Error `Errc::invalid_context`: `kernel` and `Queue` belong to different contexts.
   /// @throws Error `Errc::symbol_kind`: `kernel` is a variable.
@@ -2056,7 +2059,7 @@ public:
   /// (Extension) A kernel's parameters, in order.
   std::vector<KernelParameter> kernel_parameters() const;
 
-  /// (Extension) The address by which other code on a CPU device can call a kernel.
+  /// (Extension) The address by which other code on a CPU device can call a plain kernel.
   void *kernel_address() const;
 };
 
@@ -2818,7 +2821,7 @@ inline void QueueRef::launch_kernel(
 /// @throws Error `Errc::invalid_size`: An argument has more than 1 MiB.
 /// @throws Error `Errc::invalid_enumeration`: A property is unknown.
 /// @throws Error `Errc::unsupported`: The launch is cooperative and the device has no such
-///     launches.
+///     launches, or the kernel is a plain one.
 /// @throws Error `Errc::invalid_device`: `device` is not the device of `Queue`.
 /// @throws Error `Errc::invalid_context`: `kernel` and `Queue` belong to different contexts.
 /// @throws Error `Errc::symbol_kind`: `kernel` is a variable.

@@ -297,13 +297,15 @@ _ol_device_type_t = _k.Enumeration(DeviceType)
 
 
 class DeviceLimit(enum.IntEnum):
-    """(Extension) Memory that a GPU sets aside for its kernels."""
+    """(Extension) Memory that a device sets aside for its kernels."""
 
     STACK_SIZE = 0
-    """The stack of each thread. On an AMD GPU, only of kernels whose need the compiler cannot tell."""
+    """The stack of each thread. On an AMD GPU, only of kernels whose need the compiler cannot tell. On
+    a CPU device, only of kernels written with `<offload/device.h>`.
+    """
     HEAP_SIZE = 1
-    """The heap behind `malloc` in kernels. Set it before the first kernel that calls `malloc`. An AMD
-    GPU has none.
+    """The heap behind `malloc` in kernels. Set it before the first kernel that calls `malloc`. Only an
+    NVIDIA GPU has one.
     """
 
 
@@ -598,7 +600,7 @@ class SymbolInfo(enum.IntEnum):
     KERNEL_PARAMETERS = 0x1000
     """(Extension) A kernel's parameters, in order."""
     KERNEL_ADDRESS = 0x1001
-    """(Extension) The address by which other code on a CPU device can call a kernel."""
+    """(Extension) The address by which other code on a CPU device can call a plain kernel."""
 
 
 _ol_symbol_info_t = _k.Enumeration(SymbolInfo)
@@ -612,13 +614,13 @@ class KernelLaunchPropType(enum.IntEnum):
     IS_COOPERATIVE = 1
     """`data` is a `bool *`: whether all groups run at once, so that they can wait for each other."""
     WORD_ARGUMENTS = 0x1000
-    """(Extension) `data` is a `bool *`: whether a CPU device calls the kernel as a C function with one
-    integer or pointer parameter, of at most 8 bytes, for each argument. On other devices it lets an
-    argument be wider than its parameter.
+    """(Extension) `data` is a `bool *`: whether a CPU device calls a plain kernel as a C function with
+    one integer or pointer parameter, of at most 8 bytes, for each argument. For other kernels it
+    lets an argument be wider than its parameter.
     """
     FLOAT_ARGUMENTS = 0x1001
-    """(Extension) `data` is a `uint64_t *`: with `WORD_ARGUMENTS`, bit `i` says that a CPU kernel's
-    parameter `i` is a `float` or a `double`. Other devices ignore it.
+    """(Extension) `data` is a `uint64_t *`: with `WORD_ARGUMENTS`, bit `i` says that a plain kernel's
+    parameter `i` is a `float` or a `double`. Other kernels ignore it.
     """
 
 
@@ -1149,7 +1151,7 @@ class Device(_objects.Handle):
             The threads to put in a group.
 
         Raises:
-            UnsupportedError: The back end cannot work it out.
+            UnsupportedError: The back end cannot work it out, or the kernel is a plain one.
             SymbolKindError: `kernel` is a variable.
         """
         return _olCalculateOptimalOccupancy(device=self, kernel=kernel, shared_memory=shared_memory)
@@ -1170,7 +1172,7 @@ class Device(_objects.Handle):
             The most groups.
 
         Raises:
-            UnsupportedError: The device has no cooperative launches.
+            UnsupportedError: The device has no cooperative launches, or the kernel is a plain one.
             SymbolKindError: `kernel` is a variable.
         """
         return _olGetKernelMaxCooperativeGroupCount(
@@ -1741,7 +1743,8 @@ class Queue(_objects.QueueBase):
                 device.
             InvalidSizeError: An argument has more than 1 MiB.
             InvalidEnumerationError: A property is unknown.
-            UnsupportedError: The launch is cooperative and the device has no such launches.
+            UnsupportedError: The launch is cooperative and the device has no such launches, or the
+                kernel is a plain one.
             InvalidDeviceError: `device` is not the device of `Queue`.
             InvalidContextError: `kernel` and `Queue` belong to different contexts.
             SymbolKindError: `kernel` is a variable.
@@ -1932,7 +1935,7 @@ class Symbol(_objects.Handle):
 
     @property
     def kernel_address(self) -> int:
-        """(Extension) The address by which other code on a CPU device can call a kernel."""
+        """(Extension) The address by which other code on a CPU device can call a plain kernel."""
         return _olGetSymbolInfo.one(_k.ADDRESS, SymbolInfo.KERNEL_ADDRESS, symbol=self)
 
 
@@ -2081,7 +2084,7 @@ class ImageSymbol:
     kind: SymbolKind = _ol_symbol_kind_t.unpack(0)
     """What it names."""
     knows_parameters: bool = False
-    """Whether the image tells a kernel's parameters. Cubins and PTX do."""
+    """Whether the image tells a kernel's parameters. Only those of a plain CPU kernel are unknown."""
     parameters: Sequence[KernelParameter] = ()
     """A kernel's parameters; null if there are none."""
     variable_size: int = 0
@@ -2345,7 +2348,8 @@ def launch_kernel(
             grid, a group or its shared memory is beyond the limits of the kernel or the device.
         InvalidSizeError: An argument has more than 1 MiB.
         InvalidEnumerationError: A property is unknown.
-        UnsupportedError: The launch is cooperative and the device has no such launches.
+        UnsupportedError: The launch is cooperative and the device has no such launches, or the
+            kernel is a plain one.
         InvalidDeviceError: `device` is not the device of `Queue`.
         InvalidContextError: `kernel` and `Queue` belong to different contexts.
         SymbolKindError: `kernel` is a variable.

@@ -60,3 +60,8 @@ OL_KERNEL(meet, uint32_t *arrivals, uint32_t *out) {
   }
   olGroupBarrier();
 }
+
+OL_KERNEL(increment_some, uint32_t *values, size_t count) {
+  if (olGlobalIdIsBelow(0, count))
+    values[olGlobalId(0)]++;
+}

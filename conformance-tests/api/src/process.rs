@@ -60,6 +60,10 @@ pub fn at_exit(check: impl FnOnce() -> Outcome + Send + 'static) {
 
 /// Runs `check` in a forked child, and waits for it to pass.
 pub fn in_fork(check: impl FnOnce() -> Outcome) {
+    assert_eq!(status_of_fork(check), 0, "the wait status of the forked child");
+}
+
+pub fn status_of_fork(check: impl FnOnce() -> Outcome) -> i32 {
     let mut status = 0;
     // SAFETY: the child ends without returning, and the status has room.
     unsafe {
@@ -73,7 +77,7 @@ pub fn in_fork(check: impl FnOnce() -> Outcome) {
         }
         assert_eq!(libc::waitpid(child, &mut status, 0), child);
     }
-    assert_eq!(status, 0, "the wait status of the forked child");
+    status
 }
 
 /// The name of the mapping that holds `address`, which is empty for an anonymous one.

@@ -211,13 +211,13 @@ enumeration! {
 }
 
 enumeration! {
-    /// (Extension) Memory that a GPU sets aside for its kernels.
+    /// (Extension) Memory that a device sets aside for its kernels.
     ol_device_limit_t, "OL_DEVICE_LIMIT_" {
         /// The stack of each thread. On an AMD GPU, only of kernels whose need the compiler cannot
-        /// tell.
+        /// tell. On a CPU device, only of kernels written with `<offload/device.h>`.
         STACK_SIZE = 0,
         /// The heap behind `malloc` in kernels. Set it before the first kernel that calls `malloc`.
-        /// An AMD GPU has none.
+        /// Only an NVIDIA GPU has one.
         HEAP_SIZE = 1,
     }
 }
@@ -552,7 +552,8 @@ enumeration! {
         GLOBAL_VARIABLE_HOST_ADDRESS = 6,
         /// `ol_kernel_parameter_t[]`: (Extension) A kernel's parameters, in order.
         KERNEL_PARAMETERS = 0x1000,
-        /// `void *`: (Extension) The address by which other code on a CPU device can call a kernel.
+        /// `void *`: (Extension) The address by which other code on a CPU device can call a plain
+        /// kernel.
         KERNEL_ADDRESS = 0x1001,
     }
 }
@@ -579,12 +580,12 @@ enumeration! {
         /// `data` is a `bool *`: whether all groups run at once, so that they can wait for each
         /// other.
         IS_COOPERATIVE = 1,
-        /// (Extension) `data` is a `bool *`: whether a CPU device calls the kernel as a C function
-        /// with one integer or pointer parameter, of at most 8 bytes, for each argument. On other
-        /// devices it lets an argument be wider than its parameter.
+        /// (Extension) `data` is a `bool *`: whether a CPU device calls a plain kernel as a C
+        /// function with one integer or pointer parameter, of at most 8 bytes, for each argument.
+        /// For other kernels it lets an argument be wider than its parameter.
         WORD_ARGUMENTS = 0x1000,
-        /// (Extension) `data` is a `uint64_t *`: with `WORD_ARGUMENTS`, bit `i` says that a CPU
-        /// kernel's parameter `i` is a `float` or a `double`. Other devices ignore it.
+        /// (Extension) `data` is a `uint64_t *`: with `WORD_ARGUMENTS`, bit `i` says that a plain
+        /// kernel's parameter `i` is a `float` or a `double`. Other kernels ignore it.
         FLOAT_ARGUMENTS = 0x1001,
     }
 }
@@ -672,7 +673,7 @@ pub struct ol_image_symbol_t {
     pub name: *const c_char,
     /// What it names.
     pub kind: ol_symbol_kind_t,
-    /// Whether the image tells a kernel's parameters. Cubins and PTX do.
+    /// Whether the image tells a kernel's parameters. Only those of a plain CPU kernel are unknown.
     pub knows_parameters: bool,
     /// The length of `Parameters`.
     pub num_parameters: usize,

@@ -17,7 +17,8 @@ use crate::run::{self, Failure};
 const USUAL_DEVICES: usize = 4;
 const MOST_DEVICES: usize = 64;
 
-const NOTHING_RAN: &str = "offload check: warning: nothing was checked, since no target region ran on a checked device
+const NOTHING_RAN: &str =
+    "offload check: warning: nothing was checked, since no target region ran on a checked device
   that takes a program from clang or flang, built with -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu\n";
 
 pub fn parse_alignment(text: &str) -> Result<usize, &'static str> {
@@ -33,7 +34,9 @@ pub fn run(program: &OsStr, args: &[OsString], alignment: usize) -> Failure {
         let devices = env::var("OFFLOAD_HOST_DEVICES").ok().and_then(|text| text.trim().parse().ok());
         let devices = devices.filter(|&count| count <= MOST_DEVICES).unwrap_or(USUAL_DEVICES);
         let mut command = run::command(program, args, false)?;
-        command.env("OFFLOAD_REMOTE", vec!["local"; devices].join(",")).env("OFFLOAD_BACKENDS", "remote,host");
+        command
+            .env("OFFLOAD_REMOTE", vec!["local"; devices].join(","))
+            .env("OFFLOAD_BACKENDS", "remote,host");
         command.env("OFFLOAD_CHECK_JOURNAL", format!("/proc/{}/fd/{}", process::id(), journal.as_raw_fd()));
         command.env("OFFLOAD_CHECK_ALIGNMENT", alignment.to_string());
         let (status, mut lines) = (run::supervise(command)?, Vec::new());
@@ -89,7 +92,8 @@ impl Tally {
     fn summary(&self) -> String {
         let count = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let is_idle = !self.has_launched && self.errors + self.captured_errors == 0;
-        let (errors, warnings) = (count(self.errors, "error"), count(self.warnings + usize::from(is_idle), "warning"));
+        let (errors, warnings) =
+            (count(self.errors, "error"), count(self.warnings + usize::from(is_idle), "warning"));
         let captured = match self.captured_errors {
             0 => String::new(),
             some => format!(", and {} that the program has captured from its children", count(some, "error")),

@@ -3,7 +3,7 @@
 //! A launching thread posts an offer and starts on the work itself. It then waits only for helpers that have joined in, so
 //! a launch is never slower for a crew that is asleep, busy with another launch, or cannot be started.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
@@ -14,13 +14,14 @@ use offload_process::thread;
 
 use crate::workers::IDLE_LIFETIME;
 
-type Work<'a> = &'a (dyn Fn() + Sync);
+/// Takes the thread's number: 0 for the launching one, and for a helper the same from one launch to the next.
+type Work<'a> = &'a (dyn Fn(usize) + Sync);
 
 /// Calls `work` here, and on up to `helpers` other threads that come by before that call returns.
 pub fn with_help(helpers: usize, work: Work<'_>) {
     let crew = Crew::get();
     let mut state = crew.state.lock();
-    while state.threads < helpers && crew.spawn(&mut state).is_ok() {}
+    while state.threads.len() < helpers && crew.spawn(&mut state).is_ok() {}
     crew.share(state, helpers, false, work);
 }
 
@@ -29,7 +30,7 @@ pub fn all_at_once(helpers: usize, work: Work<'_>) -> io::Result<()> {
     let crew = Crew::get();
     let mut state = crew.state.lock();
     let promised: usize = state.offers.iter().filter(|it| it.is_promised).map(|it| it.seats).sum();
-    while state.threads - state.at_work < promised + helpers {
+    while state.threads.len() - state.at_work < promised + helpers {
         crew.spawn(&mut state)?;
     }
     crew.share(state, helpers, true, work);
@@ -49,7 +50,7 @@ struct Crew {
 struct State {
     /// Those that were promised helpers come first.
     offers: VecDeque<Offer>,
-    threads: usize,
+    threads: BTreeSet<usize>,
     at_work: usize,
     sleeping_helpers: usize,
     sleeping_launchers: usize,
@@ -113,7 +114,7 @@ impl Crew {
             _ if sleeping <= seats => self.offered.notify_all(),
             _ => (0..seats).for_each(|_| self.offered.notify_one()),
         }
-        work();
+        work(0);
     }
 
     fn withdraw(&self, job: &Arc<Job>) {
@@ -131,13 +132,14 @@ impl Crew {
     }
 
     fn spawn(&'static self, state: &mut State) -> io::Result<()> {
+        let number = (1..).find(|number| !state.threads.contains(number)).expect("the set is finite");
         // Kernels run on fibers, not on this stack.
-        thread::spawn(c"offload-grid", thread::PLAIN_STACK, || self.serve())?;
-        state.threads += 1;
+        thread::spawn(c"offload-grid", thread::PLAIN_STACK, move || self.serve(number))?;
+        state.threads.insert(number);
         Ok(())
     }
 
-    fn serve(&'static self) {
+    fn serve(&'static self, number: usize) {
         thread::use_first_processors();
         loop {
             // Launches often come in series, and then nobody has to be woken for the next.
@@ -149,15 +151,15 @@ impl Crew {
                 state = woken;
                 state.sleeping_helpers -= 1;
                 if wait.timed_out() && state.offers.is_empty() {
-                    state.threads -= 1;
+                    state.threads.remove(&number);
                     return;
                 }
             }
-            self.help(state);
+            self.help(state, number);
         }
     }
 
-    fn help(&self, mut state: Locked) {
+    fn help(&self, mut state: Locked, number: usize) {
         let Some(offer) = state.offers.front_mut() else { return };
         let job = offer.job.clone();
         offer.seats -= 1;
@@ -167,12 +169,34 @@ impl Crew {
         state.at_work += 1;
         drop(state);
 
-        (job.work)();
+        (job.work)(number);
 
         let mut state = self.state.lock();
         state.at_work -= 1;
         if job.helpers.fetch_sub(1, Ordering::Release) == 1 && state.sleeping_launchers > 0 {
             self.finished.notify_all();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+
+    use super::*;
+
+    /// With more helpers than a test's machine may have processors.
+    #[test]
+    fn promised_helpers_come_while_other_launches_hold_theirs() {
+        let launch = |helpers| {
+            for _ in 0..50 {
+                let all = Barrier::new(helpers + 1);
+                all_at_once(helpers, &|_| _ = all.wait()).unwrap();
+                let calls = AtomicUsize::new(0);
+                with_help(helpers, &|_| _ = calls.fetch_add(1, Ordering::Relaxed));
+                assert!((1..=helpers + 1).contains(&calls.into_inner()));
+            }
+        };
+        std::thread::scope(|scope| [1, 3, 8, 16].map(|helpers| drop(scope.spawn(move || launch(helpers)))));
     }
 }

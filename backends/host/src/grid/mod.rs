@@ -114,15 +114,15 @@ impl GridKernel {
 /// The call is valid.
 unsafe fn spread(call: &Call<'_>, cooperative: bool) -> Result<()> {
     let schedule = Schedule::new(call.geometry.groups, machine::processor_count());
-    let work = || {
+    let work = |thread| {
         let outcome = Runner::borrow(|runner| {
             // SAFETY: as promised.
-            schedule.rows().try_for_each(|row| unsafe { runner.run(call, row) })
+            schedule.rows(thread).try_for_each(|row| unsafe { runner.run(call, row) })
         });
         outcome.unwrap_or_else(|error| schedule.fail(error));
     };
     match schedule.threads() - 1 {
-        0 => work(),
+        0 => work(0),
         helpers if cooperative => crew::all_at_once(helpers, &work)
             .map_err(|cause| Error::system("start a thread for each cooperative group", cause))?,
         helpers => crew::with_help(helpers, &work),

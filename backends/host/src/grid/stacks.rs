@@ -59,7 +59,7 @@ impl Stacks {
     #[inline]
     pub fn reserve(&mut self, count: usize, size: usize) -> Result<()> {
         let stride = (GUARD + size + STAGGER).next_multiple_of(STAGGER);
-        if count > self.count || stride > self.stride {
+        if count > self.count || count > 0 && stride > self.stride {
             *self = Self::default();
             *self =
                 Self::map(count, stride).map_err(|cause| Error::system("map stacks for a group", cause))?;

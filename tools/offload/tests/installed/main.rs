@@ -4,6 +4,7 @@ mod bugs;
 mod check;
 mod devices;
 mod inspect;
+mod kernels;
 mod packaging;
 mod run;
 mod serve;

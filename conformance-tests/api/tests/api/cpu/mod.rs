@@ -2,6 +2,7 @@
 
 mod device;
 mod fork;
+mod grid;
 mod imports;
 mod memory;
 mod plain;

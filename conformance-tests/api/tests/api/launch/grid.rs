@@ -28,6 +28,17 @@ fn global_indices_cover_the_grid(on: &Fixture) -> Outcome {
 }
 
 #[apply(case)]
+fn a_bound_holds_within_a_group_and_between_two(on: &Fixture) -> Outcome {
+    let increment = on.launch(on.load("grid")?, "increment_some")?.threads(3, 64);
+    for count in [0, 1, 63, 64, 65, 191, 192, usize::MAX] {
+        let values = on.upload(&[0u32; 192])?;
+        increment.clone().pointer(values).value(count).on(BLOCKING)?;
+        on.assert_computed(values, &Vec::from_iter((0..192).map(|index| u32::from(index < count))));
+    }
+    Ok(())
+}
+
+#[apply(case)]
 fn a_launch_may_reach_the_reported_limits(on: &Fixture) -> Outcome {
     let program = on.load("grid")?;
     let [x, y, z] = on.device.info::<[u32; 3]>(OL_DEVICE_INFO_MAX_WORK_GROUP_SIZE_PER_DIMENSION)?;
