@@ -4,6 +4,7 @@
 //! twin, the same code names variables of its own. A device's twins refer to each other as their originals do.
 
 mod edit;
+mod handle;
 mod links;
 mod loaded;
 mod reach;

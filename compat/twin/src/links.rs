@@ -1,11 +1,12 @@
 //! What a loaded object takes from others.
 
-use std::ffi::{CString, c_void};
+use std::ffi::CString;
 
 use object::elf::{self, FileHeader64};
 use object::read::elf::{FileHeader, SectionHeader, Sym};
 use object::{LittleEndian as LE, ReadCache, SymbolIndex};
 
+use crate::handle::Handle;
 use crate::{Object, Variable};
 
 /// A word that the loader fills with the address of something outside the object.
@@ -28,7 +29,11 @@ pub unsafe fn of(object: &Object, declared: &[Variable]) -> object::Result<Vec<L
     let has_version = |index| versions.as_ref().is_some_and(|it| it.version_index(LE, index).index().0 > 1);
     let writable = sections.iter().filter(|it| it.sh_flags(LE).contains(elf::SHF_WRITE | elf::SHF_ALLOC));
     let writable: Vec<_> = writable.map(|it| it.sh_addr(LE)..it.sh_addr(LE) + it.sh_size(LE)).collect();
-    let scope = Scope::of(object);
+    let scopes = [c"", &object.name].map(Handle::of);
+    let find = |name: &[u8]| {
+        let name = CString::new(name).ok()?;
+        scopes.iter().flatten().find_map(|scope| scope.find(&name))
+    };
 
     let mut links = Vec::new();
     for section in sections.iter().filter(|it| it.sh_flags(LE).contains(elf::SHF_ALLOC)) {
@@ -45,7 +50,7 @@ pub unsafe fn of(object: &Object, declared: &[Variable]) -> object::Result<Vec<L
                 elf::R_X86_64_GLOB_DAT => unsafe { std::ptr::with_exposed_provenance::<usize>(slot).read() },
                 // The loader may not have filled the first yet, and the program may have changed the second.
                 elf::R_X86_64_JUMP_SLOT | elf::R_X86_64_64 if is_import => {
-                    let Some(address) = scope.find(symbols.symbol_name(LE, symbol)?) else { continue };
+                    let Some(address) = find(symbols.symbol_name(LE, symbol)?) else { continue };
                     address.wrapping_add_signed(relocation.r_addend.get(LE) as isize)
                 }
                 _ => continue,
@@ -56,31 +61,4 @@ pub unsafe fn of(object: &Object, declared: &[Variable]) -> object::Result<Vec<L
         }
     }
     Ok(links)
-}
-
-/// Where the loader looks for an object's imports: among the global objects, and then among those that it needs.
-struct Scope(Vec<*mut c_void>);
-
-impl Scope {
-    fn of(object: &Object) -> Self {
-        // SAFETY: each name is a C string, and nothing is loaded. An empty one stands for the executable.
-        let open = |name| unsafe { libc::dlopen(name, libc::RTLD_LAZY | libc::RTLD_NOLOAD) };
-        Self([c"".as_ptr(), object.name.as_ptr()].map(open).into_iter().filter(|it| !it.is_null()).collect())
-    }
-
-    fn find(&self, name: &[u8]) -> Option<usize> {
-        let name = CString::new(name).ok()?;
-        // SAFETY: the handles are open, and the name is a C string.
-        let mut addresses = self.0.iter().map(|&handle| unsafe { libc::dlsym(handle, name.as_ptr()) }.addr());
-        addresses.find(|&address| address != 0)
-    }
-}
-
-impl Drop for Scope {
-    fn drop(&mut self) {
-        for &handle in &self.0 {
-            // SAFETY: it is open. Closing it also clears the error that a vain search left for the program to find.
-            unsafe { libc::dlclose(handle) };
-        }
-    }
 }

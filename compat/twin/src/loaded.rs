@@ -12,6 +12,8 @@ use object::elf::{self, FileHeader64};
 use object::read::elf::{FileHeader, SectionHeader};
 use object::{LittleEndian as LE, ReadCache};
 
+use crate::handle::Handle;
+
 const WORD: usize = size_of::<usize>();
 const LINK_BIT: usize = 1 << (usize::BITS - 1);
 
@@ -42,6 +44,8 @@ pub struct Object {
     pub(crate) anchor: (usize, usize),
     function_table: Range<usize>,
     variable_table: Range<usize>,
+    /// For a library with variables, whose table is read in memory.
+    _handle: Option<Handle>,
 }
 
 impl Object {
@@ -76,6 +80,11 @@ impl Object {
         });
         let anchor = code.map(|(index, code)| (index, code.start))?;
         let [function_table, variable_table] = [functions, variables].map(|it| it.unwrap_or_default().1);
+        let mut handle = None;
+        if !variable_table.is_empty() && !name.is_empty() {
+            // Another thread may have yet to relocate it, or be closing it.
+            handle = Some(Handle::of(&name).filter(|it| it.bias() == bias)?);
+        }
         let is_position_independent = header.e_type(LE) == elf::ET_DYN;
         Some(Self {
             path,
@@ -87,6 +96,7 @@ impl Object {
             anchor,
             function_table,
             variable_table,
+            _handle: handle,
         })
     }
 
@@ -138,8 +148,7 @@ impl Object {
     /// Makes `dlclose` leave it where it is.
     pub fn keep_loaded(&self) {
         if !self.name.is_empty() {
-            // SAFETY: the name is a C string, and nothing is loaded.
-            unsafe { libc::dlopen(self.name.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD) };
+            std::mem::forget(Handle::of(&self.name));
         }
     }
 

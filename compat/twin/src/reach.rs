@@ -44,10 +44,11 @@ pub unsafe fn from(root: Object) -> Result<Reach> {
     };
     let declared: Vec<_> = Object::all().iter().flat_map(stored).collect();
     let visit = |object: Object| {
-        // SAFETY: it is the root, or the loader keeps it for the root.
-        let links =
-            if declared.is_empty() { Ok(Vec::new()) } else { unsafe { links::of(&object, &declared) } };
-        let links = links.map_err(|cause| Error::new(&object, cause))?;
+        let links = match declared[..] {
+            [] => Vec::new(),
+            // SAFETY: it is the root, or the loader keeps it for the root.
+            _ => unsafe { links::of(&object, &declared) }.map_err(|cause| Error::new(&object, cause))?,
+        };
         Ok(Reached { links, variables: stored(&object), object })
     };
 

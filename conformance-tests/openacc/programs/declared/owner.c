@@ -14,3 +14,9 @@ void set_factor(int on_device, int on_host) {
 #pragma acc update device(factor[0:1])
   factor[0] = on_host;
 }
+
+int scaled_on_device(int value) {
+#pragma acc serial copy(value)
+  value = scaled(value);
+  return value;
+}

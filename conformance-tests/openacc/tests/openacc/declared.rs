@@ -10,12 +10,17 @@ use crate::harness::{build, run};
 const OPENACC: [&str; 2] = ["-fopenacc", "-foffload=disable"];
 const SEPARATE: &str = "device 0: 3 30\ndevice 1: 4 40\nhost: 100 1000\n";
 
+fn library(name: &str, needs: &[&str]) -> String {
+    build(name, "shared", &[&OPENACC[..], &["-shared", "-fPIC"], needs].concat()).display().to_string()
+}
+
+/// The loader relocates libstdc++ first, which leaves this one unrelocated for a while.
+fn owner() -> String {
+    library("declared/owner.c", &["-Wl,--no-as-needed", "-lstdc++"])
+}
+
 fn user(flags: &[&str]) -> PathBuf {
-    let library = |name, needs: &[&str]| {
-        let flags = [&OPENACC[..], &["-shared", "-fPIC"], needs].concat();
-        build(name, "shared", &flags).display().to_string()
-    };
-    let owner = library("declared/owner.c", &[]);
+    let owner = owner();
     let relay = library("declared/relay.c", &[&owner]);
     build("declared/user.c", &flags.concat(), &[&OPENACC[..], &[&relay, &owner], flags].concat())
 }
@@ -48,5 +53,14 @@ fn regions_that_may_use_the_hosts_copy_get_one_warning() {
             outcome.says(&["device 1: 100 1000", "warning: ", why, "the host's copy"]);
             assert_eq!(outcome.stderr.lines().count(), 1, "{outcome}");
         }
+    }
+}
+
+#[test]
+fn a_library_is_not_read_while_another_thread_opens_it() {
+    let [on_library, _] = on_both(&build("declared/opener.c", "plain", &OPENACC));
+    let run = on_library.arg(owner());
+    for _ in 0..10 {
+        assert_eq!(run.succeed().stdout, "14 ".repeat(6));
     }
 }
