@@ -58,8 +58,11 @@ impl Profile {
             Argument::Value(_) | Argument::Private(_) => None,
         });
         let items = arguments.chain(clauses.captures.iter().map(|capture| capture.item)).filter_map(address);
-        let pointees =
-            clauses.attaches.iter().filter_map(|it| self.device.environment.mapping_at(it.pointee));
+        let environment = &self.device.environment;
+        // A pointer that is not itself on the device is no way there.
+        let attached =
+            clauses.attaches.iter().filter(|it| environment.mapping_at(it.pointer.start).is_some());
+        let pointees = attached.filter_map(|it| environment.mapping_at(it.pointee));
         self.scope.expose(items.chain(pointees.map(|mapping| mapping.device)));
         for lent in clauses.answers.iter().filter_map(|answer| address(answer.item)) {
             offload_profile::lend(self.device.handle, lent);

@@ -15,7 +15,7 @@ pub struct Described {
     pub place: String,
     /// The whole function is such code.
     pub is_in_header: bool,
-    /// Innermost first.
+    /// Innermost first, and then the static variables of the source file.
     pub locals: Vec<Local>,
 }
 
@@ -32,6 +32,8 @@ pub enum Home {
     /// At an offset from where a register points.
     Beside(u16, isize),
     Register(u16),
+    /// At one of the file's own addresses.
+    Fixed(u64),
 }
 
 /// A file's number in the line table, and a line.
@@ -113,7 +115,7 @@ fn scopes_at(unit: Unit<'_, '_>, address: u64) -> Option<(Vec<Line>, Vec<Local>)
             }
             gimli::DW_TAG_variable | gimli::DW_TAG_formal_parameter => {
                 let location = first_operation(unit, entry, gimli::DW_AT_location, address);
-                if let Some(home) = location.and_then(|location| home(location, frame_base))
+                if let Some(home) = location.and_then(|location| home(unit, location, frame_base))
                     && let Some(name) = name_of(unit, entry)
                 {
                     locals.insert(0, Local { name, home });
@@ -122,6 +124,7 @@ fn scopes_at(unit: Unit<'_, '_>, address: u64) -> Option<(Vec<Line>, Vec<Local>)
             _ => {}
         }
     }
+    locals.sort_by_key(|local| matches!(local.home, Home::Fixed(_)));
     Some((calls, locals))
 }
 
@@ -140,10 +143,16 @@ fn first_operation<'a>(
     expression.operations(unit.encoding()).next().ok()?
 }
 
-fn home(location: Operation<Reader<'_>>, frame_base: Option<Operation<Reader<'_>>>) -> Option<Home> {
+fn home(
+    unit: Unit<'_, '_>,
+    location: Operation<Reader<'_>>,
+    frame_base: Option<Operation<Reader<'_>>>,
+) -> Option<Home> {
     Some(match location {
         Operation::Register { register } => Home::Register(register.0),
         Operation::RegisterOffset { register, offset, .. } => Home::Beside(register.0, offset as isize),
+        Operation::Address { address } => Home::Fixed(address),
+        Operation::AddressIndex { index } => Home::Fixed(unit.address(index).ok()?),
         Operation::FrameOffset { offset } => match frame_base? {
             Operation::CallFrameCFA => Home::BelowTop(offset as isize),
             Operation::Register { register } => Home::Beside(register.0, offset as isize),

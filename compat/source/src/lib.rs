@@ -46,6 +46,7 @@ struct Call {
     place: String,
     function: Option<String>,
     locals: Vec<Local>,
+    module: Module,
 }
 
 /// The program's innermost frame.
@@ -104,7 +105,7 @@ impl Sources {
                     (format!("{name}+{:#x}", address - start), function.map(|(name, _)| name), Vec::new())
                 }
             };
-            Site::Program(Arc::new(Call { place, function, locals }))
+            Site::Program(Arc::new(Call { place, function, locals, module }))
         })
     }
 
@@ -126,11 +127,12 @@ impl Caller {
         self.call.function.as_deref()
     }
 
-    /// A local variable that starts at an address, or else one that points there.
+    /// A variable in scope that starts at an address, or else one that points there.
     ///
     /// # Safety
     /// The call has not returned.
     pub unsafe fn local_at(&self, address: usize) -> Option<&str> {
+        let Call { locals, module, .. } = &*self.call;
         let register = |number| match number {
             Frame::STACK_POINTER => Some(self.frame.start),
             _ => Some(self.registers[Frame::KEPT_REGISTERS.iter().position(|&kept| kept == number)?]),
@@ -138,18 +140,20 @@ impl Caller {
         let place = |home| match home {
             Home::BelowTop(offset) => Some(self.frame.end.wrapping_add_signed(offset)),
             Home::Beside(number, offset) => Some(register(number)?.wrapping_add_signed(offset)),
+            Home::Fixed(address) => Some(module.bias.wrapping_add(address as usize)),
             Home::Register(_) => None,
         };
         let value = |home| {
             if let Home::Register(number) = home {
                 return register(number);
             }
-            let place =
-                place(home).filter(|at| self.frame.contains(at) && at.is_multiple_of(align_of::<usize>()))?;
-            // SAFETY: it lies in a live frame, as promised. The program may not have set it, hence volatile.
+            let place = place(home).filter(|at| {
+                (self.frame.contains(at) || module.addresses.contains(at))
+                    && at.is_multiple_of(align_of::<usize>())
+            })?;
+            // SAFETY: it lies in the live frame or its module. The program may not have set it, hence volatile.
             Some(unsafe { std::ptr::with_exposed_provenance::<usize>(place).read_volatile() })
         };
-        let locals = &self.call.locals;
         let itself = locals.iter().find(|local| place(local.home) == Some(address));
         Some(&itself.or_else(|| locals.iter().find(|local| value(local.home) == Some(address)))?.name)
     }

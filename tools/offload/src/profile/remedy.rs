@@ -56,17 +56,16 @@ impl Finding<'_> {
     fn for_directives(&self, x: &str, language: &Language) -> String {
         let Language { data, update_device, update_host, to, to_and_from, allocate } = language;
         let is_update = matches!(self.subject.style, Style::OpenMpUpdate | Style::OpenAccUpdate);
-        let around = |clause| format!("put `{data} {clause}{x})` around the loop or the regions");
+        let around = |clause| format!("put `{data} {clause}{x})` around the loop");
+        let stay = around(if self.has_results { to_and_from } else { to });
         match self.waste {
-            Waste::SentAfterFree => around(to),
+            Waste::SentAfterFree => stay,
             Waste::ReturnedAfterFree => {
                 format!("{}, with `{update_host}{x})` where the host reads it", around(to_and_from))
             }
+            Waste::AllocatedAgain if self.could_stay => stay,
             Waste::AllocatedAgain => {
-                let first = around(allocate);
-                format!(
-                    "{first}, with `{update_device}{x})` or `{update_host}{x})` for the copies that are needed"
-                )
+                format!("{}, with an `update` for each copy that is needed", around(allocate))
             }
             Waste::SentAgain | Waste::Returned if is_update => {
                 format!("remove `{update_device}{x})`, or run it only after the host has changed the data")

@@ -32,6 +32,10 @@ pub struct Finding<'a> {
     pub cost: Amount,
     /// All its calls.
     pub calls: u64,
+    /// Its line also copies results out of the variable.
+    pub has_results: bool,
+    /// Its line's copies in of the variable could go once the memory stayed.
+    pub could_stay: bool,
 }
 
 #[derive(Default)]
@@ -111,7 +115,27 @@ impl Totals {
             let other_time =
                 self.rows.get(other).filter(|_| takes_the_other).map_or(0, |it| it.time_of(wasted.bytes));
             let cost = Amount { nanoseconds: row.time_of(wasted.bytes).saturating_add(other_time), ..wasted };
-            is_habit.then_some(Finding { waste, subject, other, cost, calls: row.calls })
+            let [copy_in, copy_out] = [Operation::CopyIn, Operation::CopyOut]
+                .map(|operation| Subject { operation, ..subject.clone() });
+            let calls_wasted = |waste, subject: &Subject| {
+                self.findings.get(&(waste, subject.clone())).map_or(0, |it| it.1.calls)
+            };
+            let has_results = self
+                .rows
+                .get(&copy_out)
+                .is_some_and(|it| it.calls > calls_wasted(Waste::CameBack, &copy_out));
+            let could_stay = calls_wasted(Waste::SentAfterFree, &copy_in)
+                + calls_wasted(Waste::ReturnedAfterFree, &copy_in)
+                >= wasted.calls;
+            is_habit.then_some(Finding {
+                waste,
+                subject,
+                other,
+                cost,
+                calls: row.calls,
+                has_results,
+                could_stay,
+            })
         });
         let mut findings: Vec<_> = findings.collect();
         findings.sort_by_key(|finding| Reverse(finding.cost.nanoseconds));

@@ -6,6 +6,7 @@ mod devices;
 mod inspect;
 mod kernels;
 mod packaging;
+mod profile;
 mod run;
 mod serve;
 mod support;
