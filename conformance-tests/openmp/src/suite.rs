@@ -43,28 +43,31 @@ impl Suite {
 
     /// Builds and runs the chosen tests on CPU devices.
     pub fn run(self, arguments: &Arguments) -> Conclusion {
-        self.run_each(arguments, |suite, plan| {
+        self.run_each(arguments, |suite, test| {
             let machines = match suite.target {
                 Target::Remote => Machine::remote().into(),
                 _ => vec![Machine::CPU],
             };
-            plan.carry_out(&suite.runtime, &machines)
+            suite.plan(test)?.carry_out(&suite.runtime, &machines)
         })
     }
 
     /// The same under `offload check`.
     pub fn run_checked(self, arguments: &Arguments) -> Conclusion {
-        self.run_each(arguments, |suite, plan| plan.carry_out_checked(&suite.runtime))
+        self.run_each(arguments, |suite, test| {
+            let (program, case) = suite.parts(test);
+            let suits_remote_devices = program.reason_to_skip(case, test.compiler, &Target::Remote).is_none();
+            suite.plan(test)?.carry_out_checked(&suite.runtime, suits_remote_devices)
+        })
     }
 
-    fn run_each(self, arguments: &Arguments, judge: fn(&Self, Plan) -> Result<Completion>) -> Conclusion {
+    fn run_each(self, arguments: &Arguments, judge: fn(&Self, Test) -> Result<Completion>) -> Conclusion {
         let suite = Arc::new(self);
         let (mut trials, mut wanted) = (Vec::new(), Vec::new());
         for test in suite.tests() {
             let shared = Arc::clone(&suite);
-            let trial = Trial::ignorable_test(suite.name(test), move || {
-                shared.plan(test).and_then(|plan| judge(&shared, plan)).map_err(failure)
-            });
+            let trial =
+                Trial::ignorable_test(suite.name(test), move || judge(&shared, test).map_err(failure));
             if !arguments.is_filtered_out(&trial) {
                 wanted.push(test);
             }

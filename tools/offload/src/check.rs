@@ -38,6 +38,8 @@ pub fn run(program: &OsStr, args: &[OsString], alignment: usize) -> Failure {
             .env("OFFLOAD_REMOTE", vec!["local"; devices].join(","))
             .env("OFFLOAD_BACKENDS", "remote,host");
         command.env("OFFLOAD_CHECK_JOURNAL", format!("/proc/{}/fd/{}", process::id(), journal.as_raw_fd()));
+        // A server that is only slow must not pass for one that has crashed.
+        command.env("OFFLOAD_REMOTE_TIMEOUT", "0");
         command.env("OFFLOAD_CHECK_ALIGNMENT", alignment.to_string());
         let (status, mut lines) = (run::supervise(command)?, Vec::new());
         journal.read_to_end(&mut lines).context("cannot read the journal").map_err(Failure::preparing)?;

@@ -26,13 +26,15 @@ impl Interrupted<'_> {
         self.0.gregs[libc::REG_RIP as usize] as Address
     }
 
+    pub fn stack_pointer(&self) -> Address {
+        self.0.gregs[libc::REG_RSP as usize] as Address
+    }
+
     /// # Safety
     /// The thread has just been called.
     pub unsafe fn return_address(&self) -> Address {
         // SAFETY: as promised, so it is on top of the stack.
-        unsafe {
-            std::ptr::with_exposed_provenance::<Address>(self.0.gregs[libc::REG_RSP as usize] as usize).read()
-        }
+        unsafe { std::ptr::with_exposed_provenance::<Address>(self.stack_pointer()).read() }
     }
 
     /// What a page fault was for.

@@ -30,13 +30,15 @@ const SIGNALS: [(c_int, &str); 6] = [
     (libc::SIGTRAP, "trap (SIGTRAP)"),
     (libc::SIGABRT, "abort (SIGABRT)"),
 ];
+const OVERFLOW: &str = "stack overflow (SIGSEGV)";
+const NEAR_THE_STACK: usize = 64 << 10;
 /// The page has a protection key that shuts the thread out.
 const SEGV_PKUERR: c_int = 4;
 
 static ALARM: AtomicI32 = AtomicI32::new(-1);
 static IS_CLAIMED: AtomicBool = AtomicBool::new(false);
 /// Only the thread that has claimed the crash sets these two.
-static FACTS: OnceLock<(c_int, Option<(Access, Address)>)> = OnceLock::new();
+static FACTS: OnceLock<(&str, Option<(Access, Address)>)> = OnceLock::new();
 static CALL_STACK: [OnceLock<Address>; 32] = [const { OnceLock::new() }; _];
 static IS_SOUNDED: AtomicBool = AtomicBool::new(false);
 static IS_REPORTED: AtomicBool = AtomicBool::new(false);
@@ -90,7 +92,11 @@ unsafe extern "C" fn sound(signal: c_int, facts: *const libc::siginfo_t, context
             // Of an address that no page can have, the kernel tells nothing.
             let has_address =
                 matches!(signal, libc::SIGSEGV | libc::SIGBUS) && (1..libc::SI_KERNEL).contains(&code);
-            FACTS.get_or_init(|| (signal, has_address.then(|| (thread.access(), address))));
+            let cause = match SIGNALS.iter().find(|(known, _)| *known == signal) {
+                _ if has_address && address.abs_diff(thread.stack_pointer()) < NEAR_THE_STACK => OVERFLOW,
+                known => known.map_or("", |(_, name)| name),
+            };
+            FACTS.get_or_init(|| (cause, has_address.then(|| (thread.access(), address))));
             note_frame(thread.instruction());
             match has_address && thread.access() == Access::Execute {
                 true => _ = note_frame(thread.return_address().wrapping_sub(1)),
@@ -128,10 +134,9 @@ fn note_frame(address: Address) -> bool {
 
 impl Alarm {
     pub fn crash(&self) -> Option<Crash> {
-        let &(signal, access) = FACTS.get().filter(|_| IS_SOUNDED.load(Ordering::Acquire))?;
-        let cause = SIGNALS.iter().find(|(known, _)| *known == signal).map_or("", |(_, name)| name).into();
+        let &(cause, access) = FACTS.get().filter(|_| IS_SOUNDED.load(Ordering::Acquire))?;
         let call_stack = CALL_STACK.iter().filter_map(OnceLock::get).copied().collect();
-        Some(Crash(Fault { cause, access, call_stack }))
+        Some(Crash(Fault { cause: cause.into(), access, call_stack }))
     }
 }
 

@@ -186,6 +186,8 @@ impl Drop for Check {
         }
         let latest = books.latest.clone();
         drop(books);
+        state.outputs.retain(|output| output.size > 0);
+        state.outputs.sort_by_key(|output| output.start);
         for arrival in &state.arrivals {
             poison::inspect(arrival, &state.outputs, state.place.as_deref(), latest.as_deref());
         }

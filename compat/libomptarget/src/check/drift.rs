@@ -26,7 +26,7 @@ pub fn list_globals(device: &Started, books: &mut Books) {
     }
     let (mut old, mut listed) = (std::mem::take(&mut books.globals.0), Vec::new());
     for (_, library, _) in device.programs.modules() {
-        for entry in library.globals.iter().filter(|entry| entry.size > 0) {
+        for entry in library.globals.iter().filter(|entry| entry.size > 0 && entry.refers_to.is_none()) {
             let Some(address) = device.environment.mapping_at(entry.address).map(|it| it.device) else {
                 continue;
             };

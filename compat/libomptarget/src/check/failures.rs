@@ -7,6 +7,7 @@ use offload::{Address, Fault, MemoryKind};
 
 use super::faults::{self, Neighbour};
 use super::findings::{self, Event};
+use super::host;
 use super::launch::Launch;
 use super::ledger::Ledger;
 use crate::device::Started;
@@ -14,6 +15,9 @@ use crate::devices;
 
 /// A recursion that overflows the stack would give many.
 const MOST_CALLERS: usize = 4;
+/// OpenMP allows it, so it is not the program's error.
+const VIRTUAL_CALL: &str = "the check cannot go on: before version 23, clang makes a virtual call on a mapped object \
+                            through the host's table, which faults on a GPU too";
 
 /// The launches that may have caused a fault, and the lines of their code that led to it, innermost first.
 pub struct Blame {
@@ -31,7 +35,14 @@ pub fn explains() -> bool {
         let Ok(Some(fault)) = device.handle.fault() else { return false };
         let blame = Blame::of(device, ledger, &fault);
         let (headline, details) = faults::diagnose(device, &fault, &blame);
-        blame.report(headline, details);
+        match fault
+            .access
+            .and_then(|(_, address)| host::area_at(address))
+            .is_some_and(|it| it.is_virtual_table)
+        {
+            true => blame.report(Event::Warning, VIRTUAL_CALL.into(), [vec![headline], details].concat()),
+            false => blame.report(Event::Error, headline, details),
+        }
         true
     };
     checked_devices()
@@ -68,7 +79,11 @@ pub fn explains_fatal(message: &str) -> bool {
         return false;
     };
     let blame = Blame { suspects: suspects(ledger), lines: Vec::new() };
-    blame.report("a kernel has ended its device's process, or the system has".into(), vec![message.into()]);
+    blame.report(
+        Event::Error,
+        "a kernel has ended its device's process, or the system has".into(),
+        vec![message.into()],
+    );
     true
 }
 
@@ -106,10 +121,10 @@ impl Blame {
         self.suspects.first().map(|launch| &**launch)
     }
 
-    fn report(&self, headline: String, details: Vec<String>) {
+    fn report(&self, severity: Event, headline: String, details: Vec<String>) {
         let place =
             self.lines.first().map(String::as_str).or(self.launch().and_then(|it| it.place.as_deref()));
-        findings::error(place, headline, || {
+        findings::tell(severity, place, headline, || {
             let is_launch = |line: &str| {
                 self.launch().and_then(|it| it.place.as_ref()).is_some_and(|it| it.ends_with(line))
             };

@@ -86,10 +86,10 @@ pub fn diagnose(device: &Started, fault: &Fault, blame: &Blame) -> Diagnosis {
         Access::Execute => "calls",
     };
     let launch = blame.launch();
-    let (what, details) = (on_a_device(device, address, launch)
-        .or_else(|| on_the_host(device, address, launch)))
-    .unwrap_or_else(|| nowhere(fault, address, launch));
-    (format!("a kernel {verb} {what}"), details)
+    match on_a_device(device, address, launch).or_else(|| on_the_host(device, address, launch)) {
+        Some((what, details)) => (format!("a kernel {verb} {what}"), details),
+        None => nowhere(fault, verb, address, launch),
+    }
 }
 
 fn on_a_device(device: &Started, address: Address, launch: Option<&Launch>) -> Option<Diagnosis> {
@@ -153,12 +153,16 @@ enum Route<'a> {
     Held(&'a About, usize),
 }
 
-fn nowhere(fault: &Fault, address: Address, launch: Option<&Launch>) -> Diagnosis {
+fn nowhere(fault: &Fault, verb: &str, address: Address, launch: Option<&Launch>) -> Diagnosis {
     let is_null = address < NULL_PAGES;
     let is_source = |value: usize| if is_null { value == 0 } else { address.wrapping_sub(value) < NEAR };
     let values = launch.into_iter().flat_map(|it| &it.values).filter(|&&(_, value)| is_source(value));
     let names: Vec<_> = values.map(|(name, _)| format!("`{name}`")).collect();
     let suspects = (!names.is_empty()).then(|| format!("the address may come from {}", names.join(" or ")));
-    let what = if is_null { "through a null pointer" } else { "memory that it has no right to" };
-    (what.into(), [format!("{} at address {address:#x}", fault.cause)].into_iter().chain(suspects).collect())
+    let what =
+        if is_null { format!("{verb} through a null pointer") } else { format!("crashes: {}", fault.cause) };
+    (
+        format!("a kernel {what}"),
+        [format!("it {verb} address {address:#x}")].into_iter().chain(suspects).collect(),
+    )
 }

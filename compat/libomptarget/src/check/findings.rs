@@ -54,7 +54,7 @@ pub fn limit(text: &str) {
     warning(None, text.into(), Vec::new);
 }
 
-fn tell(event: Event, place: Option<&str>, headline: String, details: impl FnOnce() -> Vec<String>) {
+pub fn tell(event: Event, place: Option<&str>, headline: String, details: impl FnOnce() -> Vec<String>) {
     static TOLD: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
     let severity = if matches!(event, Event::Error) { "error" } else { "warning" };

@@ -46,6 +46,7 @@ pub struct Area {
     pub addresses: Range<usize>,
     /// Such as "the stack".
     pub title: String,
+    pub is_virtual_table: bool,
 }
 
 pub fn area_at(address: usize) -> Option<Area> {
@@ -59,9 +60,14 @@ pub fn area_at(address: usize) -> Option<Area> {
             Some(path) if path.starts_with('/') => "a file's code or data",
             _ => "a large allocation or a thread's stack",
         };
-        addresses.contains(&address).then(|| Area { addresses, title: title.into() })
+        addresses.contains(&address).then_some((addresses, title))
     };
-    let Area { addresses, title } = String::from_utf8_lossy(&maps).lines().find_map(area)?;
-    let symbol = Sources::default().static_at(address).map(|name| format!("`{}`", readable(name)));
-    Some(Area { addresses, title: symbol.unwrap_or(title) })
+    let (addresses, title) = String::from_utf8_lossy(&maps).lines().find_map(area)?;
+    let mut sources = Sources::default();
+    let symbol = sources.static_at(address);
+    Some(Area {
+        addresses,
+        title: symbol.map_or(title.into(), |name| format!("`{}`", readable(name))),
+        is_virtual_table: symbol.is_some_and(|name| name.starts_with("_ZTV")),
+    })
 }

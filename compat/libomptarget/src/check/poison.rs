@@ -54,14 +54,20 @@ pub fn is_in(bytes: &[u8]) -> bool {
     bytes.chunks(64).any(|piece| has_start(piece) && piece.windows(WORD).any(|word| word == poison))
 }
 
-/// Looks at each of the `items` in an arrival that is complete. With none, it is all one of no known type.
+/// Looks at each of the `items` in an arrival that is complete. They are in order. With none, it is all one of no known type.
 pub fn inspect(arrival: &Arrival, items: &[Section], place: Option<&str>, latest: Option<&Launch>) {
     let is_suspect = |(_, word)| word == POISON || (!arrival.has_host_data && NEAR.contains(&word));
     if arrival.has_host_poison || !arrival.words(arrival.host.start..arrival.host.end()).any(is_suspect) {
         return;
     }
     let whole = [Section { label: Label::default(), ..arrival.host }];
-    for item in if items.is_empty() { &whole } else { items }.iter().filter(|it| it.overlaps(&arrival.host)) {
+    let earlier = if items.is_empty() {
+        &whole
+    } else {
+        &items[..items.partition_point(|it| it.start < arrival.host.end())]
+    };
+    let first = earlier.iter().rposition(|it| it.end() <= arrival.host.start).map_or(0, |last| last + 1);
+    for item in &earlier[first..] {
         let part = item.start.max(arrival.host.start)..item.end().min(arrival.host.end());
         let about = About {
             name: Variable(item.label).name().or(arrival.about.name.clone()),

@@ -131,6 +131,8 @@ static void check_maps(void) {
     Event *section = ONLY(MAP, TOFROM);
     CHECK_ENDS(section, words + 10, 0, device_address(words + 10), 0, 5 * sizeof *words);
     CHECK_EQ(section->target, events[0].target);
+    // Otherwise what is copied out would be uninitialised.
+    omp_target_memset(device_address(out), 0, sizeof out, DEVICE);
   }
 #pragma omp target enter data map(to : in, out)
   void *copy = device_address(out);

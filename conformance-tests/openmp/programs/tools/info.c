@@ -56,7 +56,8 @@ static void offload(void) {
     resident_copy = omp_get_mapped_ptr(resident, SECOND);
 #pragma omp target teams num_teams(3) thread_limit(5) map(alloc : resident) map(from : visitor) device(SECOND)
     if (omp_get_team_num() == 0)
-      visitor[0] = resident[0];
+      for (int i = 0; i < 222; i++)
+        visitor[i] = resident[0];
   }
 }
 

@@ -132,6 +132,26 @@ fn a_kernel_that_ends_its_process_is_named() {
 }
 
 #[test]
+fn an_uninitialised_pointer_faults() {
+    assert_says(
+        run("uninitialised_pointer"),
+        1,
+        &["a kernel crashes: segmentation fault", "uninitialised pointer"],
+    );
+}
+
+#[test]
+fn a_program_that_needs_the_hosts_memory_runs_unchecked_and_is_told_so() {
+    let scratch = Scratch::new();
+    let text = "#pragma omp requires unified_shared_memory\n\
+                int main(void) {\n  int status = 0, *place = &status;\n#pragma omp target\n  *place = 5;\n  return status;\n}\n";
+    fs::write(scratch.path("shared.c"), text).unwrap();
+    compile(&scratch.path("shared.c"), &[], &scratch.path("shared"));
+    let words = ["unified_shared_memory cannot be checked", "nothing was checked", "0 errors"];
+    assert_says(outcome(&mut check(scratch.path("shared"))), 5, &words);
+}
+
+#[test]
 fn guards_outlast_the_systems_limit_on_mappings() {
     assert_says(run("crowd"), 1, &["past the end of `rows[i][0:2]`", "1 error"]);
 }

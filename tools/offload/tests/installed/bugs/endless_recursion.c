@@ -1,4 +1,4 @@
-//! error: a kernel writes memory that it has no right to
+//! error: a kernel crashes: stack overflow (SIGSEGV)
 #include "bug.h"
 
 #pragma omp begin declare target

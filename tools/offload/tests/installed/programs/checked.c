@@ -111,6 +111,13 @@ static int strings_and_padding(void) {
   return records[1].kind != 'd' || records[1].size != 7;
 }
 
+static int uninitialised_pointer(void) {
+  int *slots[1];
+#pragma omp target map(alloc : slots)
+  *slots[0] = 1;
+  return 0;
+}
+
 static int alignment(void) {
   _Alignas(64) float values[5] = {0};
   uintptr_t address;
@@ -133,5 +140,6 @@ int main(int argc, char **argv) {
     return name();
   CHOICE(overrun) CHOICE(echo) CHOICE(in_a_child) CHOICE(in_a_captured_child) CHOICE(with_idle_child) CHOICE(not_present)
   CHOICE(kernel_exits) CHOICE(crowd) CHOICE(unreadable) CHOICE(strings_and_padding) CHOICE(alignment) CHOICE(hostile)
+  CHOICE(uninitialised_pointer)
   return 0;
 }
