@@ -61,13 +61,16 @@ unsafe fn place(code: &[u8], address: usize) -> bool {
 /// # Safety
 /// As for [`forward`].
 unsafe fn catch_faults() {
+    const SEGV_PKUERR: c_int = 4;
     type Handler = unsafe extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
 
     unsafe extern "C" fn redirect(signal: c_int, facts: *mut libc::siginfo_t, context: *mut c_void) {
         // SAFETY: the system passes the thread's context, and the former action was stored first.
         unsafe {
             let place = arch::instruction_pointer(&mut *context.cast());
-            match indirect::translate(indirect_targets(), *place as usize) {
+            // A guarded page may be the table's own.
+            let targets = if (*facts).si_code == SEGV_PKUERR { &[] } else { indirect_targets() };
+            match indirect::translate(targets, *place as usize) {
                 same if same == *place as usize => match &*FORMER_ACTION.load(Ordering::Acquire) {
                     // The server's handler may put it right, and then this one is still needed.
                     former if former.sa_flags & libc::SA_SIGINFO != 0 => {

@@ -55,8 +55,9 @@ impl Expectation {
         self.check_with(output, |_| Ok(()))
     }
 
+    /// A fatal error gives status 1, even where the case keeps the message to itself.
     pub(crate) fn is_of_a_mistake(&self) -> bool {
-        self.error.is_some()
+        self.error.is_some() || self.status == 1
     }
 
     fn check_with(&self, output: &Output, check_stderr: impl Fn(&str) -> Result<()>) -> Result<()> {

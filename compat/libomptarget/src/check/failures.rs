@@ -134,8 +134,8 @@ impl Blame {
             kernels.sort();
             kernels.dedup();
             kernels.iter_mut().skip(1).for_each(|kernel| kernel.insert_str(0, "or "));
-            let advice =
-                place.is_none().then(|| "Compile with -g to see names and source lines here.".into());
+            let advice = (place.is_none() && !kernels.is_empty())
+                .then(|| "Compile with -g to see names and source lines here.".into());
             callers.chain(kernels).chain(details).chain(advice).collect()
         });
     }
