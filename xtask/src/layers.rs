@@ -40,6 +40,7 @@ impl Layer {
             ("backends", Self::Backend),
             ("compat", Self::Compat),
             ("tools/ledger", Self::Format),
+            ("tools/recording", Self::Format),
             ("tools/offload", Self::Cli),
             ("conformance-tests", Self::Conformance),
             ("codegen", Self::Build),

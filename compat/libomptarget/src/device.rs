@@ -17,7 +17,7 @@ use crate::programs::Programs;
 use crate::runtime_image::RuntimeImage;
 use crate::settings::SETTINGS;
 use crate::turnstile::Turnstile;
-use crate::{devices, registry};
+use crate::{devices, record, registry};
 
 pub struct Device {
     pub number: usize,
@@ -80,8 +80,10 @@ impl Device {
             let version = registry::version();
             // What a library requires must be known before it loads.
             devices::count();
+            record::device_started(started);
             registry::libraries().iter().for_each(|library| started.programs.load(started, library));
             started.runtime_image.inform(started)?;
+            record::images_loaded(started);
             self.loaded.fetch_max(version, Ordering::Release);
         }
         Ok(started)

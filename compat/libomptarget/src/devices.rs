@@ -109,7 +109,7 @@ fn without_devices(number: i64) -> Result<()> {
 }
 
 /// Why there are no devices, and whether the machine has some that refuse the program.
-fn why_none() -> (String, bool) {
+pub fn why_none() -> (String, bool) {
     let explain = || -> offload::Result<_> {
         let (offload, libraries) = (offload()?, registry::libraries());
         let mut devices = offload.devices()?;

@@ -22,7 +22,7 @@ pub enum Error {
     #[error("the region cannot run: {0}")]
     Launch(support::launch::Refusal),
 
-    #[error("{}{source}{}", subject(source), made_for(source))]
+    #[error("{}{source}{}", subject(source), sequel(source))]
     Mapping { source: Box<support::Error> },
     #[error("{}: its length is negative ({size} bytes)", Variable(*label))]
     NegativeLength { label: Label, size: i64 },
@@ -31,7 +31,7 @@ pub enum Error {
 
     #[error("{0}")]
     Routine(String),
-    #[error("{0}")]
+    #[error("{0}{hint}", hint = more_room(.0))]
     Offload(#[from] offload::Error),
 }
 
@@ -66,7 +66,15 @@ fn subject(error: &support::Error) -> String {
     error.item().map(|item| format!("{}: ", Variable(item.label))).unwrap_or_default()
 }
 
-fn made_for(error: &support::Error) -> String {
+fn more_room(error: &offload::Error) -> &'static str {
+    let may_be_confined = error.code() == offload::Code::OUT_OF_RESOURCES && crate::record::is_on();
+    if may_be_confined { "; LIBOMPTARGET_RECORD_MEMSIZE sets how much a recorded device has" } else { "" }
+}
+
+fn sequel(error: &support::Error) -> String {
+    if let support::Error::Device { source, .. } = error {
+        return more_room(source).into();
+    }
     let name = error.obstacle().and_then(|section| Variable(section.label).name());
     name.map(|name| format!(", which was made for `{name}`")).unwrap_or_default()
 }

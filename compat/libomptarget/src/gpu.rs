@@ -1,7 +1,7 @@
 //! Launches on a GPU.
 
 use offload::{Code, Grid, LaunchLimits, Limit, WordPassing};
-use offload_support::launch::{Request, State};
+use offload_support::launch::{self, Request, State};
 
 use crate::abi::{Launch, LaunchSlot};
 use crate::cpu_launch::Words;
@@ -32,6 +32,12 @@ impl Gpu {
         };
         Ok(Self { limits: device.launch_limits()?, has_heap, settings })
     }
+
+    /// The teams, and the threads in each.
+    #[inline]
+    pub fn geometry(&self, kernel: &launch::Kernel, launch: &Launch) -> Result<([u32; 3], [u32; 3])> {
+        Ok(kernel.geometry(&self.limits, &self.settings.tuning, &launch.request()).map_err(Error::Launch)?)
+    }
 }
 
 /// Enters the region and launches its kernel, on the region's lane if that is in use or the launch `must_not_wait`.
@@ -46,11 +52,11 @@ pub unsafe fn launch(
     must_not_wait: bool,
 ) -> Result<()> {
     let device = region.construct.device;
-    let (Gpu { limits, settings, .. }, traits) =
+    let (gpu @ Gpu { limits, settings, .. }, traits) =
         device.gpu.as_ref().zip(kernel.gpu.as_ref()).expect("both are a GPU's");
     let request = launch.request();
     let request = Request { group_memory: request.group_memory.max(settings.group_memory), ..request };
-    let (groups, group_size) = traits.geometry(limits, &settings.tuning, &request).map_err(Error::Launch)?;
+    let (groups, group_size) = gpu.geometry(traits, launch)?;
     let state = State::new(limits, traits, &request, groups, launch.layout()).map_err(Error::Launch)?;
     let grid = Grid {
         groups,

@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::device::Started;
 use crate::error::{Error, Result};
 use crate::ompt::{DataOperation, Endpoint, Session};
-use crate::{check, devices, report};
+use crate::{check, devices, record, report};
 
 /// The size and kind of each allocation, by address.
 #[derive(Default)]
@@ -19,6 +19,10 @@ pub struct Heap(Mutex<FxHashMap<Address, (usize, MemoryKind)>>);
 impl Heap {
     pub fn lock(&self) -> impl Sized {
         self.0.lock()
+    }
+
+    pub fn allocations(&self) -> Vec<(Address, usize, MemoryKind)> {
+        self.0.lock().iter().map(|(&address, &(size, kind))| (address, size, kind)).collect()
     }
 
     pub fn size_of(&self, address: Address) -> Option<usize> {
@@ -49,6 +53,7 @@ impl Started {
 
     /// Returns the kind of memory that it was.
     pub fn free(&'static self, address: Address) -> Result<MemoryKind> {
+        let _turn = record::turn(self);
         let Some((size, kind)) = self.heap.0.lock().remove(&address) else {
             return Err(Error::routine(format_args!(
                 "cannot free {address:#x}: {}",

@@ -28,6 +28,7 @@ mod ompt;
 mod polling;
 mod profile;
 mod programs;
+mod record;
 mod region;
 mod registry;
 mod report;

@@ -61,7 +61,8 @@ pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<(
         return run_here();
     }
 
-    let mut pending = Box::new(Pending { region: Region::new(construct), run: None, pace: Pace::default() });
+    let mut pending =
+        Box::new(Pending { region: Region::new(construct, key), run: None, pace: Pace::default() });
     // SAFETY: as promised. The region stays in its box, and the slot is the current task's.
     unsafe {
         if !construct.device.runs_in_process() {
@@ -69,7 +70,9 @@ pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<(
         } else {
             pending.hand_over(key, &kernel, launch)?;
         }
-        match (stay.is_none() && launch.nowait).then(libomp::task_slot).flatten() {
+        // A recorded region keeps the others waiting, so no helper might be left to come back to it.
+        let may_leave = stay.is_none() && launch.nowait && pending.region.witness.take().is_none();
+        match may_leave.then(libomp::task_slot).flatten() {
             Some(slot) => slot.write(Box::into_raw(pending).cast()),
             None => while !pending.try_finish()? {},
         }

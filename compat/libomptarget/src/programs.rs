@@ -51,6 +51,15 @@ impl Programs {
         self.loaded.lock().iter().filter_map(module).collect()
     }
 
+    pub fn program(&self, module: u64) -> Option<Arc<offload::Program>> {
+        let loaded = self.loaded.lock();
+        loaded
+            .iter()
+            .flat_map(|it| &it.image)
+            .find(|image| image.module == module)
+            .map(|image| image.program.clone())
+    }
+
     pub fn indirect_targets(&self) -> Arc<Vec<Target>> {
         self.indirect.read().map(|targets| targets.to_arc()).unwrap_or_default()
     }

@@ -16,18 +16,20 @@ use crate::{gpu, info, libomp};
 /// A region between its start and its end.
 pub struct Region {
     pub construct: Construct,
+    /// What stands for its kernel.
+    pub key: usize,
     pub clauses: Clauses,
     /// The copies of [`Clauses::privates`].
-    privates: Privates,
+    pub privates: Privates,
     pub lane: Lane<'static>,
     pub witness: Witness,
 }
 
 impl Region {
     #[inline(always)]
-    pub fn new(construct: Construct) -> Self {
+    pub fn new(construct: Construct, key: usize) -> Self {
         let (lane, witness) = (construct.device.environment.lane(), Witness::of(&construct));
-        Self { construct, clauses: Clauses::default(), privates: Privates::default(), lane, witness }
+        Self { construct, key, clauses: Clauses::default(), privates: Privates::default(), lane, witness }
     }
 
     /// Maps the data, and adds the kernel's arguments to `words`.
@@ -61,6 +63,10 @@ impl Region {
                 }
             })
         });
+        if let Some(take) = self.witness.take() {
+            self.lane.finish()?;
+            take.before_kernel(self, launch, words);
+        }
         Ok(())
     }
 
@@ -107,6 +113,7 @@ impl Region {
     pub unsafe fn finish(&mut self) -> Result<()> {
         let (environment, watch) = (&self.construct.device.environment, self.witness.watch());
         self.lane.finish()?;
+        self.witness.take().inspect(|take| take.after_kernel());
         if !self.clauses.items.is_empty() {
             // SAFETY: promised to `enter`.
             unsafe { environment.end_region(&self.lane, &mut self.clauses.items, watch) }?;
@@ -122,7 +129,7 @@ impl Region {
 #[inline(always)]
 pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<()> {
     let kernel = construct.device.programs.kernel(key)?;
-    let mut region = Region::new(construct);
+    let mut region = Region::new(construct, key);
     // SAFETY: as promised, and in that order.
     unsafe {
         if !construct.device.runs_in_process() {

@@ -108,6 +108,19 @@ pub unsafe fn register(descriptor: Descriptor) {
     stale.into_iter().for_each(Registration::withdraw);
 }
 
+/// Adds a library that no program registered, for good.
+pub fn adopt(library: Library) {
+    let (descriptor, library) = (Descriptor::NONE, Some(Arc::new(library)));
+    REGISTRATIONS.lock().push(Registration {
+        descriptor,
+        addresses: 0..0,
+        is_executable: false,
+        lingers: false,
+        library,
+    });
+    VERSION.fetch_add(1, Ordering::Release);
+}
+
 /// At exit a library unregisters before destructor functions and other threads are done with it, so it stays.
 pub fn unregister(descriptor: Descriptor) {
     let is_executable = loader::object_at(descriptor.address()).is_some_and(|object| object.is_executable);

@@ -1,5 +1,6 @@
 //! Every environment variable that libomptarget reads. They are read once, when first needed.
 
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use offload_process::env::Environment;
@@ -105,3 +106,37 @@ pub static GPU_SETTINGS: LazyLock<GpuSettings> = LazyLock::new(|| {
         debug_kind: number("LIBOMPTARGET_DEVICE_RTL_DEBUG").unwrap_or(0),
     }
 });
+
+pub struct RecordSettings {
+    pub device: usize,
+    /// The bytes of addresses that the device's memory must fit in.
+    pub memory_size: usize,
+    pub saves_outputs: bool,
+    pub folder: PathBuf,
+    pub reports: bool,
+    /// Relative to the folder.
+    pub report_file: Option<PathBuf>,
+}
+
+/// `None` unless the user asks for a recording.
+pub static RECORD_SETTINGS: LazyLock<Option<RecordSettings>> = LazyLock::new(|| {
+    (Environment::of("libomptarget").switch("LIBOMPTARGET_RECORD")?).then(RecordSettings::read)
+});
+
+impl RecordSettings {
+    pub fn read() -> Self {
+        let env = Environment::of("libomptarget");
+        let path = |name| match std::env::var_os(name)?.into_string() {
+            Ok(_) => env.parsed(name, |text| Ok(text.into())),
+            Err(bytes) => Some(PathBuf::from(bytes)),
+        };
+        Self {
+            device: env.number("LIBOMPTARGET_RECORD_DEVICE", 0..=i32::MAX.into()).unwrap_or(0) as usize,
+            memory_size: env.number("LIBOMPTARGET_RECORD_MEMSIZE", 1..=i64::MAX).unwrap_or(8 << 30) as usize,
+            saves_outputs: env.switch("LIBOMPTARGET_RECORD_OUTPUT").unwrap_or(true),
+            folder: path("LIBOMPTARGET_RECORD_DIR").unwrap_or_else(|| ".".into()),
+            reports: env.switch("LIBOMPTARGET_RECORD_REPORT").unwrap_or(false),
+            report_file: path("LIBOMPTARGET_RECORD_REPORT_FILENAME"),
+        }
+    }
+}

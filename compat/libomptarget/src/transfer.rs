@@ -7,9 +7,9 @@ use offload_support::{Axis, Rectangle};
 
 use crate::check::Ledger;
 use crate::device::Started;
-use crate::devices;
 use crate::error::{Error, Result};
 use crate::ompt::{DataOperation, Endpoint, Session};
+use crate::{devices, record};
 
 /// One side of a copy, as the program gave it.
 #[derive(Clone, Copy)]
@@ -95,9 +95,17 @@ impl Transfer {
         Ok(Self::Fill { to: to.place("range", size)?, byte, size })
     }
 
+    fn written_device(&self) -> Option<&'static Started> {
+        match self {
+            Self::Nothing => None,
+            Self::Bytes { to, .. } | Self::Rectangle { to, .. } | Self::Fill { to, .. } => to.device,
+        }
+    }
+
     /// # Safety
     /// Host memory that it names is valid.
     pub unsafe fn run(&self) -> Result<()> {
+        let _turn = self.written_device().and_then(record::turn);
         // SAFETY: as promised.
         unsafe {
             match *self {

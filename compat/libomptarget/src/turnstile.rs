@@ -27,13 +27,17 @@ impl Turnstile {
 
     /// `None` if this thread is inside already.
     pub fn enter(&self) -> Option<Turn<'_>> {
+        self.enter_within(PATIENCE)
+    }
+
+    pub fn enter_within(&self, patience: Duration) -> Option<Turn<'_>> {
         // SAFETY: it takes no arguments.
         let me = unsafe { libc::pthread_self() };
         let inside = self.inside.lock();
         if inside.contains(&me) {
             return None;
         }
-        let patience = if inside.is_empty() || stack::is_inside_loader() { Duration::ZERO } else { PATIENCE };
+        let patience = if inside.is_empty() || stack::is_inside_loader() { Duration::ZERO } else { patience };
         unpoisoned(self.emptied.wait_timeout_while(inside, patience, |inside| !inside.is_empty())).0.push(me);
         Some(Turn(self, me))
     }

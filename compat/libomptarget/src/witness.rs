@@ -1,4 +1,4 @@
-//! Whoever is watching one construct: a tool, the `LIBOMPTARGET_INFO` log, the checker, the profiler or, usually, nobody.
+//! Whoever is watching one construct: a tool, one of the runtime's [own](Own) or, usually, nobody.
 
 use offload_support::{Observer, Operation, Watch};
 
@@ -8,6 +8,7 @@ use crate::construct::Construct;
 use crate::info::Log;
 use crate::ompt::Session;
 use crate::profile::Profile;
+use crate::record::{self, Take};
 
 pub struct Witness {
     own: Option<Box<Own>>,
@@ -18,6 +19,7 @@ pub struct Witness {
 struct Own {
     log: Option<Log>,
     check: Option<Check>,
+    take: Option<Take>,
     profile: Option<Profile>,
 }
 
@@ -25,16 +27,19 @@ impl Own {
     #[cold]
     fn of(construct: &Construct) -> Option<Box<Self>> {
         let (log, check) = (Log::of(construct.device, construct.source), Check::of(construct));
-        let profile = Profile::of(construct);
-        (log.is_some() || check.is_some() || profile.is_some())
-            .then(|| Box::new(Self { log, check, profile }))
+        let (take, profile) = (Take::of(construct), Profile::of(construct));
+        (log.is_some() || check.is_some() || take.is_some() || profile.is_some())
+            .then(|| Box::new(Self { log, check, take, profile }))
     }
 }
 
 impl Witness {
     #[inline]
     pub fn of(construct: &Construct) -> Self {
-        let may_watch = Log::may_be_wanted() | offload_profile::is_on() | construct.device.ledger.is_some();
+        let may_watch = Log::may_be_wanted()
+            | offload_profile::is_on()
+            | construct.device.ledger.is_some()
+            | record::is_on();
         Self { own: may_watch.then(|| Own::of(construct)).flatten(), tool: Session::for_construct(construct) }
     }
 
@@ -51,6 +56,11 @@ impl Witness {
     #[inline]
     pub fn profile(&self) -> Option<&Profile> {
         self.own.as_ref()?.profile.as_ref()
+    }
+
+    #[inline]
+    pub fn take(&self) -> Option<&Take> {
+        self.own.as_ref()?.take.as_ref()
     }
 
     /// A trace times each copy where it is reported, so none may be made ahead of that.

@@ -95,6 +95,8 @@ pub struct Descriptor(*const RawDescriptor);
 unsafe impl Send for Descriptor {}
 
 impl Descriptor {
+    pub const NONE: Self = Self(std::ptr::null());
+
     pub fn address(self) -> usize {
         self.0.addr()
     }

@@ -91,6 +91,25 @@ impl Launch {
         }
     }
 
+    /// The reverse of [`request`](Self::request).
+    pub(super) fn asking_for(
+        request: &Request,
+        is_cooperative: bool,
+        maps: Maps,
+        slot: LaunchSlot,
+        passing: WordPassing,
+    ) -> Self {
+        let Request { teams, threads, trip_count, group_memory, .. } = *request;
+        let bits = [
+            (request.strict_teams, STRICT),
+            (request.strict_threads, STRICT_THREADS),
+            (is_cooperative, COOPERATIVE),
+        ];
+        let flags = bits.iter().filter(|(is_set, _)| *is_set).map(|(_, bit)| bit).sum::<u64>();
+        let flags = flags | (request.fallback as u64) << FALLBACK_SHIFT;
+        Self { maps, slot, passing, nowait: false, teams, threads, trip_count, flags, group_memory }
+    }
+
     #[inline]
     pub fn request(&self) -> Request {
         Request {

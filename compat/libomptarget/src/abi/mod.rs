@@ -9,6 +9,7 @@ mod flang;
 mod launch;
 mod mapper;
 mod maps;
+mod recorded;
 mod source;
 mod strided;
 
@@ -17,4 +18,5 @@ pub use descriptor::{Descriptor, REQUIRES_SHARED_MEMORY};
 pub use launch::{KernelArguments, Launch, LaunchSlot};
 pub use mapper::Expansion;
 pub use maps::{Maps, RawItem};
+pub use recorded::Literals;
 pub use source::{Source, Variable};

@@ -9,6 +9,7 @@ mod cuda_source;
 mod devices;
 mod interop;
 mod memory;
+mod record;
 mod registration;
 
 use std::ffi::c_int;

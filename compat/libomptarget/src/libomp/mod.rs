@@ -50,6 +50,10 @@ functions! {
     set_defaults = c"kmp_set_defaults" fn(*const c_char);
     pause = c"__kmpc_pause_resource" fn(c_int) -> c_int;
     set_team_size = c"omp_set_num_threads" fn(c_int);
+    default_teams = c"omp_get_max_teams" fn() -> c_int;
+    set_default_teams = c"omp_set_num_teams" fn(c_int);
+    teams_thread_limit = c"omp_get_teams_thread_limit" fn() -> c_int;
+    set_teams_thread_limit = c"omp_set_teams_thread_limit" fn(c_int);
     thread = c"__kmpc_global_thread_num" fn(Source) -> i32;
     all_threads = c"__kmpc_global_num_threads" fn(Source) -> i32;
     request_teams = c"__kmpc_push_num_teams" fn(Source, i32, i32, i32);
@@ -93,10 +97,13 @@ pub fn handle() -> Option<Handle> {
     LIBOMP.get().map(|&(handle, _)| handle)
 }
 
+pub fn path() -> Option<&'static CStr> {
+    path_of(get()?.thread as *mut c_void)
+}
+
 /// The name by which the loader found it, without its folder. Empty if there is none.
 pub fn file_name() -> Vec<u8> {
-    let path = get().and_then(|libomp| path_of(libomp.thread as *mut c_void)).unwrap_or_default();
-    path.to_bytes().rsplit(|&byte| byte == b'/').next().unwrap_or_default().into()
+    path().unwrap_or_default().to_bytes().rsplit(|&byte| byte == b'/').next().unwrap_or_default().into()
 }
 
 /// `None` if libomp was built without OMPT.

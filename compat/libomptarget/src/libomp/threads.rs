@@ -113,6 +113,25 @@ pub fn set_default_team_size(threads: usize) {
     }
 }
 
+/// The teams, and the most threads in each, of a `teams` construct with no clauses. 0 leaves one open.
+pub fn default_league() -> (u32, u32) {
+    // SAFETY: they take no arguments.
+    get().map_or((0, 0), |libomp| unsafe {
+        ((libomp.default_teams)() as u32, (libomp.teams_thread_limit)() as u32)
+    })
+}
+
+/// 0 leaves one as it is.
+pub fn set_default_league(teams: u32, thread_limit: u32) {
+    if let Some(libomp) = get() {
+        // SAFETY: they take any number.
+        unsafe {
+            (libomp.set_default_teams)(teams as c_int);
+            (libomp.set_teams_thread_limit)(thread_limit as c_int);
+        }
+    }
+}
+
 /// That of libomp's own threads, which `OMP_STACKSIZE` sets.
 pub fn stack_size() -> usize {
     // SAFETY: it takes no arguments.

@@ -3,7 +3,6 @@
 
 #include <dlfcn.h>
 
-// All of its exports but `__tgt_activate_record_replay` and `__tgt_target_kernel_replay`.
 static const char *const EXPORTS[] = {
     "__tgt_register_lib", "__tgt_unregister_lib", "__tgt_register_requires", "__tgt_rtl_init",
     "__tgt_rtl_deinit", "__tgt_init_all_rtls", "__tgt_target_data_begin", "__tgt_target_data_begin_mapper",
@@ -28,7 +27,8 @@ static const char *const EXPORTS[] = {
     "llvm_omp_target_free_host", "llvm_omp_target_free_shared", "llvm_omp_target_free_device",
     "llvm_omp_target_lock_mem", "llvm_omp_target_unlock_mem", "llvm_omp_target_dynamic_shared_alloc",
     "ompx_dump_mapping_tables", "ompx_interop_add_completion_callback", "llvmLaunchKernel",
-    "__llvmPushCallConfiguration", "__llvmPopCallConfiguration",
+    "__llvmPushCallConfiguration", "__llvmPopCallConfiguration", "__tgt_activate_record_replay",
+    "__tgt_target_kernel_replay",
 };
 
 CASE(every_name_has_llvms_version) {
