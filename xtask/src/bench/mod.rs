@@ -3,6 +3,7 @@
 mod comparison;
 pub mod gpu;
 mod kernels;
+mod profile;
 mod remote;
 mod runtime;
 
@@ -32,6 +33,8 @@ pub enum Part {
     Cuda,
     /// Portable kernels on the CPU device, beside PoCL and the host's OpenMP
     Kernels,
+    /// The example solver under `offload profile`, beside the same run without it
+    Profile,
     /// Regions and copies on remote devices, beside each bare transport
     Remote,
 }
@@ -49,10 +52,10 @@ struct Benchmark {
 }
 
 pub fn run(workspace: &Workspace, only: Option<Part>, at_least: Option<f64>) -> Result<()> {
-    let has_llvm_rows = !matches!(only, Some(Part::Kernels | Part::Remote));
+    let has_llvm_rows = !matches!(only, Some(Part::Kernels | Part::Profile | Part::Remote));
     ensure!(
         has_llvm_rows || at_least.is_none(),
-        "--at-least compares with LLVM, which has no portable kernels or remote devices"
+        "--at-least compares with LLVM, which has no portable kernels, profiler or remote devices"
     );
     packages::require(packages::OPENMP)?;
     let prefix = install::into_target_dir(workspace)?;
@@ -64,6 +67,7 @@ pub fn run(workspace: &Workspace, only: Option<Part>, at_least: Option<f64>) -> 
                 Part::Cpu => cpu_overheads(workspace)?,
                 Part::Cuda => cuda_host_time(workspace, &prefix)?,
                 Part::Kernels => return kernels::run(workspace, &prefix),
+                Part::Profile => return profile::run(workspace, &prefix),
                 Part::Remote => return remote::run(workspace, &prefix),
             };
             compare(&benchmark, &prefix, at_least)
