@@ -61,3 +61,12 @@ pub fn generate(root: &Path) -> Result<Vec<Output>, Error> {
         })
         .collect()
 }
+
+/// The C type of each query's answer, as `NAME: TYPE`. Programs rely on these, though no declaration states them.
+pub fn answers(root: &Path) -> Result<Vec<String>, Error> {
+    let api = check::load(root)?;
+    let values = api.all(|section| &section.properties).flat_map(|query| &query.values);
+    Ok(values
+        .filter_map(|it| Some(format!("{}: {}", it.item.name, emit::c_answer(it.answer.as_ref()?))))
+        .collect())
+}

@@ -1,8 +1,11 @@
 /* GCC's <openacc.h>, and the routines of OpenACC 3.3 that liboffload-acc has and GCC does not declare. */
+
+/* With this folder on the search path too, as pkg-config puts it, that name finds this file first. */
+#pragma GCC system_header
+#include_next <openacc.h>
+
 #ifndef OFFLOAD_OPENACC_H
 #define OFFLOAD_OPENACC_H
-
-#include <openacc.h>
 
 #define acc_async_default (-3)
 

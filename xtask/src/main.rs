@@ -1,10 +1,12 @@
 //! The project's chores, run as `cargo xtask JOB`.
 
+mod abi;
 mod bench;
 mod bundle;
 mod clang;
 mod demo;
 mod dev_build;
+mod dist;
 mod double;
 mod generate;
 mod gpu;
@@ -46,6 +48,18 @@ enum Job {
         /// Where to write bin/, lib/ and include/
         #[arg(long, value_name = "DIR")]
         prefix: PathBuf,
+    },
+    /// Pack a tarball, a Debian package and the Python wheel
+    Dist {
+        /// The folder to write them to, instead of target/dist
+        #[arg(long, value_name = "DIR")]
+        output: Option<PathBuf>,
+    },
+    /// Add new symbols, signatures and values to the list of those released, and fail if one of them is gone
+    Abi {
+        /// Write nothing, and fail if the list is out of date
+        #[arg(long)]
+        check: bool,
     },
     /// Install missing packages, build, and run the tests
     Test {
@@ -100,6 +114,11 @@ impl Job {
         match self {
             Self::Demo => demo::run(&workspace),
             Self::Install { prefix } => install::run(&workspace, &prefix),
+            Self::Dist { output } => dist::run(&workspace, output.as_deref()).map(drop),
+            Self::Abi { check } => {
+                packages::require(&[packages::CLANG_22, packages::GXX])?;
+                abi::run(&workspace, &install::into_target_dir(&workspace)?, check)
+            }
             Self::Test { suite, harness_args } => test::run(&workspace, suite, &harness_args),
             Self::Lint => lint::run(&workspace),
             Self::Generate { check: true } => generate::check(&workspace),

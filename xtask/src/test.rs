@@ -12,11 +12,11 @@ use crate::bundle::Rehearsal;
 use crate::dev_build::{DevBuild, Test};
 use crate::gpu::Vendor;
 use crate::inputs::Inputs;
-use crate::process::CommandExt;
+use crate::process::{Background, CommandExt};
 use crate::steps::Steps;
 use crate::toolchains::Toolchains;
 use crate::workspace::Workspace;
-use crate::{double, hsa_bindings, install, packages, python, transports, wheel};
+use crate::{abi, dist, double, hsa_bindings, install, packages, python, transports};
 
 /// It has a test for each back end, by that name.
 const ORACLE: &str = "offload-oracle-tests";
@@ -41,6 +41,8 @@ pub enum Suite {
     Tools,
     /// C++, Fortran, Python and Rust, the wheel, the examples, and the header for compilers
     Bindings,
+    /// The tarball, the Debian package and a clone, each installed elsewhere; and the list of what is released
+    Dist,
 }
 
 impl Suite {
@@ -53,6 +55,7 @@ impl Suite {
             ("offload-cuda-tests", _) | (ORACLE, "cuda") => Self::Cuda,
             ("offload-amdgpu-tests", _) | (ORACLE, "amdgpu") => Self::Amdgpu,
             ("offload-openacc-tests", _) => Self::Openacc,
+            ("offload-cli", "dist") => Self::Dist,
             ("offload-cli", _) => Self::Tools,
             ("offload-bindings-tests", _) => Self::Bindings,
             _ => Self::Unit,
@@ -88,22 +91,32 @@ pub fn run(workspace: &Workspace, only: Option<Suite>, harness_args: &[OsString]
     let [cuda_double, hsa_double] =
         [Vendor::Nvidia, Vendor::Amd].map(|it| double::take_from(&built, workspace, it));
     let doubles = [(Vendor::Nvidia, cuda_double?), (Vendor::Amd, hsa_double?)];
-    let pack_wheel = || wheel::pack(workspace, &prefix, &workspace.output_dir("wheel")?);
-    let wheel = suites.contains(&Suite::Bindings).then(pack_wheel).transpose()?;
+    let needs_packages = suites.contains(&Suite::Bindings) || suites.contains(&Suite::Dist);
+    let mut packed = if needs_packages { dist::run(workspace, None)? } else { Vec::new() };
+    packed.push(("OFFLOAD_XTASK", env::current_exe()?));
     let configure = |mut command: Command| {
-        command.args(harness_args).envs(wheel.iter().map(|wheel| (wheel::VARIABLE, wheel)));
+        command.args(harness_args).envs(packed.iter().cloned());
         command.envs(doubles.iter().map(|(vendor, folder)| (double::variable(*vendor), folder)));
         inputs.configure(&mut command, None);
         command
     };
 
     let (tests, mut steps) = (built.tests(), Steps::default());
+    let mut in_background = Vec::new();
     for &suite in suites {
         let own: Vec<_> = tests.iter().filter(|test| Suite::of(test) == suite).collect();
         ensure!(!own.is_empty(), "cargo built no test of the suite {suite:?}");
         for test in own {
-            steps.run(&format!("{}: {}", test.package, test.name), || configure(test.command()).run());
+            let name = format!("{}: {}", test.package, test.name);
+            match suite {
+                // It builds a whole clone, which can go on while the other suites wait for their peers.
+                Suite::Dist => in_background.push((name, Background::start(configure(test.command()))?)),
+                _ => steps.run(&name, || configure(test.command()).run()),
+            }
         }
+    }
+    if suites.contains(&Suite::Dist) {
+        steps.run("what is released", || abi::run(workspace, &prefix, true));
     }
     if suites.contains(&Suite::Unit) {
         let mut cargo = workspace.cargo("test");
@@ -125,6 +138,7 @@ pub fn run(workspace: &Workspace, only: Option<Suite>, harness_args: &[OsString]
     if !vendors.is_empty() {
         rehearse_bundle(&inputs, can_build_for_gpus, &doubles, harness_args, &mut steps);
     }
+    in_background.into_iter().for_each(|(name, test)| steps.run(&name, || test.finish()));
     steps.finish()
 }
 
@@ -178,6 +192,9 @@ fn install_tools(toolchains: &Toolchains, suites: &[Suite]) -> bool {
     }
     if suites.contains(&Suite::Remote) {
         outcomes.push(packages::require_transports());
+    }
+    if suites.contains(&Suite::Dist) {
+        outcomes.push(packages::require(&[packages::GIT]));
     }
     if suites.contains(&Suite::Bindings) {
         outcomes.push(packages::require(&[packages::GCC, packages::FLANG, &[packages::GIT]].concat()));

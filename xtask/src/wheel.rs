@@ -9,9 +9,6 @@ use crate::packages;
 use crate::process::CommandExt;
 use crate::workspace::Workspace;
 
-/// Names the wheel, for the suite that installs it.
-pub const VARIABLE: &str = "OFFLOAD_WHEEL";
-
 /// Packs it in `folder`, from the installed tree at `prefix`.
 pub fn pack(workspace: &Workspace, prefix: &Path, folder: &Path) -> Result<PathBuf> {
     packages::require(&[packages::PYTHON])?;

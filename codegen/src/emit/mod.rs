@@ -25,6 +25,7 @@ mod reference;
 mod rust;
 mod sys;
 
+pub use c::answer as c_answer;
 pub use cpp::cpp;
 pub use describe::describe;
 pub use entry_points::entry_points;

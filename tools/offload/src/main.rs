@@ -1,6 +1,7 @@
 //! The `offload` command.
 
 mod check;
+mod completions;
 mod devices;
 mod inspect;
 mod profile;
@@ -13,14 +14,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use offload::Transport;
 // Defines the `ol*` symbols that the `offload` crate calls.
 use offload_capi as _;
 
-/// Lists offload devices, shows the device code in programs, and runs them.
+/// Runs, profiles and checks programs that offload to CPUs, GPUs and remote devices.
 #[derive(Parser)]
-#[command(name = "offload", version)]
+#[command(name = "offload", version, after_help = include_str!("help.txt").trim_end())]
 enum Action {
     /// List the devices, and for each back end with none, say why
     Devices {
@@ -71,6 +72,8 @@ enum Action {
         #[arg(long, hide = true, conflicts_with = "mpi")]
         local: bool,
     },
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
     #[command(name = run::mpi::stand_in::COMMAND, hide = true)]
     HoldMpiRank,
 }
@@ -98,6 +101,7 @@ fn main() -> ExitCode {
             let run::Failure { error, status } = check::run(program, args, align);
             fail(&error, status.into())
         }
+        Action::Completions { shell } => show(Ok(completions::script(shell, &Action::command()))),
         Action::HoldMpiRank => show(run::mpi::stand_in::run().map(|()| String::new())),
     }
 }

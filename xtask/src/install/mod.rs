@@ -5,11 +5,13 @@ mod prefix;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 
 use self::link::SharedLibrary;
 pub use self::prefix::Prefix;
+use crate::process::CommandExt;
 use crate::workspace::Workspace;
 
 const LIBOFFLOAD: SharedLibrary = SharedLibrary {
@@ -54,6 +56,16 @@ const LIBOMPTARGET: SharedLibrary = SharedLibrary {
     embeds: Some((&CPU_RUNTIME, "compat/cpu-runtime/embed.s")),
 };
 
+const PUBLIC: [&SharedLibrary; 3] = [&LIBOFFLOAD, &GOMP_PLUGIN, &LIBOMPTARGET];
+const OPENACC_SHIM: &str = "lib/liboffload-acc.so";
+
+/// Where each shell looks for them, below `share`.
+const COMPLETIONS: [(&str, &str); 3] = [
+    ("bash", "bash-completion/completions/offload"),
+    ("zsh", "zsh/site-functions/_offload"),
+    ("fish", "fish/vendor_completions.d/offload.fish"),
+];
+
 /// What other build systems read to find liboffload: each file's folder, and its name in xtask/packaging.
 const PACKAGING: [(&str, &str); 3] = [
     ("lib/pkgconfig", "offload.pc"),
@@ -81,11 +93,21 @@ pub fn run(workspace: &Workspace, prefix: &Path) -> Result<()> {
     install_headers(workspace, &tree)?;
     install_packaging(workspace, &tree)?;
     install_library(&LIBOMPTARGET, &[&liboffload])?;
-    tree.copy(&link::openacc_shim(workspace, &link_dir, &LIBOMPTARGET)?, Path::new("lib/liboffload-acc.so"))?;
+    tree.copy(&link::openacc_shim(workspace, &link_dir, &LIBOMPTARGET)?, Path::new(OPENACC_SHIM))?;
     install_command_line(workspace, &tree)?;
 
     eprintln!("Installed in {}", prefix.display());
     Ok(())
+}
+
+/// The shared libraries of a tree, relative to its root.
+pub fn libraries() -> impl Iterator<Item = PathBuf> {
+    PUBLIC.into_iter().map(|it| Path::new(it.folder).join(it.soname)).chain([OPENACC_SHIM.into()])
+}
+
+/// The links to them.
+pub fn aliases() -> impl Iterator<Item = PathBuf> {
+    PUBLIC.into_iter().flat_map(|it| it.aliases.iter().map(|alias| Path::new(it.folder).join(alias)))
 }
 
 /// The root of the tree that the other jobs work with.
@@ -123,5 +145,11 @@ fn install_packaging(workspace: &Workspace, tree: &Prefix) -> Result<()> {
 fn install_command_line(workspace: &Workspace, tree: &Prefix) -> Result<()> {
     let built = workspace.build_release("offload-cli", &["--bin", "offload"])?;
     let executable = built.executable.context("cargo built no executable for offload-cli")?;
-    tree.copy(executable.as_std_path(), Path::new("bin/offload"))
+    tree.copy(executable.as_std_path(), Path::new("bin/offload"))?;
+    COMPLETIONS.into_iter().try_for_each(|(shell, file)| {
+        tree.write(
+            &Command::new(&executable).args(["completions", shell]).read()?,
+            &Path::new("share").join(file),
+        )
+    })
 }

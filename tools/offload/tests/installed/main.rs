@@ -3,6 +3,7 @@
 mod bugs;
 mod check;
 mod devices;
+mod help;
 mod inspect;
 mod kernels;
 mod packaging;

@@ -40,6 +40,21 @@ fn pkg_config_finds_a_moved_tree() {
 }
 
 #[test]
+fn the_headers_hide_none_of_the_compilers() {
+    let (scratch, include) = (Scratch::new(), prefix().join("include"));
+    for header in ["openacc.h", "offload/openacc.h"] {
+        fs::write(
+            scratch.path("uses.c"),
+            format!("#include <{header}>\nacc_device_t kind = acc_device_host;\n"),
+        )
+        .unwrap();
+        let mut gcc = isolated("gcc");
+        gcc.arg("-I").arg(&include).arg("-I").arg(include.join("offload"));
+        gcc.args(["-fsyntax-only", "-Wall", "-Wpedantic", "-Werror"]).arg(scratch.path("uses.c")).succeeds();
+    }
+}
+
+#[test]
 fn cmake_finds_a_moved_tree() {
     let scratch = Scratch::new();
     let (tree, build) = (scratch.copy_of_prefix("moved tree"), scratch.path("build"));
