@@ -75,7 +75,7 @@ static void errors(Setup &s) {
 static void queries(Setup &s) {
   assert(s.context.devices() == std::vector<Device>{s.device} && s.queue.context() == s.context);
   assert(s.device.platform() == s.context.platform() && s.kernel("mix").name() == "mix");
-  assert(s.program.symbols(SymbolKind::kernel).size() == 3 && image_format(image) == ImageFormat::elf);
+  assert(s.program.symbols(SymbolKind::kernel).size() == 4 && image_format(image) == ImageFormat::elf);
   Allocation memory = s.allocate(100);
   assert(s.context.mem_size(memory) == 100 && s.context.mem_base(memory.data<char>() + 5) == memory.data());
 }

@@ -22,6 +22,8 @@ OL_KERNEL(reverse, int32_t *values) {
   values[olItemId(0)] = shared[olGroupSize(0) - 1 - olItemId(0)];
 }
 
+OL_KERNEL(idle) {}
+
 // Fails as it runs, in a group of two or more.
 OL_KERNEL(diverge) {
   if (olItemId(0) == 0)

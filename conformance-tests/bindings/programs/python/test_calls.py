@@ -62,7 +62,7 @@ class Values(Case):
         self.assertIn(offload.DeviceFpCapabilityFlags.INF_NAN, self.device.double_fp_config)
         self.assertGreaterEqual(self.device.max_work_group_size_per_dimension.x, 256)
         names = {symbol.name for symbol in self.program.symbols(offload.SymbolKind.KERNEL)}
-        self.assertEqual(names, {"mix", "reverse", "diverge"})
+        self.assertEqual(names, {"mix", "reverse", "idle", "diverge"})
 
     def test_structs_cross_both_ways(self) -> None:
         offset = next(symbol for symbol in offload.image_symbols(IMAGE) if symbol.name == "offset")
@@ -100,10 +100,10 @@ class Callbacks(Case):
     def test_a_subscriber_hears_until_it_is_closed(self) -> None:
         heard = []
         with offload.subscribe(heard.append):
-            offload.launch(self.kernel("diverge"), groups=5)
-        offload.launch(self.kernel("diverge"))
+            offload.launch(self.kernel("idle"), groups=5)
+        offload.launch(self.kernel("idle"))
         seen = [(it.phase.name, it.symbol_name, it.launch_size.num_groups.x, it.device) for it in heard]
-        self.assertEqual(seen, [("BEGIN", "diverge", 5, self.device), ("END", "diverge", 5, self.device)])
+        self.assertEqual(seen, [("BEGIN", "idle", 5, self.device), ("END", "idle", 5, self.device)])
 
     def test_a_subscribers_exception_is_printed(self) -> None:
         with contextlib.redirect_stderr(io.StringIO()) as printed, offload.subscribe(lambda _: 1 / 0):

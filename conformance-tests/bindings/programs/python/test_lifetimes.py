@@ -15,7 +15,7 @@ import offload
 
 class Lifetimes(Case):
     def test_closing_a_context_closes_what_it_owns(self) -> None:
-        memory, kernel = self.allocate(8), self.kernel("diverge")
+        memory, kernel = self.allocate(8), self.kernel("idle")
         event = self.queue.create_event(offload.EventFlags.NONE)
         self.context.close()
         for use in (self.queue.sync, event.sync, lambda: kernel.name, lambda: memory[1:].address):
@@ -28,7 +28,7 @@ class Lifetimes(Case):
 
     def test_an_object_keeps_what_it_needs(self) -> None:
         program = offload.create_context([self.device]).create_program(self.device, IMAGE)
-        kernel = program.get_symbol("diverge", offload.SymbolKind.KERNEL)
+        kernel = program.get_symbol("idle", offload.SymbolKind.KERNEL)
         del program
         gc.collect()
         offload.launch(kernel)

@@ -4,6 +4,7 @@ mod compat;
 mod cpp;
 mod examples;
 mod fortran;
+mod generality;
 mod layout;
 mod python;
 mod support;
