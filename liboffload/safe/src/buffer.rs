@@ -107,16 +107,3 @@ impl<T> Argument for Buffer<'_, T> {
         self.address.as_argument()
     }
 }
-
-impl crate::Grid {
-    /// The fewest groups along one axis that have at least `items` items.
-    ///
-    /// ```
-    /// assert_eq!(offload::Grid::covering(1000, 256).groups, [4, 1, 1]);
-    /// ```
-    pub const fn covering(items: u32, group_size: u32) -> Self {
-        // An empty group is for the launch to refuse.
-        let groups = if group_size == 0 { 1 } else { items.div_ceil(group_size) };
-        Self { groups: [groups, 1, 1], group_size: [group_size, 1, 1], ..Self::SINGLE }
-    }
-}

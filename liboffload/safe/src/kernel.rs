@@ -13,6 +13,7 @@ const INLINE: usize = 24;
 
 type Pointers = SmallVec<[*mut c_void; INLINE]>;
 
+/// The geometry of a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grid {
     pub groups: [u32; 3],
@@ -25,6 +26,17 @@ pub struct Grid {
 impl Grid {
     pub const SINGLE: Self =
         Self { groups: [1; 3], group_size: [1; 3], shared_memory: 0, is_cooperative: false };
+
+    /// The fewest groups along one axis that have at least `items` items.
+    ///
+    /// ```
+    /// assert_eq!(offload::Grid::covering(1000, 256).groups, [4, 1, 1]);
+    /// ```
+    pub const fn covering(items: u32, group_size: u32) -> Self {
+        // An empty group is for the launch to refuse.
+        let groups = if group_size == 0 { 1 } else { items.div_ceil(group_size) };
+        Self { groups: [groups, 1, 1], group_size: [group_size, 1, 1], ..Self::SINGLE }
+    }
 
     #[inline(always)]
     fn raw(self) -> ol_kernel_launch_size_args_t {
@@ -107,7 +119,7 @@ impl Kernel {
         unsafe { query::value(|size, value| olGetSymbolInfo(self.handle, name, size, value)) }
     }
 
-    /// Launches with the bytes of each argument. With no queue, returns when the kernel has.
+    /// Launches with the bytes of each [argument](crate::Argument). With no queue, returns when the kernel has.
     ///
     /// # Safety
     /// The arguments are what the kernel expects, and the memory they name stays valid until it has run.
