@@ -11,6 +11,7 @@ pub const ARCHITECTURE: Architecture = Architecture::X86_64;
 /// How many floating-point arguments go in registers of their own. The rest join the words on the stack.
 pub const REGISTER_FLOATS: usize = 8;
 
+pub const PAGE: usize = 4 << 10;
 pub const HUGE_PAGE: usize = 2 << 20;
 
 /// The width in bytes of the widest vector registers.

@@ -85,7 +85,7 @@ impl Runner {
         while work.first_group[0] < x.end {
             // SAFETY: as promised; the last fiber on this stack is gone.
             let mut first = unsafe { Fiber::new(self.first_stack.lend(0), call, work) };
-            let Some(arrival) = first.resume() else { break };
+            let Some(&arrival) = first.resume() else { break };
             work.first_group[0] = arrival.group;
             // SAFETY: as promised.
             unsafe { self.take_turns(call, work, first, arrival, &mut others) }?;
@@ -129,13 +129,13 @@ impl Runner {
             for (item, fiber) in (1..).zip(others.iter_mut()) {
                 let found = fiber.resume();
                 if found.map(|it| it.line) != expected.map(|it| it.line) {
-                    return Err(divergence(call, &work, expected, item, found));
+                    return Err(divergence(call, &work, expected, item, found.copied()));
                 }
             }
             if expected.is_none() {
                 return Ok(());
             }
-            expected = first.resume();
+            expected = first.resume().copied();
         }
     }
 }
@@ -149,13 +149,13 @@ struct Arrival {
     line: u32,
 }
 
-struct Fiber(Coroutine<(), Arrival, (), LentStack>);
+struct Fiber(Coroutine<(), *const Arrival, (), LentStack>);
 
 /// What a kernel's `work` really points to.
 #[repr(C)]
 struct Context<'a> {
     work: Work,
-    yielder: &'a Yielder<(), Arrival>,
+    yielder: &'a Yielder<(), *const Arrival>,
 }
 
 impl Fiber {
@@ -172,8 +172,9 @@ impl Fiber {
 
     /// `None` once it has returned.
     #[inline]
-    fn resume(&mut self) -> Option<Arrival> {
-        self.0.resume(()).as_yield()
+    fn resume(&mut self) -> Option<&Arrival> {
+        // SAFETY: it lies on the fiber's stack, until that is resumed.
+        self.0.resume(()).as_yield().map(|arrival| unsafe { &*arrival })
     }
 }
 
@@ -187,7 +188,7 @@ impl Drop for Fiber {
 
 unsafe extern "C" fn barrier(work: *const Work, group: u32, item: u32, file: *const c_char, line: u32) {
     // SAFETY: an item passes back what its fiber gave it.
-    unsafe { &*work.cast::<Context<'_>>() }.yielder.suspend(Arrival { group, item, file, line });
+    unsafe { &*work.cast::<Context<'_>>() }.yielder.suspend(&Arrival { group, item, file, line });
 }
 
 /// `first` is what became of the group's first item, and `other` of the one numbered `item`.

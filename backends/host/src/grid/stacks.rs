@@ -7,6 +7,7 @@ use corosensei::stack::{Stack, StackPointer};
 use offload_hal::{Address, Error, Result};
 use rustix::mm::{self, Advice, MapFlags, MprotectFlags, ProtFlags};
 
+use crate::arch::PAGE;
 use crate::memory::pointer;
 
 /// Below each stack. A frame that is larger could step over it.
@@ -58,7 +59,8 @@ impl Stacks {
     /// Makes room for `count` stacks of `size` bytes. None may be in use.
     #[inline]
     pub fn reserve(&mut self, count: usize, size: usize) -> Result<()> {
-        let stride = (GUARD + size + STAGGER).next_multiple_of(STAGGER);
+        // An odd number of pages does the same for the cache of page tables.
+        let stride = ((GUARD + size + STAGGER).div_ceil(PAGE) | 1) * PAGE;
         if count > self.count || count > 0 && stride > self.stride {
             *self = Self::default();
             *self =
