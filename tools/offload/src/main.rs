@@ -5,6 +5,7 @@ mod completions;
 mod devices;
 mod inspect;
 mod profile;
+mod replay;
 mod run;
 mod text;
 
@@ -63,6 +64,8 @@ enum Action {
         #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
         command: Vec<OsString>,
     },
+    /// Run recorded kernels again without their program, to verify, time or tune them
+    Replay(replay::Options),
     /// Be the far end of remote devices, on standard input and output. OFFLOAD_REMOTE starts this for you
     Serve {
         /// Serve the other ranks of this MPI job
@@ -76,6 +79,8 @@ enum Action {
     Completions { shell: clap_complete::Shell },
     #[command(name = run::mpi::stand_in::COMMAND, hide = true)]
     HoldMpiRank,
+    #[command(name = replay::worker::COMMAND, hide = true)]
+    RunRecording,
 }
 
 fn main() -> ExitCode {
@@ -102,6 +107,8 @@ fn main() -> ExitCode {
             fail(&error, status.into())
         }
         Action::Completions { shell } => show(Ok(completions::script(shell, &Action::command()))),
+        Action::Replay(options) => replay::run(&options),
+        Action::RunRecording => show(replay::worker::serve()),
         Action::HoldMpiRank => show(run::mpi::stand_in::run().map(|()| String::new())),
     }
 }

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::{fs, io};
 
-use serde::Deserialize;
 use serde_json::Value;
 
 use crate::record::{FORMAT, VERSION};
@@ -81,7 +80,7 @@ fn parse(text: &[u8]) -> Result<Record> {
         return Err(OpenError::Altered);
     }
     members.retain(|name, _| name != "format" && name != "version");
-    Record::deserialize(description).map_err(|error| OpenError::Invalid(error.to_string()))
+    serde_path_to_error::deserialize(description).map_err(|error| OpenError::Invalid(error.to_string()))
 }
 
 fn check(record: &Record) -> std::result::Result<(), String> {

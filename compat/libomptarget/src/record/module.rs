@@ -98,5 +98,6 @@ fn belongs_to_a_runtime(name: &str) -> bool {
         || name.ends_with(".cache.")
         || name.contains("gomp_critical_user")
         || name.contains("7Fortran")
+        || name.contains("_FortranA")
         || matches!(name, "completed.0" | "__dso_handle")
 }

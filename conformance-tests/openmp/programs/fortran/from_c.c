@@ -3,6 +3,7 @@
 //! cpu-only = "flang has no GPU runtime here"
 #include "device.h"
 #include "library.h"
+#include "replay.h"
 
 CASE(they_share_mappings_but_not_teams) {
   Library library = open_library(0);
@@ -29,4 +30,17 @@ CASE(it_can_be_unloaded_and_loaded_again) {
     CHECK_EQ(library.add(3), 5);
     close_library(library);
   }
+}
+
+//! skip-on.remote = "it cannot be recorded"
+CASE(its_kernels_can_be_replayed) {
+  record_and_verify(3);
+  Library library = open_library(0);
+  void (*add_team_numbers)(int *, int) = dlsym(library.handle, "add_team_numbers");
+  int values[6] = {0};
+  CHECK_EQ(library.add(2), 2);
+  CHECK_EQ(library.add(3), 5);
+#pragma omp target data map(values)
+  add_team_numbers(values, 6);
+  CHECK_EACH(values, 6, i / 2);
 }

@@ -47,6 +47,11 @@ impl PathList {
     }
 }
 
+/// The variable under which a library that is asked for by name comes from `lib`.
+pub fn search_path(lib: &Path) -> Result<(&'static str, OsString)> {
+    Ok((LIBRARY_PATH.name, join([Some(LIBRARY_PATH.entry(lib)?), LIBRARY_PATH.inherited()])))
+}
+
 /// The environment variables under which `program` takes libomptarget from `lib`.
 pub fn variables(program: &OsStr, lib: &Path, gomp_plugin: bool) -> Result<Vec<(&'static str, OsString)>> {
     let gomp = lib.join(GOMP_FOLDER);

@@ -1,6 +1,6 @@
 //! `offload run`: becomes the user's program, with our libraries in place of LLVM's.
 
-mod loader;
+pub mod loader;
 pub mod mpi;
 mod process;
 mod signals;

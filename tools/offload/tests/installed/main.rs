@@ -8,6 +8,7 @@ mod inspect;
 mod kernels;
 mod packaging;
 mod profile;
+mod replay;
 mod run;
 mod serve;
 mod support;
