@@ -152,9 +152,19 @@ fn entries(table: &[u8]) -> Vec<Entry> {
             .chunks_exact(size_of::<T>())
             .map(|record| unsafe { record.as_ptr().cast::<T>().read_unaligned() })
     }
-    let is_long = table.len().is_multiple_of(size_of::<Entry>())
-        && records::<Entry>(table).all(|entry| entry.zero == 0 && entry.version == 1);
-    if is_long { records(table).collect() } else { records::<ShortEntry>(table).map(Entry::from).collect() }
+    let long = || records::<Entry>(table);
+    let all_start = |start| {
+        table.len().is_multiple_of(size_of::<Entry>())
+            && long().all(|entry| (entry.zero, entry.version) == start)
+    };
+    if all_start((0, 1)) {
+        long().collect()
+    } else if all_start((u32::MAX.into(), 0)) {
+        // LLVM 22's `llvm-omp-kernel-replay` fills in neither the version nor the language.
+        long().map(|entry| Entry { language: Entry::OPENMP, ..entry }).collect()
+    } else {
+        records::<ShortEntry>(table).map(Entry::from).collect()
+    }
 }
 
 /// # Safety

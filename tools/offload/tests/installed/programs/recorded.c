@@ -231,11 +231,20 @@ static int replays(void) {
          !omp_target_memcpy(&result, start + 1, sizeof result, 0, 0, omp_get_initial_device(), 0) && result.value == 42;
 }
 
+void __tgt_register_requires(int64_t flags);
+
+static int shares_memory(void) {
+  enum { UNIFIED_SHARED_MEMORY = 8 };
+  __tgt_register_requires(UNIFIED_SHARED_MEMORY);
+  return saxpy();
+}
+
 int main(int count, char **arguments) {
 #define CASE(name)                                                                                                     \
   if (!strcmp(arguments[1], #name))                                                                                    \
     return name() ? 0 : 3;
   CASE(saxpy) CASE(list) CASE(globals) CASE(clauses) CASE(shape) CASE(threads) CASE(steps) CASE(wanders) CASE(forks)
   CASE(unsteady) CASE(host_pointer) CASE(crash) CASE(prints) CASE(hostile) CASE(activates) CASE(replays)
+  CASE(shares_memory)
   return 4;
 }

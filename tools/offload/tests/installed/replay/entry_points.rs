@@ -23,3 +23,34 @@ fn a_tool_can_replay_a_block_of_memory() {
     let expected = [0x3000_0000_0010_u64, 5, 0, 42].map(u64::to_le_bytes);
     assert_eq!(fs::read(output).unwrap(), expected.as_flattened());
 }
+
+#[test]
+fn llvms_own_tool_replays_on_this_runtime() {
+    let studio = Studio::new();
+    let write = |name: &str, contents: &[u8]| fs::write(studio.folder().join(name), contents).unwrap();
+    write(
+        "scale.c",
+        b"void scale(void *environment, long *pair, long factor) { pair[1] = pair[0] * factor; }",
+    );
+    let mut clang = isolated(CLANG);
+    clang
+        .args(["-shared", "-fPIC", "-nostdlib", "scale.c", "-o", "scale.image"])
+        .current_dir(studio.folder())
+        .succeeds();
+    let start = 0x3000_0000_0000_u64;
+    let description = serde_json::json!({
+        "Name": "scale", "DeviceId": 0, "NumTeamsClause": 1, "ThreadLimitClause": 1, "LoopTripCount": 0,
+        "BumpAllocVAStart": start, "DeviceMemorySize": 16, "NumArgs": 3, "ArgPtrs": [0, start, 7], "ArgOffsets": [0, 0, 0],
+    });
+    let pair = |second| [6_u64, second].map(u64::to_le_bytes).concat();
+    write("scale.json", description.to_string().as_bytes());
+    write("scale.globals", &[]);
+    write("scale.memory", &pair(0));
+    write("scale.original.output", &pair(42));
+
+    let tool = isolated(CLANG).arg("-print-prog-name=llvm-omp-kernel-replay").succeeds();
+    let mut replay = offload();
+    replay.args(["run", "--", tool.trim(), "--verify", "scale.json"]).current_dir(studio.folder());
+    assert_says(&replay.succeeds(), &["verified"]);
+    assert_eq!(fs::read(studio.folder().join("scale.replay.output")).unwrap(), pair(42));
+}

@@ -172,3 +172,13 @@ fn a_remote_device_says_that_it_cannot_be_recorded() {
     assert_says(&error, &["cannot record device 0: only local CPU and CUDA devices"]);
     assert!(studio.files("").is_empty());
 }
+
+#[test]
+fn so_does_a_device_that_uses_the_hosts_memory() {
+    let studio = Studio::new();
+    assert_says(
+        &studio.record("shares_memory").fails_with(0),
+        &["cannot record device 0", "host's memory in place"],
+    );
+    assert!(studio.files("").is_empty());
+}
