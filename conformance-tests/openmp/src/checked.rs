@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use libtest_mimic::Completion;
 
 use crate::Runtime;
+use crate::needs::Machine;
 use crate::run::Plan;
 
 /// They look at the runtime itself, and see the checker.
@@ -22,7 +23,12 @@ impl Plan {
         };
         let offload = runtime.libraries().with_file_name("bin/offload");
         let command = [offload.as_os_str(), "check".as_ref(), "--".as_ref()];
-        let output = runtime.run(command.into_iter().chain(run.command_line()), &run.env)?;
+        // Each device is a process, and most cases do with two.
+        let mut env = run.env.clone();
+        if suits_remote_devices && (Machine { devices: 2, ..Machine::CPU }).lacks(run.needs).is_none() {
+            env.entry("OFFLOAD_HOST_DEVICES".into()).or_insert("2".into());
+        }
+        let output = runtime.run(command.into_iter().chain(run.command_line()), &env)?;
         let stderr = String::from_utf8_lossy(&output.stderr);
         let summary = stderr.lines().last().unwrap_or_default();
         ensure!(summary.starts_with("offload check: 0 errors") && !summary.contains("captured"), "{stderr}");

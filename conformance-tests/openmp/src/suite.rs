@@ -52,16 +52,26 @@ impl Suite {
         })
     }
 
-    /// The same under `offload check`.
+    /// The same under `offload check`. That is slow, so older compilers' binaries wait for `--include-ignored`.
     pub fn run_checked(self, arguments: &Arguments) -> Conclusion {
-        self.run_each(arguments, |suite, test| {
+        let takes_all = arguments.include_ignored;
+        self.run_each(arguments, move |suite, test| {
             let (program, case) = suite.parts(test);
+            let runs = |compiler| matches!(suite.plan(Test { compiler, ..test }), Ok(Plan::Run(_)));
+            let mut newer = program.compilers(&suite.target).skip_while(|&it| it != test.compiler).skip(1);
+            if !takes_all && newer.any(runs) {
+                return Ok(Completion::ignored_with("a newer compiler's binary stands for it"));
+            }
             let suits_remote_devices = program.reason_to_skip(case, test.compiler, &Target::Remote).is_none();
             suite.plan(test)?.carry_out_checked(&suite.runtime, suits_remote_devices)
         })
     }
 
-    fn run_each(self, arguments: &Arguments, judge: fn(&Self, Test) -> Result<Completion>) -> Conclusion {
+    fn run_each(
+        self,
+        arguments: &Arguments,
+        judge: impl Fn(&Self, Test) -> Result<Completion> + Copy + Send + 'static,
+    ) -> Conclusion {
         let suite = Arc::new(self);
         let (mut trials, mut wanted) = (Vec::new(), Vec::new());
         for test in suite.tests() {
