@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SIDE = 512, N = SIDE * SIDE, STEPS_BETWEEN_CHECKS = 100 };
+enum { SIDE = 420, N = SIDE * SIDE, STEPS_BETWEEN_CHECKS = 100 };
 
 static void relax(const double *load, const double *old, double *next) {
 #pragma omp target teams distribute map(to : load[0 : N], old[0 : N]) map(tofrom : next[0 : N])

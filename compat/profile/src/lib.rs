@@ -12,6 +12,7 @@ mod fingerprint;
 mod memory;
 mod profiler;
 mod scope;
+mod subjects;
 mod trace;
 mod waste;
 

@@ -77,7 +77,7 @@ pub fn start() {
     unsafe { libc::atexit(collect_stragglers) };
 }
 
-/// A name that is not UTF-8 is taken as it is.
+/// Spaces and quotes around a relative path go. The command passes an absolute one, which must stay as it is.
 fn trace_path() -> Option<PathBuf> {
     let value = std::env::var_os(TRACE_VARIABLE)?;
     let path =

@@ -14,7 +14,7 @@ use crate::profiler::{ENVIRONMENT, thread_id};
 /// Above every thread's id.
 const FIRST_QUEUE: u32 = 1 << 23;
 /// A program may make threads and queues without end. One that is forgotten and met again is named again.
-const MOST_TRACKS: usize = 16 << 10;
+const MOST_KEPT: usize = 16 << 10;
 /// In nanoseconds: how stale the file may get, where nobody adds the last events after a crash.
 const PATIENCE: u64 = 50_000_000;
 
@@ -29,6 +29,8 @@ pub struct Trace {
     tracks: FxHashMap<u32, u64>,
     queues: FxHashMap<ol_queue_handle_t, u32>,
     queues_made: u32,
+    /// How events start, by category, name and place. Formatting all of each would be a third of its cost.
+    heads: FxHashMap<(&'static str, Text, Text), String>,
     line: String,
 }
 
@@ -46,9 +48,9 @@ pub struct Event {
 
 impl Trace {
     pub fn new(file: &'static TraceFile, is_attended: bool) -> Self {
-        let (tracks, queues, line) = Default::default();
+        let (tracks, queues, heads, line) = Default::default();
         let (process, due) = (std::process::id(), if is_attended { u64::MAX } else { 1 });
-        let mut trace = Self { file, process, is_attended, due, tracks, queues, queues_made: 0, line };
+        let mut trace = Self { file, process, is_attended, due, tracks, queues, queues_made: 0, heads, line };
         let program = std::env::current_exe().unwrap_or_default();
         trace.name("process_name", process, &program.file_name().unwrap_or_default().to_string_lossy());
         trace
@@ -79,7 +81,7 @@ impl Trace {
     }
 
     fn add_track(&mut self, track: u32, name: &str) {
-        if self.tracks.len() == MOST_TRACKS {
+        if self.tracks.len() == MOST_KEPT {
             self.tracks.clear();
             self.queues.clear();
         }
@@ -96,23 +98,34 @@ impl Trace {
     }
 
     pub fn add(&mut self, ledger: &mut Ledger, event: &Event) {
-        let &Event { category, bytes, mut start, mut end, .. } = event;
+        let &Event { category, name, place, bytes, mut start, mut end, .. } = event;
         // A device's clock is coarse, and viewers drop events that overlap without nesting.
         if let Some(previous_end) = event.track.and_then(|track| self.tracks.get_mut(&track)) {
             start = start.max(*previous_end);
             end = end.max(start);
             *previous_end = end;
         }
-        let (track, process) = (event.track.unwrap_or_else(|| self.thread_track()), self.process);
-        let (name, place) = (Escaped(ledger.read(event.name)), Escaped(ledger.read(event.place)));
-        let gap = if name.0.is_empty() { "" } else { " " };
-        let failure = if event.has_failed { ",\"failed\":true" } else { "" };
-        let (at, length) = (Microseconds(start), Microseconds(end.saturating_sub(start)));
-        let _ = write!(
-            self.line,
-            ",\n{{\"ph\":\"X\",\"cat\":\"{category}\",\"name\":\"{category}{gap}{name}\",\"pid\":{process},\"tid\":{track},\
-             \"ts\":{at},\"dur\":{length},\"args\":{{\"source\":\"{place}\",\"bytes\":{bytes}{failure}}}}}"
-        );
+        let track = event.track.unwrap_or_else(|| self.thread_track());
+        if self.heads.len() == MOST_KEPT {
+            self.heads.clear();
+        }
+        let (line, mut digits) = (&mut self.line, itoa::Buffer::new());
+        *line += self.heads.entry((category, name, place)).or_insert_with(|| {
+            let (name, place, process) = (Escaped(ledger.read(name)), Escaped(ledger.read(place)), self.process);
+            let gap = if name.0.is_empty() { "" } else { " " };
+            format!(
+                ",\n{{\"ph\":\"X\",\"cat\":\"{category}\",\"name\":\"{category}{gap}{name}\",\"pid\":{process},\
+                 \"args\":{{\"source\":\"{place}\",\"bytes\":"
+            )
+        });
+        *line += digits.format(bytes);
+        *line += if event.has_failed { ",\"failed\":true},\"tid\":" } else { "},\"tid\":" };
+        *line += digits.format(track);
+        for (key, nanoseconds) in [(",\"ts\":", start), (",\"dur\":", end.saturating_sub(start))] {
+            line.extend([key, digits.format(nanoseconds / 1000), "."]);
+            *line += &digits.format(1000 + nanoseconds % 1000)[1..];
+        }
+        *line += "}";
         self.keep_line(ledger);
         if end >= self.due {
             self.write(ledger);
@@ -144,14 +157,6 @@ impl Trace {
             }
         }
         ledger.trace.clear();
-    }
-}
-
-struct Microseconds(u64);
-
-impl fmt::Display for Microseconds {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}.{:03}", self.0 / 1000, self.0 % 1000)
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Described {
 pub struct Local {
     pub name: String,
     pub home: Home,
+    /// How many inlined calls it lies in.
+    depth: usize,
 }
 
 /// Where a variable is. Registers have DWARF's numbers.
@@ -57,12 +59,13 @@ impl<'a> DebugInfo<'a> {
             }
         };
         let unit = unit.unit_ref(&self.0);
-        let (mut lines, locals) = scopes_at(unit, address).unwrap_or_default();
+        let (mut lines, mut locals) = scopes_at(unit, address).unwrap_or_default();
         lines.push(line_at(unit, address)?);
-        let mut places =
-            lines.iter().rev().filter(|&&(_, line)| line > 0).filter_map(|&line| place(unit, line));
-        let (place, is_in_header) =
-            places.clone().find(|&(_, is_header)| !is_header).or_else(|| places.next())?;
+        let known = lines.iter().enumerate().rev().filter(|(_, (_, line))| *line > 0);
+        let mut places = known.filter_map(|(depth, &line)| Some((depth, place(unit, line)?)));
+        let (depth, (place, is_in_header)) =
+            places.clone().find(|(_, (_, is_header))| !is_header).or_else(|| places.next())?;
+        locals.retain(|local| local.depth <= depth);
         Some(Described { place, is_in_header, locals })
     }
 }
@@ -118,7 +121,7 @@ fn scopes_at(unit: Unit<'_, '_>, address: u64) -> Option<(Vec<Line>, Vec<Local>)
                 if let Some(home) = location.and_then(|location| home(unit, location, frame_base))
                     && let Some(name) = name_of(unit, entry)
                 {
-                    locals.insert(0, Local { name, home });
+                    locals.insert(0, Local { name, home, depth: calls.len() });
                 }
             }
             _ => {}

@@ -17,7 +17,8 @@ pub use self::module::Module;
 use self::module::Symbols;
 
 /// How the file names of libraries start whose frames are not the program's.
-const RUNTIMES: [&str; 6] = ["liboffload.", "liboffload-acc.", "libomp.", "libgomp.", "libgomp-", "libc."];
+const RUNTIMES: [&str; 5] = ["liboffload.", "liboffload-acc.", "libomp.", "libgomp.", "libc."];
+const GOMP_PLUGIN: &str = "libgomp-plugin-";
 
 /// `file:line` for one of a file's own addresses.
 pub fn place_in(file: &object::File<'_>, address: u64) -> Option<String> {
@@ -36,8 +37,8 @@ pub struct Sources {
 }
 
 enum Site {
-    /// In the library that this crate is part of.
-    Own,
+    /// In the library that this crate is part of, or in the plugin for libgomp.
+    Compat,
     Runtime,
     Program(Arc<Call>),
 }
@@ -54,7 +55,7 @@ pub struct Caller {
     call: Arc<Call>,
     frame: Range<usize>,
     registers: [usize; Frame::KEPT_REGISTERS.len()],
-    /// It called this library, which called another, which has called back.
+    /// It called a compat library, which called another, which has called back.
     pub is_indirect: bool,
 }
 
@@ -72,7 +73,7 @@ impl Sources {
                 return Some(());
             }
             match self.site(frame.resumes_at()) {
-                Site::Own => is_indirect |= has_left,
+                Site::Compat => is_indirect |= has_left,
                 Site::Runtime => has_left = true,
                 Site::Program(call) => {
                     let (call, registers) = (call.clone(), frame.kept_registers());
@@ -89,8 +90,10 @@ impl Sources {
             let address = resumes_at.wrapping_sub(1);
             let Some(module) = Module::at(address) else { return Site::Runtime };
             let file = module.path.file_name().unwrap_or_default().to_string_lossy();
-            if Module::own().is_some_and(|own| own.addresses == module.addresses) {
-                return Site::Own;
+            if file.starts_with(GOMP_PLUGIN)
+                || Module::own().is_some_and(|own| own.addresses == module.addresses)
+            {
+                return Site::Compat;
             } else if !module.is_executable && RUNTIMES.iter().any(|name| file.starts_with(name)) {
                 return Site::Runtime;
             }
@@ -101,6 +104,9 @@ impl Sources {
                     let symbols =
                         self.symbols.entry(module.addresses.start).or_insert_with(|| module.symbols());
                     let function = symbols.at(address).map(|(name, start)| (demangled(name), start));
+                    if function.as_ref().is_some_and(|(name, _)| name == "_start") {
+                        return Site::Runtime;
+                    }
                     let (name, start) = function.clone().unwrap_or((file.into(), module.bias));
                     (format!("{name}+{:#x}", address - start), function.map(|(name, _)| name), Vec::new())
                 }

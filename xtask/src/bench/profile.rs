@@ -1,15 +1,15 @@
 //! What `offload profile` costs the example solver, whose kernels take about 100 µs.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::clang;
 use crate::process::CommandExt;
 use crate::workspace::Workspace;
 
-const STEPS: u32 = 2000;
+const STEPS: u32 = 4000;
 /// The ways take turns, and each keeps its best time.
 const PASSES: usize = 15;
 
@@ -27,8 +27,16 @@ pub fn run(workspace: &Workspace, prefix: &Path) -> Result<()> {
     for _ in 0..PASSES {
         for ((_, arguments), best) in ways.iter().zip(&mut best) {
             let mut command = Command::new(prefix.join("bin/offload"));
-            command.args(*arguments).arg("--").arg(&solver).arg(STEPS.to_string()).stderr(Stdio::null());
-            *best = best.min(seconds(&command.env("OMP_TARGET_OFFLOAD", "mandatory").read()?)?);
+            command.args(*arguments).arg("--").arg(&solver).arg(STEPS.to_string());
+            // The profile, on standard error, is of interest only after a failure.
+            let output =
+                command.env("OMP_TARGET_OFFLOAD", "mandatory").output().context("cannot start offload")?;
+            ensure!(
+                output.status.success(),
+                "the solver failed: {}",
+                String::from_utf8_lossy(&output.stderr)
+            );
+            *best = best.min(seconds(&String::from_utf8_lossy(&output.stdout))?);
         }
     }
     println!("{:<26}{:>12}{:>8}", "", "µs a step", "cost");

@@ -72,10 +72,10 @@ fn streams_and_signals_pass_through() {
     profile(scratch.path("missing")).fails_with(127);
 }
 
-/// Each region is six events. The first tenth has already filled whatever the profiler remembers.
+/// 400,000 regions of six events and 4,000,000 of two, after enough to fill whatever the profiler remembers.
 #[test]
-fn memory_does_not_grow_with_the_events() {
-    let said = traced("/dev/null".as_ref(), openmp("endings.c")).args(["peak", "600000"]).succeeds();
+fn ten_million_events_take_no_more_memory() {
+    let said = traced("/dev/null".as_ref(), openmp("endings.c")).args(["peak", "4000000"]).succeeds();
     let kilobytes: Vec<u64> = said.lines().map(|line| line.parse().unwrap()).collect();
     assert!(kilobytes[1] < kilobytes[0] + 4000 && kilobytes[1] < 64_000, "{kilobytes:?}");
 }

@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 
 use super::{OPENMP, Report, api, build, openacc, openmp, place, plainly, profile};
-use crate::support::{CLANG, Expect, on_double};
+use crate::support::{CLANG, Expect, on_double, prefix};
 
 fn at(mark: &str) -> String {
     place("wasteful.c", mark)
@@ -176,6 +176,14 @@ fn openacc_has_lines_names_and_its_own_remedies() {
     for mark in ["loop", "async"] {
         assert_eq!(report.row(&at(mark), "kernel", "main")[0], "10");
     }
+}
+
+#[test]
+fn what_libgomp_maps_is_counted_and_not_blamed() {
+    let program = build("gcc", "acc.c", "gomp", &["-g", "-fopenacc", "-foffload=disable"]);
+    let report =
+        Report::of(profile(prefix().join("bin/offload")).args(["run", "--gomp-plugin", "--"]).arg(program));
+    assert_eq!(report.says("No waste found.").row(&place("acc.c", "copyin"), "copy in", "")[2], "8.00 kB");
 }
 
 #[test]

@@ -38,8 +38,8 @@ int main(int, char **words) {
   const char *ending = words[1];
   long count = atol(words[2]);
   if (!strcmp(ending, "peak")) {
-    pieces(count / 10), print_peak_memory();
-    pieces(count), print_peak_memory();
+    pieces(count / 100), print_peak_memory();
+    pieces(count / 10), regions(count), print_peak_memory();
     return 0;
   }
   regions(count);
