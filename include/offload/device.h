@@ -53,7 +53,8 @@
 #define OL_SECOND_NOW_(first, second, ...) second
 
 // OL_KERNEL(name) is short for OL_KERNEL(name, void).
-#define OL_KERNEL(...) OL_PASTE_(OL_KERNEL_, OL_SECOND_(OL_PASTE_(OL_IS_ALONE_, OL_COUNT_(__VA_ARGS__)), WITH_, ))(__VA_ARGS__)
+#define OL_KERNEL(...)                                                                                                 \
+  OL_PASTE_(OL_KERNEL_, OL_SECOND_(OL_PASTE_(OL_IS_ALONE_, OL_COUNT_(__VA_ARGS__)), WITH_, ))(__VA_ARGS__)
 #define OL_IS_ALONE_1 , ALONE_
 #define OL_KERNEL_ALONE_(name) OL_KERNEL_WITH_(name, void)
 
@@ -74,7 +75,8 @@ extern __attribute__((address_space(3), aligned(16))) char ol_dynamic_shared_[];
 OL_INLINE_ void *olDynamicSharedMemory(void) { return (void *)ol_dynamic_shared_; }
 
 #ifdef __NVPTX__
-#define OL_KERNEL_WITH_(name, ...) OL_EXTERN_ __attribute__((nvptx_kernel, visibility("protected"))) void name(__VA_ARGS__)
+#define OL_KERNEL_WITH_(name, ...)                                                                                     \
+  OL_EXTERN_ __attribute__((nvptx_kernel, visibility("protected"))) void name(__VA_ARGS__)
 
 OL_INLINE_ size_t olItemId(int axis) { return (uint32_t)OL_ALONG_(axis, __nvvm_read_ptx_sreg_tid_, 0); }
 OL_INLINE_ size_t olGroupId(int axis) { return (uint32_t)OL_ALONG_(axis, __nvvm_read_ptx_sreg_ctaid_, 0); }
@@ -83,7 +85,8 @@ OL_INLINE_ size_t olNumGroups(int axis) { return (uint32_t)OL_ALONG_(axis, __nvv
 OL_INLINE_ void olMemoryFence(void) { __nvvm_membar_gl(); }
 #define olGroupBarrier() __syncthreads()
 #else
-#define OL_KERNEL_WITH_(name, ...) OL_EXTERN_ __attribute__((amdgpu_kernel, visibility("protected"))) void name(__VA_ARGS__)
+#define OL_KERNEL_WITH_(name, ...)                                                                                     \
+  OL_EXTERN_ __attribute__((amdgpu_kernel, visibility("protected"))) void name(__VA_ARGS__)
 
 OL_INLINE_ size_t olItemId(int axis) { return OL_ALONG_(axis, __builtin_amdgcn_workitem_id_, 0); }
 OL_INLINE_ size_t olGroupId(int axis) { return OL_ALONG_(axis, __builtin_amdgcn_workgroup_id_, 0); }
@@ -102,9 +105,10 @@ OL_INLINE_ void olMemoryFence(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "
 //
 // It is built into every image, so a change needs a new version, and the library keeps taking the old ones.
 //
-// A kernel is `void name(void **arguments, const struct ol_work_ *work)`, and each argument is aligned. An ELF note in
-// `.note.offload` tells it from a plain function. The note's owner is "offload" and its type is the version. It holds an
-// `ol_parameter_` for each parameter, one of zeros, and the kernel's name. The image's `.tbss` is static shared memory.
+// A kernel is `void name(void **arguments, const struct ol_work_ *work)`, and each argument is aligned. An ELF note
+// in `.note.offload` tells it from a plain function. The note's owner is "offload" and its type is the version. It
+// holds an `ol_parameter_` for each parameter, one of zeros, and the kernel's name. The image's `.tbss` is its static
+// shared memory.
 #define OL_CONTRACT_VERSION_ 1
 
 struct ol_parameter_ {
@@ -218,7 +222,8 @@ OL_INLINE_ void ol_begin_(const struct ol_work_ *work) {
 
 // ---- The CPU device: from an array of pointers to parameters ----
 
-#define OL_ENTRY_(name) OL_EXTERN_ __attribute__((visibility("default"))) void name(void **ol_arguments_, const struct ol_work_ *ol_work_)
+#define OL_ENTRY_(name)                                                                                                \
+  OL_EXTERN_ __attribute__((visibility("default"))) void name(void **ol_arguments_, const struct ol_work_ *ol_work_)
 
 #define OL_KERNEL_WITH_(name, ...)                                                                                     \
   OL_INLINE_ void name##_item_(__VA_ARGS__);                                                                           \
@@ -256,7 +261,7 @@ template <typename... Parameter> struct ol_kernel_<void(Parameter...)> {
 
 #define OL_RUN_(name, item, ...)                                                                                       \
   using ol_this_ = ol_kernel_<decltype(item)>;                                                                         \
-  OL_NOTE_(name, ol_this_::parameters, ol_this_::describe_all());                                                          \
+  OL_NOTE_(name, ol_this_::parameters, ol_this_::describe_all());                                                      \
   ol_this_::run<item>(ol_arguments_, ol_work_, ol_this_::indices())
 
 #else
@@ -276,7 +281,8 @@ template <typename... Parameter> struct ol_kernel_<void(Parameter...)> {
 #define OL_CALL_(...) OL_CALL_NOW_(__VA_ARGS__)
 #define OL_CALL_NOW_(item, ...) item(__VA_ARGS__)
 
-#define OL_RUN_(name, item, ...) OL_PASTE_(OL_RUN_, OL_SECOND_(OL_IS_VOID_(__VA_ARGS__, ), SOME_, ))(name, item, __VA_ARGS__)
+#define OL_RUN_(name, item, ...)                                                                                       \
+  OL_PASTE_(OL_RUN_, OL_SECOND_(OL_IS_VOID_(__VA_ARGS__, ), SOME_, ))(name, item, __VA_ARGS__)
 #define OL_IS_VOID_(first, ...) OL_IS_EXACTLY_##first()
 #define OL_IS_EXACTLY_void(...) OL_IS_EMPTY_ __VA_ARGS__()
 #define OL_IS_EMPTY_() , NONE_
@@ -358,10 +364,12 @@ OL_INLINE_ int olGlobalIdIsBelow(int axis, size_t count) {
     ol_old_;                                                                                                           \
   })
 #define OL_SWAP_(next) __atomic_compare_exchange(ol_at_, &ol_old_, next, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
-#define OL_FETCH_(operation, p, v) OL_ATOMIC_(p, v, ol_old_ = __atomic_fetch_##operation(ol_at_, ol_new_, __ATOMIC_RELAXED))
+#define OL_FETCH_(operation, p, v)                                                                                     \
+  OL_ATOMIC_(p, v, ol_old_ = __atomic_fetch_##operation(ol_at_, ol_new_, __ATOMIC_RELAXED))
 
 #define olAtomicLoad(p) OL_ATOMIC_(p, 0, __atomic_load(ol_at_, &ol_old_, __ATOMIC_RELAXED))
-#define olAtomicStore(p, v) ((void)OL_ATOMIC_(p, v, ol_old_ = ol_new_; __atomic_store(ol_at_, &ol_old_, __ATOMIC_RELAXED)))
+#define olAtomicStore(p, v)                                                                                            \
+  ((void)OL_ATOMIC_(p, v, ol_old_ = ol_new_; __atomic_store(ol_at_, &ol_old_, __ATOMIC_RELAXED)))
 #define olAtomicExchange(p, v) OL_ATOMIC_(p, v, __atomic_exchange(ol_at_, &ol_new_, &ol_old_, __ATOMIC_RELAXED))
 #define olAtomicCompareExchange(p, expected, v) OL_ATOMIC_(p, v, ol_old_ = (expected); OL_SWAP_(&ol_new_))
 #define olAtomicAnd(p, v) OL_FETCH_(and, p, v)
