@@ -41,6 +41,9 @@ pub fn run(program: &OsStr, args: &[OsString], alignment: usize) -> Failure {
         // A server that is only slow must not pass for one that has crashed.
         command.env("OFFLOAD_REMOTE_TIMEOUT", "0");
         command.env("OFFLOAD_CHECK_ALIGNMENT", alignment.to_string());
+        if env::var_os("OMP_STACKSIZE").is_some() {
+            deepen_stacks();
+        }
         let (status, mut lines) = (run::supervise(command)?, Vec::new());
         journal.read_to_end(&mut lines).context("cannot read the journal").map_err(Failure::preparing)?;
 
@@ -52,6 +55,20 @@ pub fn run(program: &OsStr, args: &[OsString], alignment: usize) -> Failure {
         Ok(status)
     };
     checked().map_or_else(|failure| failure, |status| run::end_like(status))
+}
+
+/// A server's kernels start on stacks of the inherited size, and overflowing one would be a false alarm. It is not done
+/// unasked, since a host address that a server's stack may grow to does not fault.
+fn deepen_stacks() {
+    const DEPTH: libc::rlim_t = 128 << 20;
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the only pointer is the limit. If either call fails, the stacks stay as they are.
+    unsafe {
+        if libc::getrlimit(libc::RLIMIT_STACK, &mut limit) == 0 && limit.rlim_cur < DEPTH {
+            limit.rlim_cur = DEPTH.min(limit.rlim_max);
+            libc::setrlimit(libc::RLIMIT_STACK, &limit);
+        }
+    }
 }
 
 /// It has no name, so nothing is left if we are killed.

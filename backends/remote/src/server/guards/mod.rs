@@ -82,7 +82,6 @@ impl Guards {
 
     /// Memory that is there already keeps its poison, so that cannot change.
     pub fn start(&self, arena: u32, poison: u32) -> Result<()> {
-        deepen_stacks();
         let poison = poison.to_ne_bytes().repeat(page_size() / 2);
         let (arena, edges) = (Arena::new(arena), self.key.map(Edges::new));
         let books = Books { poison: poison.clone(), arena, edges, blocks: BTreeMap::new() };
@@ -142,22 +141,6 @@ impl Books {
     fn block_at(&self, address: Address) -> Option<&Block> {
         let (_, block) = self.blocks.range(..=address).next_back()?;
         block.plot.pages.contains(&address).then_some(block)
-    }
-}
-
-/// A kernel may have had a thread with a deeper stack in its own process, and a crash here would be a false alarm.
-fn deepen_stacks() {
-    /// The system always leaves this much room under the main thread's.
-    const DEPTH: libc::rlim_t = 128 << 20;
-    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: the only pointer is the limit. If either call fails, the stacks stay as they are.
-    unsafe {
-        if libc::getrlimit(libc::RLIMIT_STACK, &mut limit) == 0 && limit.rlim_cur < DEPTH {
-            libc::setrlimit(
-                libc::RLIMIT_STACK,
-                &libc::rlimit { rlim_cur: DEPTH.min(limit.rlim_max), ..limit },
-            );
-        }
     }
 }
 
