@@ -8,12 +8,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use offload_process::published::{Published, Reading};
-use offload_process::sync::{Mutex, MutexGuard};
+use offload_process::sync::Mutex;
 use offload_sys::*;
 
 use crate::{Error, Result};
 
 const INDEX_BITS: u32 = 24;
+const FIRST_SLOTS: usize = 64;
 const TAG_SHIFT: u32 = INDEX_BITS + u32::BITS;
 /// No pointer starts with these bits, so none is taken for a handle, and dereferencing a handle faults.
 const FIRST_TAG: usize = 0xa0;
@@ -90,19 +91,41 @@ struct Slot<T: Send + Sync + 'static> {
 }
 
 pub struct Table<H, T: Send + Sync + 'static> {
-    slots: boxcar::Vec<Slot<T>>,
-    vacant: Mutex<Vec<usize>>,
+    /// Most programs need no more, and finding these takes no arithmetic.
+    first: [Slot<T>; FIRST_SLOTS],
+    rest: boxcar::Vec<Slot<T>>,
+    vacant: Mutex<Vacant>,
     kind: PhantomData<H>,
+}
+
+struct Vacant {
+    /// Slots that have been used and emptied.
+    emptied: Vec<usize>,
+    /// The first that has never been used.
+    next: usize,
+}
+
+impl<T: Send + Sync> Slot<T> {
+    const fn new() -> Self {
+        Self { entry: Published::empty(), issued: AtomicU32::new(0) }
+    }
 }
 
 impl<H: Handle, T: Send + Sync> Table<H, T> {
     pub const fn new() -> Self {
-        Self { slots: boxcar::Vec::new(), vacant: Mutex::new(Vec::new()), kind: PhantomData }
+        let first = [const { Slot::new() }; FIRST_SLOTS];
+        let vacant = Vacant { emptied: Vec::new(), next: 0 };
+        Self { first, rest: boxcar::Vec::new(), vacant: Mutex::new(vacant), kind: PhantomData }
+    }
+
+    #[inline(always)]
+    fn slot(&self, index: usize) -> Option<&Slot<T>> {
+        self.first.get(index).or_else(|| self.rest.get(index - FIRST_SLOTS))
     }
 
     pub fn insert(&self, object: T) -> Result<H> {
         let index = self.vacant_index()?;
-        let slot = &self.slots[index];
+        let slot = self.slot(index).expect("a vacant slot exists");
         let generation = slot.issued.fetch_add(1, Ordering::Relaxed) as usize;
         let handle = (FIRST_TAG + H::KIND) << TAG_SHIFT | generation << INDEX_BITS | index;
         slot.entry.replace(Some(Arc::new(Entry { handle, object })));
@@ -110,16 +133,20 @@ impl<H: Handle, T: Send + Sync> Table<H, T> {
     }
 
     /// Holds up every insertion and removal until the result is dropped.
-    pub fn lock(&self) -> MutexGuard<'_, Vec<usize>> {
+    pub fn lock(&self) -> impl Sized {
         self.vacant.lock()
     }
 
     fn vacant_index(&self) -> Result<usize> {
         let mut vacant = self.vacant.lock();
-        match vacant.pop() {
+        match vacant.emptied.pop() {
             Some(index) => Ok(index),
-            None if self.slots.count() < 1 << INDEX_BITS => {
-                Ok(self.slots.push(Slot { entry: Published::empty(), issued: AtomicU32::new(0) }))
+            None if vacant.next < 1 << INDEX_BITS => {
+                if vacant.next >= FIRST_SLOTS {
+                    self.rest.push(Slot::new());
+                }
+                vacant.next += 1;
+                Ok(vacant.next - 1)
             }
             None => {
                 let message = format!("all {} {} handles are in use", 1 << INDEX_BITS, KIND_NAMES[H::KIND]);
@@ -130,7 +157,7 @@ impl<H: Handle, T: Send + Sync> Table<H, T> {
 
     #[inline(always)]
     pub fn get(&self, handle: H) -> Result<Live<T>> {
-        match self.slots.get(index_of(handle.bits())).and_then(|slot| slot.entry.read()) {
+        match self.slot(index_of(handle.bits())).and_then(|slot| slot.entry.read()) {
             Some(entry) if entry.handle == handle.bits() => Ok(Live(entry)),
             _ => Err(self.diagnose(handle.bits())),
         }
@@ -148,18 +175,22 @@ impl<H: Handle, T: Send + Sync> Table<H, T> {
     }
 
     pub fn remove_where(&self, doomed: impl Fn(&T) -> bool) -> Vec<Arc<Entry<T>>> {
-        let entries = self.slots.iter().filter_map(|(_, slot)| slot.entry.read());
+        let entries = self
+            .first
+            .iter()
+            .chain(self.rest.iter().map(|(_, slot)| slot))
+            .filter_map(|slot| slot.entry.read());
         entries.filter(|seen| doomed(seen)).filter_map(|it| self.vacate(&it)).collect()
     }
 
     /// Empties the slot of `seen`, if it is still there.
     fn vacate(&self, seen: &Reading<Entry<T>>) -> Option<Arc<Entry<T>>> {
         let handle = seen.handle;
-        let slot = &self.slots[index_of(handle)];
+        let slot = self.slot(index_of(handle))?;
         let entry = slot.entry.replace_if(Some(seen), None).ok()??;
         // A slot that has run out of generations is retired, so that no handle is ever issued twice.
         if slot.issued.load(Ordering::Relaxed) < u32::MAX {
-            self.vacant.lock().push(index_of(handle));
+            self.vacant.lock().emptied.push(index_of(handle));
         }
         Some(entry)
     }
@@ -171,7 +202,7 @@ impl<H: Handle, T: Send + Sync> Table<H, T> {
             return Error::new(ol_errc_t::INVALID_NULL_HANDLE, format_args!("the {wanted} handle is null"));
         }
         let generation = (bits >> INDEX_BITS) as u32;
-        let issued = self.slots.get(index_of(bits)).map_or(0, |slot| slot.issued.load(Ordering::Relaxed));
+        let issued = self.slot(index_of(bits)).map_or(0, |slot| slot.issued.load(Ordering::Relaxed));
         let problem = match KIND_NAMES.get((bits >> TAG_SHIFT).wrapping_sub(FIRST_TAG)) {
             Some(&kind) if kind != wanted => format!("is of another kind: {kind}"),
             Some(_) if generation < issued => {
@@ -201,11 +232,19 @@ mod tests {
     }
 
     #[test]
+    fn every_object_is_found_and_removed_however_many_there_are() {
+        let table = Table::<ol_queue_handle_t, usize>::new();
+        let handles: Vec<_> = (0..3 * FIRST_SLOTS).map(|number| table.insert(number).unwrap()).collect();
+        assert!(handles.iter().map(|&handle| *table.get(handle).unwrap()).eq(0..handles.len()));
+        assert_eq!(table.remove_where(|_| true).len(), handles.len());
+    }
+
+    #[test]
     fn a_slot_is_used_again_under_a_new_handle_until_its_generations_run_out() {
         let table = Queues::new();
         let first = table.insert(Arc::default()).unwrap();
         table.remove(first).unwrap();
-        table.slots[0].issued.store(u32::MAX - 1, Ordering::Relaxed);
+        table.first[0].issued.store(u32::MAX - 1, Ordering::Relaxed);
         let last = table.insert(Arc::default()).unwrap();
         assert_eq!(index_of(last.0), index_of(first.0));
         assert!(table.get(first).err().unwrap().message().contains("stale"));

@@ -261,7 +261,7 @@ fn a_forked_child_reports_only_its_own_work() -> Outcome {
     in_fork(|| {
         flush_activities(true)?;
         on.alloc(4)?;
-        log.only(OL_ACTIVITY_KIND_ALLOC);
+        assert_eq!(log.only(OL_ACTIVITY_KIND_ALLOC).ThreadId, u64::from(std::process::id()));
         Ok(())
     });
     gate.open();

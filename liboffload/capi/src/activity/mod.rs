@@ -23,6 +23,8 @@ use crate::lifecycle::Mode;
 
 thread_local! {
     pub static CORRELATION: Cell<u64> = const { Cell::new(0) };
+    /// Zero until it is first needed, and again in the child of a `fork`.
+    static THREAD_ID: Cell<u64> = const { Cell::new(0) };
     /// That of the entry point which is running, while anybody subscribes.
     pub static LOCATION: Cell<*const ol_code_location_t> = const { Cell::new(null()) };
 }
@@ -102,6 +104,13 @@ impl Activity {
     }
 }
 
+fn thread_id() -> u64 {
+    if THREAD_ID.get() == 0 {
+        THREAD_ID.set(rustix::thread::gettid().as_raw_pid() as u64);
+    }
+    THREAD_ID.get()
+}
+
 fn status_of<T>(outcome: &Result<T>) -> ol_errc_t {
     outcome.as_ref().map_or_else(crate::Error::code, |_| ol_errc_t::SUCCESS)
 }
@@ -120,7 +129,7 @@ impl Underway {
         let record = &mut report.subject.record;
         record.id = BEGUN.fetch_add(1, Ordering::Relaxed);
         record.correlation_id = CORRELATION.get();
-        record.thread_id = rustix::thread::gettid().as_raw_pid() as u64;
+        record.thread_id = thread_id();
         record.code_location = LOCATION.get();
         record.call_time = now();
         report.send();

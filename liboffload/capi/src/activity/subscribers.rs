@@ -110,6 +110,7 @@ fn prepare_for_fork() {
             let locks = (CHANGING.lock(), SUBSCRIBERS.lock());
             Box::new(move |side| {
                 if side == Side::Child {
+                    super::THREAD_ID.set(0);
                     let audience = AUDIENCE.read();
                     audience
                         .iter()

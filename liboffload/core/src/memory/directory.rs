@@ -12,7 +12,15 @@ use super::Space;
 use super::slab::{Block, Slab};
 
 /// Sorted. The position is repeated so that a search stays in one array.
-type Slabs = Vec<((Space, Address), Arc<Slab>)>;
+type Slabs = Vec<(Position, Arc<Slab>)>;
+
+/// A space and an address in it, which compare in one step.
+type Position = u128;
+
+#[inline]
+fn position((space, address): (Space, Address)) -> Position {
+    Position::from(space.0) << Address::BITS | address as Position
+}
 
 static SLABS: Published<Slabs> = Published::empty();
 
@@ -28,9 +36,9 @@ impl Directory {
     #[inline(always)]
     pub fn block(&self, space: Space, address: Address) -> Option<Block<'_>> {
         let slabs = self.0.as_deref()?;
-        let key = |(space, address): (Space, Address)| u128::from(space.0) << 64 | address as u128;
-        let after = slabs.partition_point(|&(start, _)| key(start) <= key((space, address)));
-        slabs[..after].last().filter(|((own, _), _)| *own == space)?.1.block_at(address)
+        let wanted = position((space, address));
+        let (start, slab) = slabs[..slabs.partition_point(|&(start, _)| start <= wanted)].last()?;
+        if (start ^ wanted) >> Address::BITS == 0 { slab.block_at(address) } else { None }
     }
 
     /// The same, or else the block in the host's space, where every device's host and managed memory is.
@@ -41,7 +49,7 @@ impl Directory {
 }
 
 pub fn insert(slab: &Arc<Slab>) {
-    let start = slab.start();
+    let start = position(slab.start());
     edit(|slabs| slabs.insert(slabs.partition_point(|&(other, _)| other < start), (start, slab.clone())));
 }
 
@@ -49,7 +57,8 @@ pub fn remove(mut gone: Vec<Arc<Slab>>) {
     if !gone.is_empty() {
         gone.sort_unstable_by_key(|slab| slab.start());
         edit(|slabs| {
-            slabs.retain(|(start, _)| gone.binary_search_by_key(start, |slab| slab.start()).is_err())
+            slabs
+                .retain(|(start, _)| gone.binary_search_by_key(start, |slab| position(slab.start())).is_err())
         });
     }
 }
