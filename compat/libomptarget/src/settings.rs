@@ -140,3 +140,8 @@ impl RecordSettings {
         }
     }
 }
+
+/// The variable is libomp's, which opens them when it starts.
+pub fn names_tool_libraries() -> bool {
+    Environment::of("libomptarget").is_set("OMP_TOOL_LIBRARIES")
+}

@@ -5,6 +5,7 @@
 
 use std::time::Duration;
 
+use offload_process::fork::{Release, Side};
 use offload_process::sync::{Condvar, Mutex, unpoisoned};
 
 use crate::stack;
@@ -31,9 +32,7 @@ impl Turnstile {
     }
 
     pub fn enter_within(&self, patience: Duration) -> Option<Turn<'_>> {
-        // SAFETY: it takes no arguments.
-        let me = unsafe { libc::pthread_self() };
-        let inside = self.inside.lock();
+        let (me, inside) = (this_thread(), self.inside.lock());
         if inside.contains(&me) {
             return None;
         }
@@ -41,6 +40,27 @@ impl Turnstile {
         unpoisoned(self.emptied.wait_timeout_while(inside, patience, |inside| !inside.is_empty())).0.push(me);
         Some(Turn(self, me))
     }
+
+    /// Waits as [`enter`](Self::enter) does, but stays outside. True if it ran out of patience.
+    pub fn stays_busy(&self) -> bool {
+        let inside = self.inside.lock();
+        let must_wait = !inside.is_empty() && !inside.contains(&this_thread()) && !stack::is_inside_loader();
+        must_wait
+            && unpoisoned(self.emptied.wait_timeout_while(inside, PATIENCE, |it| !it.is_empty()))
+                .1
+                .timed_out()
+    }
+
+    /// A child does not wait for the threads that it lacks.
+    pub fn hold_across_fork(&'static self) -> Release {
+        let mut inside = self.inside.lock();
+        Box::new(move |side| inside.retain(|&thread| side != Side::Child || thread == this_thread()))
+    }
+}
+
+fn this_thread() -> libc::pthread_t {
+    // SAFETY: it takes no arguments.
+    unsafe { libc::pthread_self() }
 }
 
 impl Drop for Turn<'_> {

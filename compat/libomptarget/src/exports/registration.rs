@@ -1,5 +1,5 @@
 use crate::abi::{Descriptor, REQUIRES_SHARED_MEMORY};
-use crate::{check, devices, info, libomp, nowait, registry, report};
+use crate::{check, devices, info, libomp, nowait, ompt, registry, report};
 
 /// Makes images and entries known, before any construct uses them. Devices load them when they are next used.
 #[unsafe(no_mangle)]
@@ -9,6 +9,7 @@ pub unsafe extern "C" fn __tgt_register_lib(descriptor: Descriptor) {
     check::announce();
     // SAFETY: the compiler unregisters it before it goes away.
     unsafe { registry::register(descriptor) };
+    ompt::start_tool_libraries();
 }
 
 /// Takes them back. They must stay in memory until then.

@@ -16,8 +16,8 @@ use callbacks::{Callback, Data};
 pub use lifetime::{Announced, flush_trace, retract, retract_module};
 pub use session::{DataOperation, Endpoint, Session};
 
-use crate::libomp;
 use crate::turnstile::Turnstile;
+use crate::{libomp, settings};
 
 type Lookup = unsafe extern "C" fn(*const c_char) -> *mut c_void;
 
@@ -54,6 +54,14 @@ struct Connection {
     initialize: unsafe extern "C" fn(Lookup, c_int, *mut Data) -> c_int,
     finalize: extern "C" fn(*mut Data),
     data: Data,
+}
+
+/// Call it as a library registers, which is just before it installs its exit handler. A tool that was opened any later would
+/// have its static objects destroyed before that handler gives it the last records.
+pub fn start_tool_libraries() {
+    if settings::names_tool_libraries() {
+        connect();
+    }
 }
 
 /// Asks libomp, once, whether there is a tool. That starts the tool, which may call back, so hold no lock.

@@ -286,9 +286,11 @@ impl Observer for Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        self.journal.hand_in();
         self.note_target(END);
-        self.journal.close();
         self.target(END);
+        // Only now, since a tool may free the construct's data when it reads the last record.
+        self.journal.hand_in();
         lifetime::leave(self.device);
     }
 }

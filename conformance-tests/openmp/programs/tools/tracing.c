@@ -15,8 +15,10 @@
 #define DECLARE(name) static ompt_##name##_t name;
 #define FIND(name) CHECK(name = (ompt_##name##_t)lookup("ompt_" #name));
 ENTRY_POINTS(DECLARE)
+// OpenMP 6.0's, which omp-tools.h lacks.
+static void (*get_buffer_limits)(ompt_device_t *, int *, size_t *);
 
-enum { MOST_RECORDS = 4096, RECORD = sizeof(ompt_record_ompt_t), OF_AN_EMPTY_REGION = 3 };
+enum { MOST_RECORDS = 4096, RECORD = sizeof(ompt_record_ompt_t), OF_AN_EMPTY_REGION = 3, AS_ASKED = 1 };
 
 static ompt_device_t *handles[MOST_DEVICES];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -27,13 +29,15 @@ static void (*after_buffer)(void);
 
 // The buffer is odd in both its address and its size.
 static void lend(int device, ompt_buffer_t **buffer, size_t *bytes) {
-  *bytes = buffer_size;
-  *buffer = buffer_size ? (char *)malloc(buffer_size + 1) + 1 : NULL;
-  lent += buffer_size > 0;
+  if (buffer_size != AS_ASKED)
+    *bytes = buffer_size;
+  *buffer = *bytes ? (char *)malloc(*bytes + 1) + 1 : NULL;
+  lent += *bytes > 0;
 }
 
 static void receive(int device, ompt_buffer_t *buffer, size_t bytes, ompt_buffer_cursor_t at, int is_owned) {
   CHECK(is_initialized(device) && is_owned);
+  CHECK(bytes > 0 || !get_record_ompt(buffer, at));
   pthread_mutex_lock(&lock);
   for (int more = bytes > 0; more; more = advance_buffer_cursor(handles[device], buffer, bytes, at, &at)) {
     ompt_id_t unused;
@@ -52,13 +56,12 @@ static void start(int device, const char *type, ompt_device_t *handle, ompt_func
                   const char *documentation) {
   on_initialize(device, type, handle, lookup, documentation);
   ENTRY_POINTS(FIND)
+  CHECK(get_buffer_limits = (void *)lookup("ompt_get_buffer_limits"));
   CHECK(!lookup("ompt_no_such_thing") && !lookup(NULL));
   handles[device] = handle;
   CHECK_EQ(set_trace_ompt(handle, 1, 0), ompt_set_always);
   CHECK(start_trace(handle, lend, receive));
 }
-
-static void subscribe(void) { ON(device_initialize, start); }
 
 static void run_regions(int regions) {
   while (regions--) {
@@ -78,6 +81,15 @@ static int count_of(ompt_callbacks_t type) {
   for (int i = 0; i < count; i++)
     found += records[i].type == type;
   return found;
+}
+
+static void say_count(void) { dprintf(STDOUT_FILENO, "%d kernels, %d buffers out\n", count_of(ompt_callback_target_submit), lent - returned); }
+
+static void subscribe(void) {
+  ON(device_initialize, start);
+  // As the static objects of a library that libomp has just opened would.
+  if (getenv("OMP_TOOL_LIBRARIES"))
+    atexit(say_count);
 }
 
 //! needs.kernels = "unchecked"
@@ -195,6 +207,32 @@ CASE(a_tool_that_gives_no_room_gets_no_records_until_it_starts_again) {
   CHECK_EQ(flushed(), OF_AN_EMPTY_REGION);
 }
 
+//! needs.kernels = "unchecked"
+CASE(a_tool_may_lend_what_is_asked_or_what_is_recommended) {
+  buffer_size = AS_ASKED;
+  run_regions(1);
+  CHECK(flushed() == OF_AN_EMPTY_REGION && lent == OF_AN_EMPTY_REGION);
+  int most_at_once = 0;
+  get_buffer_limits(handles[0], &most_at_once, &buffer_size);
+  run_regions(10);
+  CHECK(most_at_once == 1 && flushed() == 11 * OF_AN_EMPTY_REGION && lent == OF_AN_EMPTY_REGION + 1);
+}
+
+static void flush_at_end(ompt_target_t kind, ompt_scope_endpoint_t endpoint, int device, ompt_data_t *task,
+                         ompt_data_t *target_task, ompt_data_t *target, const void *code) {
+  if (endpoint == ompt_scope_end)
+    CHECK_EQ(flushed(), OF_AN_EMPTY_REGION - 1);
+}
+
+// On reading it, a tool frees what its callbacks use.
+//! needs.kernels = "unchecked"
+CASE(only_a_constructs_last_record_follows_its_last_callback) {
+  omp_get_max_threads();
+  ON(target_emi, flush_at_end);
+  run_regions(1);
+  CHECK_EQ(flushed(), OF_AN_EMPTY_REGION);
+}
+
 static void flush_again(void) { CHECK(flush_trace(handles[0])); }
 
 static void offload_and_flush(int index) {
@@ -227,8 +265,6 @@ CASE(a_callback_may_stop_the_trace) {
   CHECK(count == 2 * OF_AN_EMPTY_REGION && lent == returned);
 }
 
-static void say_count(void) { dprintf(STDOUT_FILENO, "%d kernels, %d buffers out\n", count_of(ompt_callback_target_submit), lent - returned); }
-
 static bool has_last_region;
 
 __attribute__((destructor)) static void last_region(void) { run_regions(has_last_region); }
@@ -242,6 +278,14 @@ CASE(no_record_is_lost_at_exit) {
 #pragma omp target nowait
     usleep(1000);
   }
+}
+
+//! needs.kernels = "unchecked"
+//! env.OMP_TOOL_LIBRARIES = "unused, since the program's own tool comes first"
+//! stdout = ["2 kernels, 0 buffers out"]
+CASE(a_tool_library_has_the_last_records_before_its_destructors_run) {
+  buffer_size = 1 << 20;
+  run_regions(2);
 }
 
 static void *fail(void *unused) {
@@ -273,4 +317,37 @@ CASE(a_forked_child_delivers_only_its_own_records) {
   }
   wait(&status);
   CHECK(WEXITSTATUS(status) == OF_AN_EMPTY_REGION && flushed() == OF_AN_EMPTY_REGION);
+}
+
+static pthread_barrier_t meeting;
+
+static void stay_in_callback(void) {
+  after_buffer = NULL;
+  pthread_barrier_wait(&meeting);
+  pthread_barrier_wait(&meeting);
+}
+
+static void *flush_on_thread(void *unused) { return flush_again(), NULL; }
+
+//! cpu-only = "a child cannot use a GPU"
+//! skip-on.remote = "a child cannot use a remote device"
+CASE(a_forked_child_does_not_wait_for_its_parents_callback) {
+  run_regions(1);
+  after_buffer = stay_in_callback;
+  pthread_barrier_init(&meeting, NULL, 2);
+  pthread_t thread;
+  pthread_create(&thread, NULL, flush_on_thread, NULL);
+  pthread_barrier_wait(&meeting);
+  int status;
+  if (fork() == 0) {
+    // Enough to run out of time if each waited.
+    for (int round = 0; round < 100; round++)
+      flush_again();
+    run_regions(1);
+    _exit(flushed());
+  }
+  wait(&status);
+  pthread_barrier_wait(&meeting);
+  pthread_join(thread, NULL);
+  CHECK_EQ(WEXITSTATUS(status), 2 * OF_AN_EMPTY_REGION);
 }

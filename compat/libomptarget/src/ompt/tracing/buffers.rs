@@ -18,6 +18,9 @@ pub type Request = unsafe extern "C" fn(device: c_int, buffer: *mut usize, bytes
 pub type Complete =
     unsafe extern "C" fn(device: c_int, buffer: usize, bytes: usize, first: u64, is_owned: c_int);
 
+/// What a tool is advised to lend. Anything that holds one record will do.
+pub const RECOMMENDED_BYTES: usize = 1024 * size_of::<Record>();
+
 #[derive(Default)]
 pub struct Trace {
     /// A bit for each callback's number.
@@ -122,7 +125,8 @@ impl Trace {
     }
 
     fn borrow_buffer(&self, device: c_int, (request, complete): (Request, Complete)) {
-        let (mut start, mut bytes) = (0_usize, 0);
+        // The tool is told the least that will do, wherever it starts.
+        let (mut start, mut bytes) = (0_usize, size_of::<Record>() + align_of::<Record>());
         // SAFETY: the tool's callback, with what OMPT says it takes.
         unsafe { request(device, &mut start, &mut bytes) };
         let mut buffer = Buffer { start, end: start.saturating_add(bytes), next: 0, complete };
@@ -145,8 +149,9 @@ impl Trace {
 
     /// The parent's records are the parent's to deliver.
     pub fn hold_across_fork(&'static self) -> Release {
-        let mut state = self.state.lock();
+        let (mut state, release) = (self.state.lock(), self.delivering.hold_across_fork());
         Box::new(move |side| {
+            release(side);
             if side == Side::Child {
                 state.waiting.clear();
                 state.buffer.iter_mut().for_each(|buffer| buffer.next = buffer.first());
@@ -178,10 +183,11 @@ impl Buffer {
         self.end.saturating_sub(self.next) >= size_of::<Record>()
     }
 
-    /// A cursor is its record's address.
+    /// A cursor is its record's address. It is null in an empty buffer, since many tools read a record before they look at `bytes`.
     fn hand_back(self, device: c_int) {
-        let bytes = if self.next == self.first() { 0 } else { self.next - self.start };
+        let (bytes, first) =
+            if self.next == self.first() { (0, 0) } else { (self.next - self.start, self.first()) };
         // SAFETY: the tool's callback, with what OMPT says it takes.
-        unsafe { (self.complete)(device, self.start, bytes, self.first() as u64, 1) };
+        unsafe { (self.complete)(device, self.start, bytes, first as u64, 1) };
     }
 }

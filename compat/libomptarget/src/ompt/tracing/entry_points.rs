@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use offload::activity;
 
-use super::buffers::{Complete, Request};
+use super::buffers::{Complete, RECOMMENDED_BYTES, Request};
 use super::record::{EVENTS, Record};
 use super::spans;
 use crate::device::Started;
@@ -31,6 +31,7 @@ pub unsafe extern "C" fn lookup(name: *const c_char) -> *mut c_void {
         b"translate_time" => translate_time as _,
         b"set_trace_ompt" => set_trace_ompt as _,
         b"set_trace_native" => set_trace_native as _,
+        b"get_buffer_limits" => get_buffer_limits as _,
         b"start_trace" => start_trace as _,
         b"pause_trace" => pause_trace as _,
         b"flush_trace" => flush_trace as _,
@@ -84,6 +85,12 @@ extern "C" fn set_trace_ompt(handle: Handle, enable: c_uint, event: c_uint) -> c
 
 extern "C" fn set_trace_native(handle: Handle, _enable: c_int, _flags: c_int) -> c_int {
     device_of(handle).map_or(ERROR, |_| NEVER)
+}
+
+/// A buffer goes back before the next is asked for.
+extern "C" fn get_buffer_limits(_: Handle, most_at_once: Option<&mut c_int>, bytes: Option<&mut usize>) {
+    most_at_once.into_iter().for_each(|most| *most = 1);
+    bytes.into_iter().for_each(|bytes| *bytes = RECOMMENDED_BYTES);
 }
 
 extern "C" fn start_trace(handle: Handle, request: Option<Request>, complete: Option<Complete>) -> c_int {

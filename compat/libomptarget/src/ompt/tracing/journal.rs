@@ -59,8 +59,8 @@ impl Journal {
         }
     }
 
-    /// Passes the records on to the trace. The device has done all their work.
-    pub fn close(&self) {
+    /// Passes the records so far on to the trace. The device has done all their work.
+    pub fn hand_in(&self) {
         let finish = |Entry { kind, target, body, times, gatherer }| {
             let span = gatherer.map(|it: Gatherer| it.span()).unwrap_or_default();
             let (time, end_time) = span.times.unwrap_or(times);
