@@ -76,6 +76,9 @@ fn slots() -> Result<&'static [Slot]> {
         if slots.is_empty() && FIRST_CHOICE.kind == DEFAULT {
             ENVIRONMENT.warn("regions run in the host's memory, because there is no CPU device");
         }
+        if ENVIRONMENT.switch("LIBOMPTARGET_RECORD") == Some(true) {
+            ENVIRONMENT.warn("OpenACC's regions are not recorded, though LIBOMPTARGET_RECORD is set");
+        }
         hold_across_fork(hold_all);
         // SAFETY: this library is never unloaded.
         unsafe { libc::atexit(finish) };

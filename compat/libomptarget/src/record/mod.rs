@@ -9,6 +9,7 @@ mod recorder;
 pub mod replay;
 mod take;
 
+use std::fmt::Display;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -52,8 +53,20 @@ pub fn is_on() -> bool {
 }
 
 fn recorder_of(device: &Started) -> Option<&'static Recorder> {
+    static SAID: AtomicBool = AtomicBool::new(false);
     let mut recorders = RECORDERS.iter().map(|(_, recorder)| recorder);
-    recorders.find(|it| it.device.number == device.number && it.is_running() && !FORK.is_tripped())
+    let recorder = recorders.find(|it| it.device.number == device.number && it.is_running())?;
+    if FORK.is_tripped() {
+        warn_once(&SAID, "the launches of a child of `fork` are not recorded");
+        return None;
+    }
+    Some(recorder)
+}
+
+fn warn_once(said: &AtomicBool, message: impl Display) {
+    if !said.swap(true, Ordering::Relaxed) {
+        report::warning(message);
+    }
 }
 
 pub fn begin(recorder: Recorder) {
@@ -89,7 +102,15 @@ pub fn turn(device: &Started) -> Option<Turn<'static>> {
     #[cold]
     fn wait(device: &Started) -> Option<Turn<'static>> {
         static TURNSTILE: Turnstile = Turnstile::new();
-        recorder_of(device).and_then(|_| TURNSTILE.enter_within(Duration::MAX))
+        static SAID: AtomicBool = AtomicBool::new(false);
+        recorder_of(device)?;
+        // A long kernel cannot be told from one that waits for this thread.
+        if TURNSTILE.stays_busy() {
+            let message = "a thread has long been waiting for its turn on a device that is being recorded; \
+                           if the running kernel waits for that thread, the program will not end";
+            warn_once(&SAID, message);
+        }
+        TURNSTILE.enter_within(Duration::MAX)
     }
     if is_on() { wait(device) } else { None }
 }
@@ -97,8 +118,8 @@ pub fn turn(device: &Started) -> Option<Turn<'static>> {
 /// Says, once, that a kind of launch is not recorded.
 pub fn leave_out(device: &Started, what: &str) {
     static SAID: AtomicBool = AtomicBool::new(false);
-    if is_on() && recorder_of(device).is_some() && !SAID.swap(true, Ordering::Relaxed) {
-        report::warning(format_args!("{what} are not recorded"));
+    if is_on() && recorder_of(device).is_some() {
+        warn_once(&SAID, format_args!("{what} are not recorded"));
     }
 }
 
@@ -110,6 +131,8 @@ fn read(device: &Started, address: Address, size: usize) -> Result<Vec<u8>> {
     bytes.resize(size, 0);
     let to = Place::host(bytes.as_mut_ptr().expose_provenance());
     // SAFETY: the buffer has that size, and the callers name only live memory.
-    unsafe { offload::copy(None, to, Place::on(device.handle, address), size) }?;
+    let copy = || unsafe { offload::copy(None, to, Place::on(device.handle, address), size) };
+    // A profile would blame the program for it.
+    offload_profile::unheard(copy).unwrap_or_else(copy)?;
     Ok(bytes)
 }

@@ -239,12 +239,33 @@ static int shares_memory(void) {
   return saxpy();
 }
 
+// A kernel lasts until the input ends, and another thread starts one meanwhile.
+static int queues_up(void) {
+  int ends[2], value = 0;
+  if (pipe(ends))
+    return false;
+  alarm(60);
+#pragma omp parallel num_threads(2)
+  {
+    char byte = 0;
+    int to_other = ends[1];
+    if (omp_get_thread_num() == 0) {
+#pragma omp target map(value)
+      value += write(to_other, &byte, 1) + read(STDIN_FILENO, &byte, 1);
+    } else if (read(ends[0], &byte, 1) == 1) {
+#pragma omp target map(value)
+      value++;
+    }
+  }
+  return value == 2;
+}
+
 int main(int count, char **arguments) {
 #define CASE(name)                                                                                                     \
   if (!strcmp(arguments[1], #name))                                                                                    \
     return name() ? 0 : 3;
   CASE(saxpy) CASE(list) CASE(globals) CASE(clauses) CASE(shape) CASE(threads) CASE(steps) CASE(wanders) CASE(forks)
   CASE(unsteady) CASE(host_pointer) CASE(crash) CASE(prints) CASE(hostile) CASE(activates) CASE(replays)
-  CASE(shares_memory)
+  CASE(shares_memory) CASE(queues_up)
   return 4;
 }

@@ -1,6 +1,8 @@
 //! What a program leaves behind under the `LIBOMPTARGET_RECORD` variables.
 
+use std::io::{BufRead, BufReader};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::Stdio;
 
 use super::*;
 
@@ -106,9 +108,49 @@ fn only_live_memory_is_stored_and_launches_share_what_did_not_change() {
 
 #[test]
 fn a_second_run_adds_to_the_folder_and_a_child_of_fork_does_not() {
-    let studio = Studio::with("forks");
-    studio.record("forks").succeeds();
+    let studio = Studio::new();
+    for _ in 0..2 {
+        let warning = "libomptarget: warning: the launches of a child of `fork` are not recorded\n";
+        assert_eq!(studio.record("forks").fails_with(0), warning);
+    }
     assert_eq!(studio.verify(), 4);
+}
+
+#[test]
+fn a_long_wait_for_a_turn_is_explained_and_goes_on() {
+    let studio = Studio::new();
+    let mut program =
+        studio.record("queues_up").stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let warning = BufReader::new(program.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    assert_eq!(studio.files("json").len(), 1);
+    // This ends its input.
+    assert!(program.wait().unwrap().success());
+    assert_says(&warning, &["warning", "waiting for its turn", "being recorded"]);
+    assert_eq!(studio.files("json").len(), 2);
+}
+
+#[test]
+fn a_profile_leaves_out_what_the_recorder_copies() {
+    let studio = Studio::new();
+    let mut profile = offload();
+    profile.args(["profile", "--"]).arg(&*PROGRAM).arg("saxpy").current_dir(studio.folder());
+    let table = profile.env("LIBOMPTARGET_RECORD", "1").fails_with(0);
+    let rows = table.lines().filter_map(|line| line.split_once("  copy out "));
+    let calls: Vec<Vec<_>> = rows.map(|(_, row)| row.split_whitespace().take(2).collect()).collect();
+    assert!(calls.contains(&vec!["y", "1"]) && calls.iter().all(|row| row[0] != "x"), "{table}");
+    assert_eq!(studio.verify(), 1);
+}
+
+#[test]
+fn openacc_says_that_it_is_not_recorded() {
+    let studio = Studio::new();
+    let (source, program) = (studio.0.path("acc.c"), studio.0.path("acc"));
+    fs::write(&source, "int main(void) {\n#pragma acc serial\n{}\n}\n").unwrap();
+    let mut gcc = isolated("gcc");
+    gcc.args(["-fopenacc", "-foffload=disable"]).arg(source).arg("-o").arg(&program);
+    gcc.arg("-L").arg(prefix().join("lib")).arg("-loffload-acc").succeeds();
+    assert_says(&studio.record_program(&program, "").fails_with(0), &["OpenACC's regions are not recorded"]);
+    assert!(studio.files("").is_empty());
 }
 
 #[test]
