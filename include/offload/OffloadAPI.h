@@ -1928,19 +1928,22 @@ OL_APIEXPORT ol_result_t OL_APICALL olGetFaultInfoSize(
 // A subscriber hears of every load, allocation, copy, fill, launch, host function and wait, on
 // every device. Each such *activity* gives it a `BEGIN` record and then an `END` record. There may
 // be any number of subscribers, even before `olInit`.
-// - `BEGIN` comes on the caller's thread, before the work is handed over. A call that fails its
-// first checks is no activity. - `END` comes once the work is known to be done or to have failed.
-// For a call that does not use a queue, that is before it returns. For queued work it is during a
-// later call, on any thread: at the latest a wait for that queue or one of its events, a query that
-// finds them done, `olFlushActivities`, the end of its context or the last `olShutDown`. - No lock
-// is held during a callback, and several threads may be in it at once. It may call this library;
-// such calls are no activities.
+// `BEGIN` comes on the caller's thread, before the work is handed over. A call that fails its first
+// checks is no activity.
+// `END` comes once the work is known to be done or to have failed. For a call that does not use a
+// queue, that is before it returns. For queued work it is during a later call, on any thread: at
+// the latest a wait for that queue or one of its events, a query that finds them done,
+// `olFlushActivities`, the end of its context or the last `olShutDown`. A wait or a query may
+// return while another thread is still delivering the record; `olFlushActivities` does not.
+// No lock is held during a callback, and several threads may be in it at once. It may call this
+// library; such calls are no activities.
 // Times are nanoseconds of `CLOCK_MONOTONIC`. Launches and queued work are timed by the device, and
 // put on that clock to within the latency of a submission. Everything else is timed around the
 // call.
 // To subscribe to an unchanged program, name a shared library in `OFFLOAD_TOOL_LIBRARIES` that
 // exports `void offload_tool_start(void)`. The process's first `olInit` calls that just before it
-// returns.
+// returns. Exit handlers may still use devices, so a tool with static destructors must flush and
+// unsubscribe in them.
 
 /// (Extension) What an activity does. Ignore kinds that you do not know.
 typedef enum ol_activity_kind_t {
