@@ -72,6 +72,7 @@
 #define OL_ALONG_(axis, read, beyond) (axis == 0 ? read##x() : axis == 1 ? read##y() : axis == 2 ? read##z() : beyond)
 
 extern __attribute__((address_space(3), aligned(16))) char ol_dynamic_shared_[];
+OL_INLINE_ void ol_leave_if_failed_(void) {}
 OL_INLINE_ void *olDynamicSharedMemory(void) { return (void *)ol_dynamic_shared_; }
 
 #ifdef __NVPTX__
@@ -124,6 +125,8 @@ struct ol_work_ {
   void *shared_memory;
   // `item` counts through the group, x first.
   void (*barrier)(const struct ol_work_ *work, uint32_t group, uint32_t item, const char *file, uint32_t line);
+  // Becomes 1 when another group of the launch fails. For an item that has seen that, `barrier` does not return.
+  const uint8_t *has_failed;
 };
 
 #define OL_NOTE_(name, parameters_type, ...)                                                                           \
@@ -193,6 +196,14 @@ OL_INLINE_ void ol_wait_(const char *file, uint32_t line) {
   work->barrier(work, (uint32_t)ol_group_0_, (uint32_t)(x + ol_size_0_ * (y + ol_size_1_ * z)), file, line);
   ol_item_0_ = x, ol_item_1_ = y, ol_item_2_ = z;
   ol_current_work_ = work, ol_is_running_ = 1, ol_has_waited_ = 1;
+}
+
+// For the atomics that an item can spin on, since the group that it waits for may be gone.
+OL_INLINE_ void ol_leave_if_failed_(void) {
+  if (ol_is_running_ && __builtin_expect(__atomic_load_n(ol_current_work_->has_failed, __ATOMIC_ACQUIRE), 0)) {
+    ol_wait_(__FILE__, __LINE__);
+    __builtin_unreachable();
+  }
 }
 
 OL_INLINE_ void ol_begin_(const struct ol_work_ *work) {
@@ -366,12 +377,13 @@ OL_INLINE_ int olGlobalIdIsBelow(int axis, size_t count) {
 #define OL_SWAP_(next) __atomic_compare_exchange(ol_at_, &ol_old_, next, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
 #define OL_FETCH_(operation, p, v)                                                                                     \
   OL_ATOMIC_(p, v, ol_old_ = __atomic_fetch_##operation(ol_at_, ol_new_, __ATOMIC_RELAXED))
+#define OL_POLL_(p, v, ...) OL_ATOMIC_(p, v, ol_leave_if_failed_(); __VA_ARGS__)
 
-#define olAtomicLoad(p) OL_ATOMIC_(p, 0, __atomic_load(ol_at_, &ol_old_, __ATOMIC_RELAXED))
+#define olAtomicLoad(p) OL_POLL_(p, 0, __atomic_load(ol_at_, &ol_old_, __ATOMIC_RELAXED))
 #define olAtomicStore(p, v)                                                                                            \
   ((void)OL_ATOMIC_(p, v, ol_old_ = ol_new_; __atomic_store(ol_at_, &ol_old_, __ATOMIC_RELAXED)))
-#define olAtomicExchange(p, v) OL_ATOMIC_(p, v, __atomic_exchange(ol_at_, &ol_new_, &ol_old_, __ATOMIC_RELAXED))
-#define olAtomicCompareExchange(p, expected, v) OL_ATOMIC_(p, v, ol_old_ = (expected); OL_SWAP_(&ol_new_))
+#define olAtomicExchange(p, v) OL_POLL_(p, v, __atomic_exchange(ol_at_, &ol_new_, &ol_old_, __ATOMIC_RELAXED))
+#define olAtomicCompareExchange(p, expected, v) OL_POLL_(p, v, ol_old_ = (expected); OL_SWAP_(&ol_new_))
 #define olAtomicAnd(p, v) OL_FETCH_(and, p, v)
 #define olAtomicOr(p, v) OL_FETCH_(or, p, v)
 #define olAtomicXor(p, v) OL_FETCH_(xor, p, v)

@@ -1,6 +1,7 @@
 //! Version 1 of what `<offload/device.h>` builds into a kernel. The header says what each part means.
 
 use std::ffi::{c_char, c_void};
+use std::sync::atomic::AtomicBool;
 
 pub type Entry = unsafe extern "C" fn(arguments: *const *mut c_void, work: *const Work);
 
@@ -18,4 +19,5 @@ pub struct Work {
     pub end_item: [u32; 3],
     pub shared_memory: *mut c_void,
     pub barrier: Barrier,
+    pub has_failed: *const AtomicBool,
 }

@@ -8,6 +8,7 @@ use std::ffi::{CStr, c_char};
 use std::fmt;
 use std::mem::MaybeUninit;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use corosensei::{Coroutine, Yielder};
 use offload_hal::{Address, Error, Geometry, Result};
@@ -63,9 +64,16 @@ impl Runner {
         outcome
     }
 
+    /// Once another group `has_failed`, the row is abandoned within a round of barriers.
+    ///
     /// # Safety
     /// The call is valid, and the row lies in its grid.
-    pub unsafe fn run(&mut self, call: &Call<'_>, Row { x, y, z }: Row) -> Result<()> {
+    pub unsafe fn run(
+        &mut self,
+        call: &Call<'_>,
+        Row { x, y, z }: Row,
+        has_failed: &AtomicBool,
+    ) -> Result<()> {
         static THREAD_STACK: LazyLock<usize> = LazyLock::new(thread::kernel_stack);
         let Geometry { groups, group_size, shared_memory } = call.geometry;
         self.first_stack.reserve(1, call.stack_size.max(*THREAD_STACK))?;
@@ -80,9 +88,10 @@ impl Runner {
             end_item: group_size,
             shared_memory: self.shared_memory.as_mut_ptr().cast(),
             barrier,
+            has_failed,
         };
         let mut others = Vec::new();
-        while work.first_group[0] < x.end {
+        while work.first_group[0] < x.end && !has_failed.load(Ordering::Relaxed) {
             // SAFETY: as promised; the last fiber on this stack is gone.
             let mut first = unsafe { Fiber::new(self.first_stack.lend(0), call, work) };
             let Some(&arrival) = first.resume() else { break };
@@ -125,7 +134,8 @@ impl Runner {
             // SAFETY: as promised; the last fibers on these stacks are gone.
             unsafe { Fiber::new(self.other_stacks.lend(index), call, work) }
         }));
-        loop {
+        // SAFETY: `run` has borrowed it.
+        while !unsafe { &*work.has_failed }.load(Ordering::Relaxed) {
             for (item, fiber) in (1..).zip(others.iter_mut()) {
                 let found = fiber.resume();
                 if found.map(|it| it.line) != expected.map(|it| it.line) {
@@ -133,10 +143,11 @@ impl Runner {
                 }
             }
             if expected.is_none() {
-                return Ok(());
+                break;
             }
             expected = first.resume().copied();
         }
+        Ok(())
     }
 }
 

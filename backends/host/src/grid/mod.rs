@@ -117,7 +117,7 @@ unsafe fn spread(call: &Call<'_>, cooperative: bool) -> Result<()> {
     let work = |thread| {
         let outcome = Runner::borrow(|runner| {
             // SAFETY: as promised.
-            schedule.rows(thread).try_for_each(|row| unsafe { runner.run(call, row) })
+            schedule.rows(thread).try_for_each(|row| unsafe { runner.run(call, row, schedule.has_failed()) })
         });
         outcome.unwrap_or_else(|error| schedule.fail(error));
     };

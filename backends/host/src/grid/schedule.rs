@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use offload_hal::{Error, Result};
 use offload_sys::ol_dimensions_t;
@@ -23,6 +23,8 @@ pub struct Schedule {
     groups: ol_dimensions_t,
     shares: SmallVec<[Share; 1]>,
     failure: OnceLock<Error>,
+    /// The same, in a form that kernels can read.
+    has_failed: AtomicBool,
 }
 
 /// Groups by their place in the grid, x first. It has a line of the cache to itself.
@@ -46,7 +48,7 @@ impl Schedule {
         let threads = count.min(processors.into());
         let start = |share: u64| share * (count / threads) + share.min(count % threads);
         let shares = (0..threads).map(|share| Share { next: start(share).into(), end: start(share + 1) });
-        Self { groups, shares: shares.collect(), failure: OnceLock::new() }
+        Self { groups, shares: shares.collect(), failure: OnceLock::new(), has_failed: false.into() }
     }
 
     /// How many can have work. If there are as many as groups, a portion is one group.
@@ -75,6 +77,11 @@ impl Schedule {
 
     pub fn fail(&self, error: Error) {
         self.failure.get_or_init(|| error);
+        self.has_failed.store(true, Release);
+    }
+
+    pub fn has_failed(&self) -> &AtomicBool {
+        &self.has_failed
     }
 
     pub fn outcome(self) -> Result<()> {

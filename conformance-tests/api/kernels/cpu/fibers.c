@@ -27,3 +27,20 @@ __attribute__((noinline)) static uint32_t descend(uint32_t depth) {
 
 // Each item sums the numbers up to `depth`, with a little over 1 KiB of stack for each. All are at their deepest together.
 OL_KERNEL(recurse, uint32_t *out, uint32_t depth) { out[olItemId(0)] = descend(depth); }
+
+// The first group fails once all have started. In the others, the items from `spinner` on wait for a word that it never
+// clears, with a load (0), an exchange (1) or a comparison (2).
+OL_KERNEL(strand, uint32_t *arrivals, uint32_t *word, uint32_t spinner, uint32_t how) {
+  if (olItemId(0) == 0)
+    olAtomicAdd(arrivals, 1);
+  if (olGroupId(0) == 0) {
+    while (olAtomicLoad(arrivals) < olNumGroups(0))
+      ;
+    if (olItemId(0) == 1)
+      return;
+  } else if (olItemId(0) >= spinner) {
+    while (how == 0 ? olAtomicLoad(word) : how == 1 ? olAtomicExchange(word, 1) : olAtomicCompareExchange(word, 0, 1))
+      ;
+  }
+  olGroupBarrier();
+}

@@ -69,6 +69,20 @@ fn its_failure_sticks_to_the_queue_and_reaches_those_that_wait_for_it() -> Outco
 }
 
 #[apply(cpu_case)]
+fn groups_that_spin_for_the_failed_one_end_too() -> Outcome {
+    let on = Fixture::start()?;
+    let groups = on.device.info::<u32>(OL_DEVICE_INFO_NUM_COMPUTE_UNITS)?;
+    for (spinner, how) in [(0u32, 0u32), (2, 0), (0, 1), (3, 2)] {
+        let strand = on.launch(on.load("fibers")?, "strand")?.threads(groups, 4);
+        let strand =
+            strand.pointer(on.upload(&[0u32])?).pointer(on.upload(&[1u32])?).value(spinner).value(how);
+        let outcome = strand.property(OL_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE, true).on(BLOCKING);
+        outcome.refused(OL_ERRC_BACKEND_FAILURE).mentions(&["group [0, 0, 0]", "[1, 0, 0] has returned"]);
+    }
+    Ok(())
+}
+
+#[apply(cpu_case)]
 fn groups_spread_over_every_processor() -> Outcome {
     let on = Fixture::start()?;
     meet(&on, on.queue, false)
