@@ -93,7 +93,7 @@ impl Kernel {
         }
     }
 
-    /// Fails if the image does not tell, as a CPU image never does.
+    /// Fails if the image does not tell, as for a plain function of a CPU image.
     pub fn parameters(self) -> Result<Vec<Parameter>> {
         let name = ol_symbol_info_t::KERNEL_PARAMETERS;
         // SAFETY: the two forms of one query, whose elements have that type.

@@ -208,7 +208,7 @@ pub fn symbol_info(symbol: ol_symbol_handle_t, name: ol_symbol_info_t) -> Result
         ol_symbol_info_t::KERNEL_STATIC_BLOCK_MEM_SIZE => Info::u32(object.kernel()?.static_shared_memory()),
         ol_symbol_info_t::KERNEL_MAX_THREADS => Info::u32(object.kernel()?.max_group_size()),
         ol_symbol_info_t::KERNEL_ADDRESS => {
-            let none = || Error::new(ol_errc_t::UNSUPPORTED, "a GPU's kernel has no address");
+            let none = || Error::new(ol_errc_t::UNSUPPORTED, "only a CPU's plain kernel has an address");
             Info::word(object.kernel()?.address().ok_or_else(none)?)
         }
         ol_symbol_info_t::KERNEL_PARAMETERS => {
