@@ -19,7 +19,7 @@ const LIST: &str = "api-spec/released.txt";
 const HEADING: &str =
     "# What programs may rely on. `cargo xtask abi` adds to it, and nothing may be taken out or changed.\n";
 
-/// The C headers that declare the libraries. `device.h` gives the library its own version with every kernel.
+/// The C headers that declare the libraries.
 const HEADERS: [&str; 3] = ["OffloadAPI.h", "omptarget.h", "openacc.h"];
 
 type Facts = BTreeSet<String>;
@@ -32,6 +32,7 @@ pub fn run(workspace: &Workspace, prefix: &Path, check: bool) -> Result<()> {
 
     let mut facts = exports(prefix)?;
     facts.extend(declarations(&HEADERS.map(|name| prefix.join("include/offload").join(name)))?);
+    facts.extend(kernel_contract(&fs::read_to_string(prefix.join("include/offload/device.h"))?)?);
     facts.extend(offload_codegen::answers(workspace.root())?.into_iter().map(|it| format!("answer {it}")));
     compare(&listed, &facts, check)?;
     if listed != facts {
@@ -76,6 +77,16 @@ fn declarations(headers: &[impl AsRef<Path>]) -> Result<Facts> {
     let system: String =
         own.lines().filter(|line| line.starts_with("#include")).flat_map(|it| [it, "\n"]).collect();
     Ok(&declared_in(&own)? - &declared_in(&system)?)
+}
+
+/// The structs that `device.h` builds into a CPU image, and its public functions. A later contract needs structs of its own.
+fn kernel_contract(header: &str) -> Result<Facts> {
+    let is_promised = |fact: &String| match fact.split([' ', ':']).collect::<Vec<_>>()[..] {
+        ["struct", name, ..] => ["ol_work_", "ol_parameter_"].contains(&name),
+        ["function", name, ..] => name.starts_with("ol") && !name.ends_with('_'),
+        _ => false,
+    };
+    Ok(declared_in(header)?.into_iter().filter(is_promised).collect())
 }
 
 fn declared_in(source: &str) -> Result<Facts> {
@@ -168,6 +179,16 @@ mod tests {
             let verdict = verdict(from, to, false);
             assert!(verdict.contains("would break") && verdict.contains(gone), "{verdict}");
         }
+    }
+
+    #[test]
+    fn so_is_one_that_would_break_a_kernel() {
+        let header = include_str!("../../include/offload/device.h");
+        let changed = header.replace("first_group[3], end_group;", "end_group, first_group[3];");
+        let [listed, facts] = [header, &changed].map(|text| kernel_contract(text).unwrap());
+        let verdict = compare(&listed, &facts, false).unwrap_err().to_string();
+        assert!(verdict.contains("struct ol_work_ 03 end_group: uint32_t"), "{verdict}");
+        assert!(listed.contains("function olItemId: size_t (int)"), "{listed:?}");
     }
 
     #[test]

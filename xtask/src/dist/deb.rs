@@ -16,8 +16,9 @@ pub const TOOL: &str = "dpkg-deb";
 const HOME: &str = "usr/lib/offload";
 
 /// Each link, and what it names in the tree.
-const LINKS: [(&str, &str); 8] = [
+const LINKS: [(&str, &str); 9] = [
     ("usr/bin/offload", "bin/offload"),
+    ("usr/include/offload", "include/offload"),
     ("usr/lib/x86_64-linux-gnu/liboffload.so.0", "lib/liboffload.so.0"),
     ("usr/lib/x86_64-linux-gnu/liboffload.so", "lib/liboffload.so.0"),
     ("usr/lib/x86_64-linux-gnu/cmake/Offload", "lib/cmake/Offload"),

@@ -75,6 +75,13 @@ fn the_debian_package_installs_beside_llvms_and_leaves_nothing_behind() {
     };
     dpkg("--install").arg(given("OFFLOAD_DEB")).succeeds();
     do_the_main_jobs(&scratch, &usr.join("bin/offload"), &usr.join("lib/x86_64-linux-gnu"));
+    // The compiler's own folders are enough.
+    let mut cc = isolated("cc");
+    cc.arg("-I").arg(usr.join("include")).arg("-L").arg(usr.join("lib/x86_64-linux-gnu"));
+    cc.arg(checkout().join("examples/saxpy/saxpy.c"))
+        .args(["-loffload", "-o"])
+        .arg(scratch.path("plain"))
+        .succeeds();
     let mut cmake = isolated("cmake");
     cmake
         .env("CMAKE_PREFIX_PATH", &usr)
