@@ -1742,7 +1742,7 @@ public:
   ///     pages.
   /// @throws Error `Errc::unsupported`: `Context` has no reserved range on `device`.
   /// @throws Error `Errc::invalid_device`: `device` is not in `Context`.
-  void mem_alloc_at(Device device, Address address, size_t size) const;
+  [[nodiscard]] Allocation mem_alloc_at(Device device, Address address, size_t size) const;
 
   /// Creates a queue.
   /// @param device The device that will run its work.
@@ -2577,8 +2577,9 @@ inline void *ContextRef::mem_reserve(Device device, Address address, size_t size
   return out_;
 }
 
-inline void ContextRef::mem_alloc_at(Device device, Address address, size_t size) const {
+inline Allocation ContextRef::mem_alloc_at(Device device, Address address, size_t size) const {
   check(olMemAllocAt(self(), device.raw(), address.lend(nullptr), size));
+  return Allocation(raw_, address.lend(nullptr), size);
 }
 
 inline Queue ContextRef::create_queue(Device device) const {
@@ -3083,8 +3084,14 @@ inline void copy(QueueRef queue, const Allocation &to, Bytes from) {
   detail::copy(queue, to, to.size(), Device(to.raw_device()), from.data(), from.size(), {});
 }
 
+/// The same, from all of another allocation.
+inline void copy(QueueRef queue, const Allocation &to, const Allocation &from) {
+  detail::copy(queue, to, to.size(), Device(to.raw_device()), from, from.size(), Device(from.raw_device()));
+}
+
 /// Fills a container from the start of an allocation, in the queue's order, and waits.
-template <class Container, class = detail::ElementOf<Container>> void copy(QueueRef queue, Container &&to, const Allocation &from) {
+template <class Container, class = std::enable_if_t<std::is_trivially_copyable_v<detail::ElementOf<Container>>>>
+void copy(QueueRef queue, Container &&to, const Allocation &from) {
   detail::copy(queue, std::data(to), from.size(), {}, from, Bytes(to).size(), Device(from.raw_device()));
 }
 

@@ -1400,7 +1400,7 @@ class Context(_objects.Handle, _objects.Owner):
         """
         return _olMemReserve(context=self, device=device, address=address, size=size)
 
-    def mem_alloc_at(self, device: Device, address: Allocation | int, size: int) -> None:
+    def mem_alloc_at(self, device: Device, address: Allocation | int, size: int) -> Allocation:
         """(Extension) Allocates device memory at a given address in the context's reserved range.
         `olMemFree` frees it.
 
@@ -1418,7 +1418,7 @@ class Context(_objects.Handle, _objects.Owner):
             UnsupportedError: `Context` has no reserved range on `device`.
             InvalidDeviceError: `device` is not in `Context`.
         """
-        _olMemAllocAt(context=self, device=device, address=address, size=size)
+        return _olMemAllocAt(context=self, device=device, address=address, size=size)
 
     def create_queue(self, device: Device) -> Queue:
         """Creates a queue.
@@ -2858,12 +2858,12 @@ _olMemReserve = _calls.Function("olMemReserve", {
     "size": _k.SIZE,
     "start": _k.Output(_k.ADDRESS),
 })
-_olMemAllocAt = _calls.Function("olMemAllocAt", {
+_olMemAllocAt = _calls.Allocator("olMemAllocAt", {
     "context": _ol_context_handle_t,
     "device": _ol_device_handle_t,
     "address": _k.ADDRESS,
     "size": _k.SIZE,
-})
+}, extent="size")
 _olCreateQueue = _calls.Constructor("olCreateQueue", {
     "context": _ol_context_handle_t,
     "device": _ol_device_handle_t,

@@ -61,6 +61,9 @@ _get_buffer = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, ctypes.POINTER(_
     ("PyObject_GetBuffer", ctypes.pythonapi)
 )
 _release_buffer = ctypes.PYFUNCTYPE(None, ctypes.POINTER(_PyBuffer))(("PyBuffer_Release", ctypes.pythonapi))
+_from_contiguous = ctypes.PYFUNCTYPE(
+    ctypes.c_int, ctypes.POINTER(_PyBuffer), ctypes.c_void_p, ctypes.c_ssize_t, ctypes.c_char
+)(("PyBuffer_FromContiguous", ctypes.pythonapi))
 
 
 def address_of(view: memoryview) -> Lent:
@@ -70,3 +73,18 @@ def address_of(view: memoryview) -> Lent:
     address = Lent(raw.buf, view)
     _release_buffer(raw)
     return address
+
+
+def pack(packed: bytearray, view: memoryview) -> None:
+    """Gathers the elements in C's order."""
+    memoryview(packed)[:] = view.tobytes()
+
+
+def unpack(view: memoryview, packed: bytearray) -> None:
+    """The reverse, which a `memoryview` can do for one axis only."""
+    raw = _PyBuffer()
+    _get_buffer(view, raw, _PYBUF_RECORDS_RO)
+    try:
+        _from_contiguous(raw, address_of(memoryview(packed)), view.nbytes, b"C")
+    finally:
+        _release_buffer(raw)

@@ -139,7 +139,7 @@ class Constructor(Function):
 
 
 class Allocator(Function):
-    """Its output is new memory of a context, with as many bytes as the parameter `extent` says."""
+    """Its output, or else its `address`, is new memory of a context, of the size that `extent` names."""
 
     def __init__(self, name: str, kinds: Mapping[str, Kind], *, extent: str) -> None:
         super().__init__(name, kinds)
@@ -151,7 +151,7 @@ class Allocator(Function):
         return prepared
 
     def _receive(self, raw: Any, frame: Frame, arguments: Mapping[str, Any]) -> Any:
-        context = frame.objects[0]
+        context, raw = frame.objects[0], raw or arguments["address"].value
         resource = Resource(raw, _lifetime.destroyer("olMemFree", context._value, raw), frame.handles)
         allocation = Allocation._over(resource, frame.objects, context)
         allocation._nbytes = arguments[self.extent].value

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from . import _api
 from ._api import AllocType, Context, Device, Dimensions, Queue, Symbol
-from ._buffers import Buffer, Lent, address_of, contiguous_view_of, view_of
+from ._buffers import Buffer, Lent, address_of, contiguous_view_of, pack, unpack, view_of
 from ._objects import Allocation
 
 
@@ -26,12 +26,17 @@ class _End(NamedTuple):
     width: int
     axes: Sequence[_Axis] = ()
 
+    @property
+    def is_regular(self) -> bool:
+        """Whether a strided copy can describe it."""
+        return len(self.axes) <= 2 and all(axis.pitch > 0 for axis in self.axes)
+
 
 def copy(dst: Allocation | Buffer, src: Allocation | Buffer, *, queue: Queue | None = None) -> None:
     """Copies all the bytes of `src` to `dst`, which must have as many. An array's elements go in C's order.
 
-    One of the two may be a slice or a transpose, with up to two strided axes. With a queue, the call returns at once and both
-    are kept alive until the copy is done; leave their contents alone until then.
+    An array may have any strides. With a queue, the call returns at once and both are kept alive until the copy is done; leave
+    their contents alone until then.
     """
     to, source = _end(dst, writable=True), _end(src, writable=False)
     if to.nbytes != source.nbytes:
@@ -40,10 +45,25 @@ def copy(dst: Allocation | Buffer, src: Allocation | Buffer, *, queue: Queue | N
         return
     runner = _api if queue is None else queue
     places = (to.address, to.device, source.address, source.device)
-    if to.axes or source.axes:
+    if not source.is_regular or (to.axes and source.axes):
+        packed, view = bytearray(source.nbytes), view_of(src)
+        _in_turn(queue, lambda: pack(packed, view))
+        copy(dst, packed, queue=queue)
+    elif not to.is_regular:
+        packed, view = bytearray(source.nbytes), view_of(dst, writable=True)
+        copy(packed, src, queue=queue)
+        _in_turn(queue, lambda: unpack(view, packed))
+    elif to.axes or source.axes:
         runner.memcpy_strided(*places, _shape(to, source))
     else:
         runner.memcpy(*places, to.nbytes)
+
+
+def _in_turn(queue: Queue | None, step: Callable[[], None]) -> None:
+    if queue is None:
+        step()
+    else:
+        queue.launch_host_function(step)
 
 
 def _end(memory: Allocation | Buffer, *, writable: bool) -> _End:
@@ -70,8 +90,6 @@ def _end(memory: Allocation | Buffer, *, writable: bool) -> _End:
 
 def _shape(to: _End, source: _End) -> _api.StridedCopy:
     strided = to if to.axes else source
-    if (to.axes and source.axes) or len(strided.axes) > 2 or any(axis.pitch <= 0 for axis in strided.axes):
-        raise ValueError("the strides are too irregular for one copy; see numpy.ascontiguousarray")
     rows, planes = (*strided.axes, _Axis(1, strided.axes[0].length * strided.axes[0].pitch))[:2]
     gapped, packed = (rows.pitch, planes.pitch), (strided.width, strided.width * rows.length)
     pitches = (*gapped, *packed) if to.axes else (*packed, *gapped)

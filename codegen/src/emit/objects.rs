@@ -103,6 +103,14 @@ pub fn output(function: &Function) -> Option<&Param> {
     function.params.iter().find(|param| param.role == Role::Output)
 }
 
+/// The parameters that hold the address and the size of the memory that a function allocates.
+pub fn allocation(function: &Function) -> Option<(&Param, &str)> {
+    match &function.params[..] {
+        [.., address, size] if function.item.name.ends_with("AllocAt") => Some((address, &size.name)),
+        _ => output(function).and_then(|output| Some((output, output.extent.as_deref()?))),
+    }
+}
+
 /// `sync_queue` is a queue's `sync`.
 fn without_class(name: &str, class: Option<&str>) -> String {
     let Some(class) = class else { return name.into() };

@@ -57,7 +57,9 @@ static void launches(Setup &s) {
   std::vector<int32_t> values{1, 2, 3};
   copy(s.queue, memory, values);
   launch(s.device, s.kernel("reverse"), {1, 3, 3 * sizeof(int32_t), true}, memory);
-  copy(s.queue, values, memory);
+  Allocation other = s.allocate(sizeof sums);
+  copy(s.queue, other, memory);
+  copy(s.queue, values, other);
   assert((values == std::vector<int32_t>{3, 2, 1}));
 }
 
@@ -66,6 +68,7 @@ static void errors(Setup &s) {
   Allocation four = s.allocate(4);
   fails_with(Errc::invalid_size, [&] { copy(s.queue, four, std::string("five.")); });
   fails_with(Errc::invalid_size, [&] { copy(s.queue, std::vector<char>(5), four); });
+  fails_with(Errc::invalid_size, [&] { copy(s.queue, four, s.allocate(5)); });
   fails_with(Errc::invalid_size, [&] { s.queue.mem_prefetch({four.data()}, {}, {}); });
   fails_with(Errc::invalid_size, [&] { launch(s.queue, s.kernel("diverge"), {size_t{1} << 32}); });
   launch(s.queue, s.kernel("diverge"), {1, 2});
@@ -110,6 +113,16 @@ static void ownership(Setup &s) {
   moved.mem_fill(second, std::string("x"), 8);
   s.context.reset();
   fails_with(Errc::invalid_queue, [&] { moved.sync(); });
+}
+
+static void placed_memory(Setup &s) {
+  if (*std::getenv("OFFLOAD_REMOTE"))
+    return void(fails_with(Errc::unsupported, [&] { s.context.mem_reserve(s.device, nullptr, 1); }));
+  void *start = s.context.mem_reserve(s.device, nullptr, 1);
+  Allocation placed = s.context.mem_alloc_at(s.device, start, 8);
+  assert(placed.data() == start && placed.size() == 8 && s.context.mem_size(start) == 8);
+  placed.reset();
+  fails_with(Errc::not_found, [&] { s.context.mem_size(start); });
 }
 
 static void memory_waits_for_its_work(Setup &s) {
@@ -159,7 +172,7 @@ int main(int, char **argv) {
   const std::map<std::string, void (*)(Setup &)> cases = {
       {"launches", launches},   {"errors", errors},       {"queries", queries},
       {"printing", printing},   {"ownership", ownership}, {"memory_waits_for_its_work", memory_waits_for_its_work},
-      {"callbacks", callbacks},
+      {"callbacks", callbacks}, {"placed_memory", placed_memory},
   };
   std::ifstream file(argv[1], std::ios::binary);
   image.assign(std::istreambuf_iterator<char>(file), {});

@@ -134,7 +134,7 @@ impl<'a> Wrapper<'a> {
             (Some(Answer::Many(element)), ..) => format!("std::vector<{}>", ty(self.api, element)),
             (Some(Answer::Text), ..) => "std::string".into(),
             (_, Some(element), _) => format!("std::vector<{element}>"),
-            (.., Some((Param { extent: Some(_), .. }, _))) => "Allocation".into(),
+            _ if objects::allocation(self.method.function).is_some() => "Allocation".into(),
             (.., Some((_, Type::Named(_, handle)))) if self.method.constructs => type_name(handle),
             (.., Some((_, value))) => ty(self.api, value),
             _ => "void".into(),
@@ -209,10 +209,12 @@ impl<'a> Wrapper<'a> {
         if function == "olSyncQueue" {
             put!(out, "  detail::Closures::rethrow(raw_);");
         }
+        if let Some((address, size)) = objects::allocation(method.function) {
+            let address = if address.role == Role::Output { "out_".into() } else { self.argument(address) };
+            put!(out, "  return Allocation(raw_, {address}, {});", name(size));
+            return out;
+        }
         match self.output() {
-            Some((Param { extent: Some(size), .. }, _)) => {
-                put!(out, "  return Allocation(raw_, out_, {});", name(size))
-            }
             Some(_) if method.constructs => put!(out, "  return {}(out_);", self.result()),
             Some((_, value)) => put!(out, "  return {};", self.wrap(value, "out_")),
             None if self.listed.is_some() => put!(out, "  return found_;"),

@@ -464,8 +464,14 @@ inline void copy(QueueRef queue, const Allocation &to, Bytes from) {
   detail::copy(queue, to, to.size(), Device(to.raw_device()), from.data(), from.size(), {});
 }
 
+/// The same, from all of another allocation.
+inline void copy(QueueRef queue, const Allocation &to, const Allocation &from) {
+  detail::copy(queue, to, to.size(), Device(to.raw_device()), from, from.size(), Device(from.raw_device()));
+}
+
 /// Fills a container from the start of an allocation, in the queue's order, and waits.
-template <class Container, class = detail::ElementOf<Container>> void copy(QueueRef queue, Container &&to, const Allocation &from) {
+template <class Container, class = std::enable_if_t<std::is_trivially_copyable_v<detail::ElementOf<Container>>>>
+void copy(QueueRef queue, Container &&to, const Allocation &from) {
   detail::copy(queue, std::data(to), from.size(), {}, from, Bytes(to).size(), Device(from.raw_device()));
 }
 

@@ -166,7 +166,7 @@ fn result(method: &Method) -> String {
         (Some(Answer::Text), ..) => "str".into(),
         (_, Some([element]), _) => format!("list[{element}]"),
         (_, Some(elements), _) => format!("list[tuple[{}]]", elements.join(", ")),
-        (.., Some(Param { extent: Some(_), .. })) => "Allocation".into(),
+        _ if objects::allocation(method.function).is_some() => "Allocation".into(),
         _ => hint(output.and_then(|output| output.ty.pointee()).unwrap_or(&Type::Void)),
     }
 }
@@ -225,8 +225,8 @@ fn kinds(out: &mut String, api: &Api) {
 }
 
 fn signature(out: &mut String, method: &Method) {
-    let (function, output) = (method.function, objects::output(method.function));
-    let extent = output.and_then(|output| output.extent.as_ref());
+    let function = method.function;
+    let extent = objects::allocation(function).map(|(_, size)| size);
     let class = match method {
         Method { property: Some(_), .. } => "Query",
         Method { visitor: Some(_), .. } => "Iteration",

@@ -8,6 +8,8 @@ from support import Case
 import offload
 
 SLICES = [np.s_[1], np.s_[:, 1], np.s_[:, :, 1:3], np.s_[::2, ::2], np.s_[..., ::3], np.s_[1:2, 1:4, 2]]
+# No strided copy describes these.
+SLICES += [np.s_[::-1], np.s_[::3, ::2, ::4], np.s_[1, :, ::-2]]
 
 
 def cube() -> np.ndarray:
@@ -32,7 +34,8 @@ class Copies(Case):
         self.assertEqual(back, b"..abc.")
 
     def test_a_strided_source_is_packed_in_c_order(self) -> None:
-        for source in [cube()[part] for part in SLICES] + [cube()[0].T]:
+        others = [cube()[0].T, cube().T, np.broadcast_to(cube()[0], (2, 5, 6))]
+        for source in [cube()[part] for part in SLICES] + others:
             memory, back = self.allocate(source.nbytes), np.empty(source.shape, np.int32)
             offload.copy(memory, source)
             offload.copy(back, memory)
@@ -47,13 +50,22 @@ class Copies(Case):
             offload.copy(actual[part], memory)
             np.testing.assert_array_equal(actual, expected)
 
+    def test_irregular_arrays_are_copied_in_the_queues_order(self) -> None:
+        memory, (first, second, third) = self.allocate(480), np.zeros((3, 4, 5, 6), np.int32)
+        gate = self.hold_back_queue()
+        offload.copy(first, cube(), queue=self.queue)
+        offload.copy(memory, first.T, queue=self.queue)
+        offload.copy(second[::-1].T, memory, queue=self.queue)
+        offload.copy(third[:, ::-1], second[..., ::-1], queue=self.queue)
+        gate.set()
+        self.queue.sync()
+        np.testing.assert_array_equal(third, cube()[::-1, ::-1, ::-1])
+
     def test_what_cannot_be_copied_is_refused(self) -> None:
         memory, frozen = self.allocate(480), cube()
         frozen.flags.writeable = False
         self.assertRaisesRegex(ValueError, "read-only", offload.copy, frozen, memory)
         self.assertRaisesRegex(ValueError, "sizes differ", offload.copy, bytearray(479), memory)
-        self.assertRaisesRegex(ValueError, "strides", offload.copy, memory, cube()[::-1])
-        self.assertRaisesRegex(ValueError, "strides", offload.copy, memory, cube().T)
         self.assertRaisesRegex(TypeError, "Python objects", offload.copy, np.empty(60, object), memory)
 
     def test_the_plain_functions_check_buffers_too(self) -> None:

@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import os
 import subprocess
 import sys
 import threading
@@ -38,6 +39,15 @@ class Lifetimes(Case):
         with self.allocate(8) as closed:
             addresses = [closed.address, self.allocate(1 << 20).address]
         self.assertEqual([self.is_allocated(address) for address in addresses], [False, False])
+
+    def test_so_does_memory_at_a_chosen_address(self) -> None:
+        if os.environ["OFFLOAD_REMOTE"]:
+            self.assertRaises(offload.UnsupportedError, self.context.mem_reserve, self.device, None, 1)
+            return
+        start = self.context.mem_reserve(self.device, None, 1)
+        with self.context.mem_alloc_at(self.device, start, 8) as placed:
+            self.assertEqual((placed.address, placed.nbytes, self.is_allocated(start)), (start, 8, True))
+        self.assertFalse(self.is_allocated(start))
 
     def test_queued_work_keeps_its_memory_and_no_longer(self) -> None:
         gate, memory = self.hold_back_queue(), self.allocate(12)

@@ -17,7 +17,7 @@ macro_rules! silent_cases {
     )*};
 }
 
-silent_cases!(launches, errors, queries, printing, ownership, memory_waits_for_its_work);
+silent_cases!(launches, errors, queries, printing, ownership, placed_memory, memory_waits_for_its_work);
 
 #[test]
 fn an_exception_in_a_callback_is_thrown_again_or_printed() {

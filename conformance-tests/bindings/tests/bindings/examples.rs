@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use common::harness::{once, prefix};
+use common::harness::{Run, Suite, flag, once, prefix};
 use tempfile::TempDir;
 
 use crate::fortran;
@@ -12,6 +12,8 @@ use crate::support::{Expect, PEERS, build, checkout, image_of, isolated, kernels
 
 /// The sum of the first 100,000 odd numbers.
 pub const ANSWER: &str = "The sum of y is 10000000000\n";
+
+pub const CUDA: Suite = Suite { backend: "cuda", double: "cuda", root: env!("CARGO_MANIFEST_DIR") };
 
 pub fn source(name: &str) -> PathBuf {
     checkout().join("examples/saxpy").join(name)
@@ -30,6 +32,23 @@ fn check(example: &Path) {
     }
     let complaint = run("").arg(kernels()).fails().stderr;
     assert!(complaint.contains("saxpy") && complaint.contains("olGetSymbol"), "{complaint}");
+    check_on_double(CUDA.run(example));
+}
+
+/// The double runs no kernel, but tells what one would have been given.
+#[track_caller]
+pub fn check_on_double(example: Run) {
+    let image = once("saxpy.ptx", |output| {
+        let mut clang = Command::new("clang-22");
+        clang.args(["--target=nvptx64-nvidia-cuda", "-march=sm_90", "--cuda-feature=+ptx78", "-O2", "-S"]);
+        clang.args(["-ffreestanding", "-nogpulib"]).arg(flag("-I", prefix().join("include")));
+        clang.arg(source("kernel.c")).arg("-o").arg(output);
+        clang
+    });
+    let outcome = example.arg(image).finish();
+    let ([launch], 0) = (&outcome.log.launches[..], outcome.status) else { panic!("{outcome}") };
+    assert_eq!((&*launch.kernel, launch.grid, launch.block), ("saxpy", [391, 1, 1], [256, 1, 1]));
+    assert_eq!(launch.arguments[..2], ["a0860100", "00000040"]);
 }
 
 #[test]

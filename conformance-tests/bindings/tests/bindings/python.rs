@@ -48,6 +48,7 @@ fn the_wheel_works_where_it_is_installed() {
             "{report}"
         );
     }
+    examples::check_on_double(examples::CUDA.run(&interpreter).arg(examples::source("saxpy.py")));
     layout::check_python(&mut python(""));
 }
 
