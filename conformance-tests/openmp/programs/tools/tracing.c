@@ -1,5 +1,4 @@
 // Device tracing: the records, their times and ids, and the tool's buffers.
-#define _GNU_SOURCE
 #include "device.h"
 #include "host_threads.h"
 #include "tool.h"
@@ -131,6 +130,7 @@ CASE(a_region_is_traced_in_order_on_the_hosts_clock) {
   CHECK(end <= get_device_time(handles[0]) && get_device_num_procs(handles[0]) > 0);
 }
 
+#ifndef ON_GPU
 //! cpu-only = "the kernel sleeps"
 CASE(a_kernels_time_covers_its_work) {
 #pragma omp target nowait
@@ -140,6 +140,7 @@ CASE(a_kernels_time_covers_its_work) {
   CHECK(records[1].record.target_kernel.end_time - records[1].time >= 20000000);
   CHECK_EQ(records[0].record.target.kind, ompt_target_nowait);
 }
+#endif
 
 static void name_target(ompt_target_t kind, ompt_scope_endpoint_t endpoint, int device, ompt_data_t *task,
                         ompt_data_t *target_task, ompt_data_t *target, const void *code) {
@@ -265,6 +266,7 @@ CASE(a_callback_may_stop_the_trace) {
   CHECK(count == 2 * OF_AN_EMPTY_REGION && lent == returned);
 }
 
+#ifndef ON_GPU
 static bool has_last_region;
 
 __attribute__((destructor)) static void last_region(void) { run_regions(has_last_region); }
@@ -279,6 +281,7 @@ CASE(no_record_is_lost_at_exit) {
     usleep(1000);
   }
 }
+#endif
 
 //! needs.kernels = "unchecked"
 //! env.OMP_TOOL_LIBRARIES = "unused, since the program's own tool comes first"
