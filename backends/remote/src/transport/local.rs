@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
 use std::os::fd::AsFd;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, parent_id};
 use std::process::Command;
 
 use rustix::fs::{MemfdFlags, memfd_create};
@@ -37,9 +37,24 @@ pub fn connect() -> io::Result<Link> {
     Ok(Link { sender, receiver, connection: Box::new(process), shared_file: Some(file) })
 }
 
-/// A debugger turns address randomisation off. The server's stack and heap would then lie where the client's do, and a kernel
-/// that follows a host pointer would not fault. So the server starts again with it on, if it can.
+/// Whether this process's stack could grow to where its parent's is.
+fn stack_meets_clients() -> bool {
+    /// Counted from the end of the process's name, which may hold anything.
+    const START_OF_STACK: usize = 25;
+    let status = std::fs::read(format!("/proc/{}/stat", parent_id())).unwrap_or_default();
+    let fields = String::from_utf8_lossy(status.rsplit(|&byte| byte == b')').next().unwrap_or_default());
+    let clients = fields.split_whitespace().nth(START_OF_STACK).and_then(|field| field.parse::<u64>().ok());
+    let mut depth = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the only pointer is the output.
+    unsafe { libc::getrlimit(libc::RLIMIT_STACK, &mut depth) };
+    let own = (&raw const depth).addr() as u64;
+    clients.is_some_and(|clients| clients.abs_diff(own) / 2 < depth.rlim_cur)
+}
+
+/// A kernel that follows a host pointer does not fault if the server has that address too. Its stack is there by chance, and
+/// everything is once a debugger has turned address randomisation off. Then the server starts again, once, with it on.
 fn randomise_addresses() {
+    const SECOND_TITLE: &str = "offload-moved";
     const QUERY: libc::c_ulong = 0xffff_ffff;
     // SAFETY: neither call takes a pointer.
     let has_changed = unsafe {
@@ -48,8 +63,12 @@ fn randomise_addresses() {
             && persona & libc::ADDR_NO_RANDOMIZE != 0
             && libc::personality((persona & !libc::ADDR_NO_RANDOMIZE) as libc::c_ulong) != -1
     };
-    if has_changed && let Ok(program) = std::env::current_exe() {
-        let _ = Command::new(program).args(std::env::args_os().skip(1)).exec();
+    let mut words = std::env::args_os();
+    if words.next().is_some_and(|title| title != SECOND_TITLE)
+        && (has_changed || stack_meets_clients())
+        && let Ok(program) = std::env::current_exe()
+    {
+        let _ = Command::new(program).arg0(SECOND_TITLE).args(words).exec();
     }
 }
 
