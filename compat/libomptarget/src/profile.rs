@@ -38,6 +38,7 @@ impl Profile {
             style,
             device: device.handle,
             place: Some(Spelling { raw: source.raw(), decode: &|| source.place() }),
+            lacks_file: source.lacks_file(),
             is_region: kind == Kind::Region,
             // Even with `nowait`, the construct's own task waits.
             is_async: false,

@@ -26,7 +26,16 @@ pub unsafe fn scope(device: &Device, construct: Construct, is_async: bool) -> Op
     let (device, is_region) = (device.handle, construct == Construct::Parallel);
     // SAFETY: as promised.
     unsafe {
-        Scope::begin(&Directive { title, style, device, place: None, is_region, is_async, may_wander: false })
+        Scope::begin(&Directive {
+            title,
+            style,
+            device,
+            place: None,
+            lacks_file: false,
+            is_region,
+            is_async,
+            may_wander: false,
+        })
     }
 }
 

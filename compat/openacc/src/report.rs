@@ -32,7 +32,10 @@ fn fatal(what: &dyn Display, error: &Error) -> ! {
     let mut name = |section: Option<&Section>| {
         let start = section?.start;
         // SAFETY: the call is the one that has failed.
-        sources.static_at(start).or_else(|| unsafe { caller.as_ref()?.local_at(start) }).map(str::to_owned)
+        sources
+            .static_at(start)
+            .or_else(|| unsafe { caller.as_ref()?.local_at(start) })
+            .map(offload_source::readable)
     };
     let place = |caller: &Caller| match caller.function_without_lines() {
         Some(function) => format!("in `{function}`: "),

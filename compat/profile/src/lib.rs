@@ -17,5 +17,5 @@ mod trace;
 mod waste;
 
 pub use offload_ledger::Style;
-pub use profiler::{is_on, start, unheard};
+pub use profiler::{ignoring, is_on, start};
 pub use scope::{Context, Directive, Kernel, Routine, Scope, Spelling, lend};

@@ -85,14 +85,17 @@ fn trace_path() -> Option<PathBuf> {
     (!path.is_empty()).then(|| path.into())
 }
 
-/// Runs `work` so that the profiler ignores what it does. `None` if this thread is doing so already.
-pub fn unheard<T>(work: impl FnOnce() -> T) -> Option<T> {
-    if IS_BUSY.replace(true) {
-        return None;
-    }
+/// Runs `work` so that the profiler ignores what it does. A tool's calls are not the program's.
+pub fn ignoring<T>(work: impl FnOnce() -> T) -> T {
+    let was_busy = IS_BUSY.replace(true);
     let outcome = work();
-    IS_BUSY.set(false);
-    Some(outcome)
+    IS_BUSY.set(was_busy);
+    outcome
+}
+
+/// The same for the profiler's own work. `None` if this thread is being ignored already.
+pub fn unheard<T>(work: impl FnOnce() -> T) -> Option<T> {
+    (!IS_BUSY.get()).then(|| ignoring(work))
 }
 
 /// Holds the profiler's one lock, so `work` must not copy, wait or read much.

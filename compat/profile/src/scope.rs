@@ -6,6 +6,7 @@ use offload::{Address, Device, Queue};
 use offload_ledger::{Operation, Style, Text};
 use offload_source::Caller;
 use offload_support::Action;
+use smallvec::SmallVec;
 
 use crate::activities::Outcome;
 use crate::book::{RowId, Subject};
@@ -102,6 +103,8 @@ pub struct Directive<'a> {
     pub device: Device,
     /// Where there is none, places and names come from the stack.
     pub place: Option<Spelling<'a>>,
+    /// The place is only a line, so the stack's is better if it has one.
+    pub lacks_file: bool,
     pub is_region: bool,
     /// It leaves its work on a queue.
     pub is_async: bool,
@@ -132,8 +135,9 @@ impl Scope {
         let &Directive { title, style, device, is_region, is_async, may_wander, .. } = directive;
         let (place, caller, is_traced) = with(|it| {
             let given = directive.place.and_then(|place| it.book.spelled(place));
-            let caller = given.is_none().then(|| it.sources.caller()).flatten();
-            let place = given.or_else(|| Some(it.book.text(caller.as_ref()?.place())));
+            let caller = (given.is_none() || directive.lacks_file).then(|| it.sources.caller()).flatten();
+            let caller = caller.filter(|caller| given.is_none() || caller.has_line());
+            let place = caller.as_ref().map(|caller| it.book.text(caller.place())).or(given);
             Some((place.unwrap_or_default(), caller.filter(|_| !may_wander), it.trace.is_some()))
         })?;
         let is_runtimes = !matches!(style, Style::OpenMpRoutine | Style::OpenAccRoutine);
@@ -218,7 +222,7 @@ impl Scope {
     /// Kernels can find the mappings at these addresses from now on: as arguments, or through attached pointers.
     pub fn expose(&self, addresses: impl IntoIterator<Item = Address>) {
         // Finding them may take the table's lock, which a `fork` takes before ours.
-        widen(self.device, &Vec::from_iter(addresses), Reach::Kernels);
+        widen(self.device, &SmallVec::<[_; 16]>::from_iter(addresses), Reach::Kernels);
     }
 
     /// What it allocates from now on is private to its region.
@@ -229,7 +233,8 @@ impl Scope {
     /// Announces a kernel that liboffload will not know for one: a function of this process.
     pub fn kernel(&self, function: Address, queue: Option<&Queue>) -> Option<Kernel> {
         with(|it| {
-            let name = it.sources.static_at(function).map(|name| it.book.text(name));
+            // SAFETY: there is no caller.
+            let name = unsafe { it.name_at(None, function) };
             let subject = self.subject(Operation::Kernel, name.unwrap_or_default());
             let track = it.trace.as_mut().zip(queue);
             let track = track

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 use offload::activity::Record;
 use offload_ledger::{Operation, Style, Text};
-use offload_source::Caller;
+use offload_source::{Caller, readable, readable_kernel};
 
 use crate::book::Subject;
 use crate::copies::Ends;
@@ -48,7 +48,10 @@ impl Profiler {
             _ => ends.map(Ends::in_order),
         };
         let symbol = symbol.and_then(|symbol| {
-            self.book.spelled(Spelling { raw: symbol.to_bytes(), decode: &|| Some(plain_name(symbol)) })
+            self.book.spelled(Spelling {
+                raw: symbol.to_bytes(),
+                decode: &|| Some(readable_kernel(&symbol.to_string_lossy())),
+            })
         });
         let name = symbol.or_else(|| {
             let spots = spots?;
@@ -76,13 +79,10 @@ impl Profiler {
     /// The caller's call has not returned.
     pub unsafe fn name_at(&mut self, caller: Option<&Caller>, address: usize) -> Option<Text> {
         // SAFETY: as promised.
-        let local = caller.and_then(|caller| unsafe { caller.local_at(address) });
-        Some(self.book.text(local.or_else(|| self.sources.static_at(address))?))
+        if let Some(local) = caller.and_then(|caller| unsafe { caller.local_at(address) }) {
+            return Some(self.book.text(local));
+        }
+        let symbol = self.sources.static_at(address)?;
+        self.book.spelled(Spelling { raw: symbol.as_bytes(), decode: &|| Some(readable(symbol)) })
     }
-}
-
-/// An OpenMP kernel's name starts with two numbers that stand for its file.
-fn plain_name(symbol: &CStr) -> String {
-    let name = symbol.to_string_lossy();
-    name.strip_prefix("__omp_offloading_").and_then(|rest| rest.splitn(3, '_').nth(2)).unwrap_or(&name).into()
 }

@@ -4,17 +4,19 @@
 
 mod debug_info;
 mod module;
+mod names;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use cpp_demangle::{DemangleOptions, Symbol};
 use offload_process::stack::{self, Frame};
 use rustc_hash::FxHashMap;
 
 use self::debug_info::{DebugInfo, Home, Local};
 pub use self::module::Module;
 use self::module::Symbols;
+use self::names::without_parameters;
+pub use self::names::{readable, readable_kernel};
 
 /// How the file names of libraries start whose frames are not the program's.
 const RUNTIMES: [&str; 5] = ["liboffload.", "liboffload-acc.", "libomp.", "libgomp.", "libc."];
@@ -103,7 +105,7 @@ impl Sources {
                 None => {
                     let symbols =
                         self.symbols.entry(module.addresses.start).or_insert_with(|| module.symbols());
-                    let function = symbols.at(address).map(|(name, start)| (demangled(name), start));
+                    let function = symbols.at(address).map(|(name, start)| (without_parameters(name), start));
                     if function.as_ref().is_some_and(|(name, _)| name == "_start") {
                         return Site::Runtime;
                     }
@@ -115,7 +117,7 @@ impl Sources {
         })
     }
 
-    /// The static variable that holds an address.
+    /// The symbol of the static variable that holds an address.
     pub fn static_at(&mut self, address: usize) -> Option<&str> {
         let module = Module::at(address)?;
         Some(self.symbols.entry(module.addresses.start).or_insert_with(|| module.symbols()).at(address)?.0)
@@ -126,6 +128,10 @@ impl Caller {
     /// `file:line`. Without debug information it is a function, or else a file, and an offset.
     pub fn place(&self) -> &str {
         &self.call.place
+    }
+
+    pub fn has_line(&self) -> bool {
+        self.place().rsplit(':').next().is_some_and(|line| line.parse::<u64>().is_ok())
     }
 
     /// The function, where that is all that is known.
@@ -163,10 +169,4 @@ impl Caller {
         let itself = locals.iter().find(|local| place(local.home) == Some(address));
         Some(&itself.or_else(|| locals.iter().find(|local| value(local.home) == Some(address)))?.name)
     }
-}
-
-fn demangled(function: &str) -> String {
-    let options = DemangleOptions::new().no_params().no_return_type();
-    let symbol = function.starts_with("_Z").then(|| Symbol::new(function).ok()).flatten();
-    symbol.and_then(|symbol| symbol.demangle_with_options(&options).ok()).unwrap_or_else(|| function.into())
 }

@@ -153,8 +153,7 @@ impl<'a> Lane<'a> {
 
     #[inline]
     pub(crate) fn allocate(&self, size: usize, alignment: usize) -> offload::Result<Address> {
-        let Memory { context, device, guarded, .. } = self.memory;
-        let alignment = guarded.get().map_or(alignment, |&least| alignment.max(least));
+        let Memory { context, device, .. } = self.memory;
         self.spares()
             .and_then(|mut spares| spares.take(size, alignment))
             .map_or_else(|| context.allocate(*device, MemoryKind::Device, size, alignment), Ok)

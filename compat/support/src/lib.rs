@@ -29,7 +29,7 @@ pub use lane::{Lane, Transfers};
 pub use memory::Pinning;
 pub use observer::{Action, Observer, Operation, Watch};
 pub use plan::{Direction, Pointer};
-pub use private::Privates;
+pub use private::{ARRAY_ALIGNMENT, Privates};
 pub use rectangle::{Axis, Rectangle};
 pub use stream::Stream;
 pub use table::{Counts, Mapping, Origin};

@@ -29,8 +29,8 @@ pub(crate) struct Memory {
     /// A copy of unmapped host memory may use the lock of another thread's mapping, which can end at any time.
     pub shares_pins: bool,
     pub backlog: Backlog,
-    /// The least alignment, if the memory is guarded. Then none is shared by items, or kept for the next.
-    pub guarded: OnceLock<usize>,
+    /// Gives an item's least alignment, if the memory is guarded. Then none is shared by items, or kept for the next.
+    pub guarded: OnceLock<fn(Section) -> usize>,
 }
 
 /// What one entry holds, or is about to.
@@ -164,6 +164,7 @@ pub(crate) fn allocate(
     watch: Watch<'_>,
 ) -> Result<Address> {
     watch.around(Operation { action: Action::Allocate, host, device: 0 }, |device| {
+        let alignment = lane.memory.guarded.get().map_or(alignment, |least| alignment.max(least(host)));
         *device = lane.allocate(padding + host.size, alignment).map_err(Error::on(host))? + padding;
         Ok(*device)
     })

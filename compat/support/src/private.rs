@@ -39,11 +39,11 @@ impl Privates {
             // SAFETY: as promised.
             unsafe {
                 if is_small(item) {
-                    alignment = alignment.max(item.alignment());
+                    alignment = alignment.max(alignment_of(item));
                     self.addresses.push(append(&mut pack, item, pointers.as_ref()));
                     continue;
                 }
-                let device = self.allocate(lane, host, item.alignment(), watch)?;
+                let device = self.allocate(lane, host, alignment_of(item), watch)?;
                 self.addresses.push(device);
                 match pointers.as_ref() {
                     _ if !item.flags.contains(Flags::TO) => {}
@@ -87,12 +87,23 @@ impl Privates {
     }
 }
 
+/// The x86-64 ABI gives it to every array variable of that size or more, whatever its elements are.
+pub const ARRAY_ALIGNMENT: usize = 16;
+
+/// A kernel copies a private item with the alignment of its variable, which may be more than its type's.
+fn alignment_of(item: &Item) -> usize {
+    let may_be_array =
+        item.section.size > ARRAY_ALIGNMENT && item.section.start.is_multiple_of(ARRAY_ALIGNMENT);
+    item.alignment().max(if may_be_array { ARRAY_ALIGNMENT } else { 1 })
+}
+
 /// Gives the item's offset in the pack.
 ///
 /// # Safety
 /// The item is readable.
 unsafe fn append(pack: &mut SmallVec<[u8; 256]>, item: &Item, pointers: &[Pointer]) -> usize {
-    let (Section { start, size, .. }, offset) = (item.section, pack.len().next_multiple_of(item.alignment()));
+    let (Section { start, size, .. }, offset) =
+        (item.section, pack.len().next_multiple_of(alignment_of(item)));
     pack.resize(offset + size, 0);
     // SAFETY: as promised, and the pack has just made room.
     unsafe {

@@ -27,6 +27,9 @@ impl TraceFile {
         // The program may change its folder.
         let path = std::path::absolute(path)?;
         let (in_use, writer) = (open(&path, true)?, open(&path, false)?);
+        if is_program(&writer) {
+            return Err(io::Error::other("it is a program, which the trace would replace"));
+        }
         lock(&writer, libc::F_OFD_SETLKW, libc::F_WRLCK, WRITING)?;
         if lock(&in_use, libc::F_OFD_SETLK, libc::F_WRLCK, IN_USE).is_ok() {
             check_file_size((START.len() + END.len()) as u64)?;
@@ -55,6 +58,12 @@ impl TraceFile {
             let _ = file.set_len(length).and_then(|()| file.write_all_at(END, at));
         })
     }
+}
+
+/// As it is when the trace's name has been left out of the command.
+fn is_program(file: &File) -> bool {
+    let mut start = [0; 4];
+    file.read_exact_at(&mut start, 0).is_ok() && matches!(&start, b"\x7fELF" | [b'#', b'!', ..])
 }
 
 fn open(path: &Path, create: bool) -> io::Result<File> {

@@ -39,11 +39,13 @@ impl Source {
     pub fn place(self) -> Option<String> {
         // SAFETY: see the type.
         let fields = unsafe { fields(self.0.as_ref()?.text) };
-        match (fields.first()?.as_str(), self.line()?) {
-            // flang's stand-in for the file.
-            ("FIRModule", line) => Some(format!("line {line}")),
-            (file, line) => Some(format!("{file}:{line}")),
-        }
+        let (file, line) = (fields.first()?, self.line()?);
+        Some(if self.lacks_file() { format!("line {line}") } else { format!("{file}:{line}") })
+    }
+
+    /// flang has a stand-in for it.
+    pub fn lacks_file(self) -> bool {
+        self.raw().starts_with(b";FIRModule;")
     }
 
     pub(super) fn line(self) -> Option<u32> {
@@ -70,7 +72,9 @@ impl Variable {
         // clang writes `;name;file;line;column;;`, and flang puts the file first.
         let name = fields.get(usize::from(is_fortran_file(fields.first()?)))?;
         // For a variable from an included file, flang prints its own record of the place.
-        (name != "unknown" && !name.starts_with("loc(fused<")).then(|| name.clone())
+        // clang has a variable of its own for the value of a clause such as `num_teams`.
+        (!matches!(&**name, "unknown" | ".capture_expr.") && !name.starts_with("loc(fused<"))
+            .then(|| name.clone())
     }
 
     /// Where it is declared.
@@ -113,7 +117,7 @@ fn is_fortran_file(text: &str) -> bool {
     match extension.as_deref() {
         Some("f90" | "f95" | "f03" | "f08" | "f18" | "f77" | "for" | "ftn" | "fpp") => true,
         Some("f") => text.contains('/') && !text.contains('['),
-        _ => text.starts_with(['/', '.']),
+        _ => ["/", "./", "../"].iter().any(|start| text.starts_with(start)),
     }
 }
 
@@ -152,6 +156,8 @@ mod tests {
         assert_eq!(name(c";/src/Solver.F90;grid(1:n);3;7;;").unwrap(), "grid(1:n)");
         assert_eq!(name(c";./solver.mod;grid;3;7;;").unwrap(), "grid");
         assert_eq!(name(c";unknown;unknown;0;0;;"), None);
+        assert_eq!(name(c";.capture_expr.;solver.c;3;7;;"), None);
+        assert!(!is_fortran_file(".capture_expr."));
     }
 
     #[test]

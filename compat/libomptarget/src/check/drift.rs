@@ -6,6 +6,7 @@ use std::hash::{DefaultHasher, Hasher};
 use std::sync::Arc;
 
 use offload::{Address, Place as End};
+use offload_source::readable;
 use offload_support::{Item, Section};
 
 use super::launch::Launch;
@@ -56,18 +57,11 @@ fn first_value(device: &Started, address: Address, host: usize, size: usize) -> 
     Some((host, first))
 }
 
-/// A symbol, as its variable is called in the source.
-pub fn readable(symbol: &str) -> String {
-    let cxx = || cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok().filter(|_| symbol.starts_with("_Z"));
-    // flang writes a module's variable as `_QMmoduleEname`.
-    let fortran = || Some(symbol.strip_prefix("_Q")?.rsplit_once('E')?.1.into());
-    cxx().or_else(fortran).unwrap_or_else(|| symbol.into())
-}
-
 fn fetch(device: &Started, address: Address, bytes: &mut [u8]) -> Option<()> {
     let to = End::host(bytes.as_mut_ptr().expose_provenance());
     // SAFETY: the buffer has that size, and the library checks the device's side.
-    unsafe { offload::copy(None, to, End::on(device.handle, address), bytes.len()) }.ok()
+    let copy = || unsafe { offload::copy(None, to, End::on(device.handle, address), bytes.len()) };
+    offload_profile::ignoring(copy).ok()
 }
 
 /// Takes the host's bytes of a section as the ones that the device knows of. Gives them.

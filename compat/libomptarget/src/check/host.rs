@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use offload_source::Sources;
-
-use super::drift::readable;
+use offload_source::{Module, Sources, readable};
 
 /// No copy is kept of more than this.
 const LARGEST: usize = 1 << 30;
@@ -49,20 +47,43 @@ pub struct Area {
     pub is_virtual_table: bool,
 }
 
-pub fn area_at(address: usize) -> Option<Area> {
-    let maps = std::fs::read("/proc/self/maps").ok()?;
-    let area = |line: &str| {
-        let (start, end) = line.split(' ').next()?.split_once('-')?;
+/// A line of `/proc/self/maps`.
+struct Mapping {
+    addresses: Range<usize>,
+    name: String,
+    /// It starts where inaccessible memory ends, as a thread's stack does.
+    follows_a_guard: bool,
+}
+
+fn mapping_at(address: usize) -> Option<Mapping> {
+    let (maps, mut guard_end) = (std::fs::read("/proc/self/maps").ok()?, None);
+    String::from_utf8_lossy(&maps).lines().find_map(|line| {
+        let mut words = line.split_whitespace();
+        let ((start, end), rights) = (words.next()?.split_once('-')?, words.next()?);
         let addresses = usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?;
-        let title = match line.split_whitespace().nth(5) {
-            Some("[stack]") => "the stack",
-            Some("[heap]") => "the heap",
-            Some(path) if path.starts_with('/') => "a file's code or data",
-            _ => "a large allocation or a thread's stack",
-        };
-        addresses.contains(&address).then_some((addresses, title))
+        let follows_a_guard = guard_end == Some(addresses.start);
+        guard_end = rights.starts_with("---").then_some(addresses.end);
+        let name = words.nth(3).unwrap_or_default();
+        addresses.contains(&address).then(|| Mapping { addresses, name: name.into(), follows_a_guard })
+    })
+}
+
+/// Whether an address is in static data or on a stack, rather than from an allocator. In doubt, it may be.
+pub fn may_hold_a_variable(address: usize) -> bool {
+    // SAFETY: with 0, it only tells where the heap ends.
+    let is_above_the_heap = address >= unsafe { libc::sbrk(0) }.addr();
+    let is_stack = || mapping_at(address).is_none_or(|it| it.follows_a_guard || it.name == "[stack]");
+    Module::at(address).is_some() || (is_above_the_heap && is_stack())
+}
+
+pub fn area_at(address: usize) -> Option<Area> {
+    let Mapping { addresses, name, .. } = mapping_at(address)?;
+    let title = match &*name {
+        "[stack]" => "the stack",
+        "[heap]" => "the heap",
+        path if path.starts_with('/') => "a file's code or data",
+        _ => "a large allocation or a thread's stack",
     };
-    let (addresses, title) = String::from_utf8_lossy(&maps).lines().find_map(area)?;
     let mut sources = Sources::default();
     let symbol = sources.static_at(address);
     Some(Area {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use offload::Address;
+use offload_source::readable_kernel;
 
 use super::ledger::{Place, at};
 
@@ -23,6 +24,8 @@ pub struct Launch {
 
 impl fmt::Display for Launch {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "kernel {}, launched{} on device {}", self.kernel, at(&self.place), self.device)
+        let name = readable_kernel(&self.kernel);
+        let name = if self.kernel.contains("__Z") { format!(" (`{name}`)") } else { String::new() };
+        write!(out, "kernel {}{name}, launched{} on device {}", self.kernel, at(&self.place), self.device)
     }
 }

@@ -128,6 +128,7 @@ impl Node<'_, '_> {
     fn element(&self) -> Option<Self> {
         let target = self.target()?;
         match target.entry.tag() {
+            _ if target.entry.has_attr(gimli::DW_AT_GNU_vector) => Some(target),
             gimli::DW_TAG_pointer_type | gimli::DW_TAG_reference_type | gimli::DW_TAG_array_type => {
                 target.element()
             }
@@ -154,7 +155,11 @@ impl Node<'_, '_> {
                 let count = |dimension: &Self| dimension.number(gimli::DW_AT_count);
                 let count =
                     self.children()?.iter().try_fold(1_usize, |all, it| all.checked_mul(count(it)?))?;
-                (count.checked_mul(element.len())? <= LARGEST_ELEMENT).then(|| element.repeat(count))
+                let mut mask =
+                    (count.checked_mul(element.len())? <= LARGEST_ELEMENT).then(|| element.repeat(count))?;
+                // A vector of three has room for four.
+                mask.resize(size().unwrap_or(mask.len()), false);
+                Some(mask)
             }
             gimli::DW_TAG_structure_type | gimli::DW_TAG_class_type => {
                 let mut mask = vec![false; size()?];

@@ -3,6 +3,7 @@
 //! liboffload guards and poisons the memory of remote CPU devices, and knows only addresses. Here a [`Ledger`] keeps what
 //! each allocation means to the program, and a [`Check`] follows one construct.
 
+mod alignment;
 mod construct;
 mod drift;
 mod failures;
@@ -19,12 +20,12 @@ use std::sync::Once;
 
 use offload_support::Environment;
 
+pub use self::alignment::routine_alignment;
 pub use self::construct::Check;
 pub use self::failures::{explains, explains_fatal};
 use self::findings::Event;
 pub use self::ledger::Ledger;
 use self::ledger::Origin;
-pub use self::routines::routine_alignment;
 use crate::settings::SETTINGS;
 use crate::{devices, report};
 
@@ -42,8 +43,10 @@ pub fn announce() {
 
 /// Guards a device that is about to start, if it is one that can be checked.
 pub fn start(environment: &Environment, is_remote_cpu: bool) -> offload::Result<Option<Box<Ledger>>> {
-    let Some(settings) = SETTINGS.check.as_ref().filter(|_| is_remote_cpu) else { return Ok(None) };
-    environment.guard(poison::POISON, settings.alignment)?;
+    if !is_on() || !is_remote_cpu {
+        return Ok(None);
+    }
+    environment.guard(poison::POISON, alignment::of_item)?;
     Ok(Some(Box::new(Ledger::new())))
 }
 

@@ -9,12 +9,6 @@ use super::faults::Neighbour;
 use super::ledger::{About, Ledger, Origin, Place};
 use super::poison::{self, Arrival};
 use super::{drift, findings, host};
-use crate::settings::SETTINGS;
-
-/// What `malloc` promises, and programs expect of `omp_target_alloc`.
-pub fn routine_alignment() -> usize {
-    SETTINGS.check.as_ref().map_or(1, |check| check.alignment).max(16)
-}
 
 /// Where the program called the routine.
 fn call_site() -> Place {

@@ -133,6 +133,6 @@ fn read(device: &Started, address: Address, size: usize) -> Result<Vec<u8>> {
     // SAFETY: the buffer has that size, and the callers name only live memory.
     let copy = || unsafe { offload::copy(None, to, Place::on(device.handle, address), size) };
     // A profile would blame the program for it.
-    offload_profile::unheard(copy).unwrap_or_else(copy)?;
+    offload_profile::ignoring(copy)?;
     Ok(bytes)
 }

@@ -64,7 +64,7 @@ impl Environment {
 
     /// Gives each item memory of its own from now on, with [guards](Context::guard_memory) and at least this alignment.
     /// That holds only for directives that are watched.
-    pub fn guard(&self, poison: u32, alignment: usize) -> offload::Result<()> {
+    pub fn guard(&self, poison: u32, alignment: fn(Section) -> usize) -> offload::Result<()> {
         self.context().guard_memory(poison)?;
         self.memory.guarded.get_or_init(|| alignment);
         Ok(())

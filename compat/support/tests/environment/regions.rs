@@ -171,6 +171,19 @@ fn results_stay_on_the_device_while_another_directive_holds_the_data() {
 }
 
 #[test]
+fn a_private_array_keeps_the_alignment_of_its_variable() {
+    let rig = rig();
+    let aligned = rig.origin.next_multiple_of(16) - rig.origin;
+    let items = [1..4, aligned + 16..aligned + 60].map(|bytes| rig.item(bytes, Flags::TO));
+    let (lane, mut privates) = (rig.environment.lane(), Privates::default());
+    // SAFETY: the sections lie in the rig's memory.
+    unsafe { privates.make(&lane, &items, |_| [], Watch::default()) }.unwrap();
+    lane.finish().unwrap();
+    assert_eq!(privates.address(1) % 16, 0);
+    privates.discard(&lane, Watch::default()).unwrap();
+}
+
+#[test]
 fn small_private_copies_travel_together_and_keep_their_alignment() {
     let rig = rig();
     let aligned = rig.origin.next_multiple_of(64) - rig.origin;

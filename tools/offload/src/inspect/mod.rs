@@ -1,7 +1,7 @@
 //! `offload inspect`: the device images in a file, and which devices take them.
 
 mod display;
-pub mod names;
+mod names;
 mod openmp;
 
 use std::collections::HashMap;

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use offload_ledger::{Ledger, Operation, Row, Style, Waste};
 
-use crate::inspect::names::demangled;
 use crate::text::harmless;
 
 /// What a row is about. Its texts are safe on a terminal.
@@ -65,17 +64,10 @@ impl Subject {
         Some(Self {
             place: harmless(ledger.read(row.place)),
             operation: Operation::numbered(row.operation)?,
-            name: harmless(&readable(ledger.read(row.name))),
+            name: harmless(ledger.read(row.name)),
             style: Style::numbered(row.style)?,
         })
     }
-}
-
-/// Demangles a symbol. An OpenMP kernel's ends with `_l` and its line.
-fn readable(text: &str) -> String {
-    let is_line = |at: &usize| text[at + 2..].parse::<u32>().is_ok();
-    let (symbol, rest) = text.split_at(text.rfind("_l").filter(is_line).unwrap_or(text.len()));
-    demangled(symbol).map(|name| name + rest).or_else(|| demangled(text)).unwrap_or_else(|| text.into())
 }
 
 impl Totals {

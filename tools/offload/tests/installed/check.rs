@@ -158,7 +158,7 @@ fn guards_outlast_the_systems_limit_on_mappings() {
 
 #[test]
 fn what_only_looks_like_a_bug_is_left_alone() {
-    for case in ["unreadable", "strings_and_padding"] {
+    for case in ["unreadable", "strings_and_padding", "array_variables", "allocated_ends", "short_vectors"] {
         for program in [&PROGRAM, &WITHOUT_NAMES] {
             assert_eq!(outcome(check(&**program).arg(case)), (Some(0), CLEAN.into()), "{case}");
         }
@@ -169,6 +169,11 @@ fn what_only_looks_like_a_bug_is_left_alone() {
 fn without_debug_information_the_kernel_is_still_named() {
     let words = ["past the end of an unnamed item of 16 bytes", "_overrun_l", "Compile with -g"];
     assert_says(outcome(check(&*WITHOUT_NAMES).arg("overrun")), 1, &words);
+}
+
+#[test]
+fn an_array_variable_that_cannot_end_at_its_guard_is_still_bounded() {
+    assert_says(run("odd_overrun"), 1, &["writes past the end of `cells`", "at its byte 20"]);
 }
 
 #[test]

@@ -1,4 +1,5 @@
 //! error: a kernel reads host memory that is not mapped, through a pointer in
+//! (`Polynomial::at_one() const_l11`), launched at
 #include "bug.h"
 
 class Polynomial {

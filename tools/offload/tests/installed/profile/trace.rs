@@ -7,8 +7,9 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::{Report, api, openacc, openmp, place, plainly};
-use crate::support::{Expect, Scratch, offload};
+use super::{OPENMP, Report, api, build, folder, openacc, openmp, place, plainly, profile};
+use crate::check::{check, compile, has_flang};
+use crate::support::{CLANG, Expect, Scratch, offload};
 
 pub fn traced(file: &Path, program: impl AsRef<Path>) -> Command {
     let mut command = offload();
@@ -112,6 +113,27 @@ fn each_thread_and_each_queue_has_a_track() {
 }
 
 #[test]
+fn cxx_names_are_as_in_the_source() {
+    let scratch = Scratch::new();
+    let (file, flags) = (scratch.path("trace.json"), [&OPENMP[..2], &OPENMP[3..]].concat());
+    Report::of(&mut traced(&file, build(CLANG, "names.cpp", "plain", &flags))).says("  grid::cells  ");
+    let trace = Trace::read(&file);
+    for expected in ["kernel grid::add<int>(int)_l5", "copy in grid::cells"] {
+        assert!(trace.contents().iter().any(|(name, _)| *name == expected), "{:?}", trace.contents());
+    }
+}
+
+#[test]
+fn fortran_has_files_and_names() {
+    if !has_flang() {
+        return eprintln!("skipped: flang-22 is not installed");
+    }
+    let scratch = Scratch::new();
+    compile(&folder().join("names.f90"), &["-g"], &scratch.path("names"));
+    Report::of(&mut profile(scratch.path("names"))).says("names.f90:6  copy in  ").says("  relax_l7  ");
+}
+
+#[test]
 fn names_stay_text() {
     let scratch = Scratch::new();
     let file = scratch.path("trace.json");
@@ -133,6 +155,28 @@ fn a_path_that_cannot_be_written_is_named() {
     );
     let said = plainly(&program).args(["return", "1"]).env("LIBOMPTARGET_PROFILE", &file).fails_with(0);
     assert!(said.starts_with("libomptarget: warning: ignoring LIBOMPTARGET_PROFILE="), "{said}");
+}
+
+#[test]
+fn a_trace_never_replaces_a_program() {
+    let (scratch, original) = (Scratch::new(), openmp("endings.c"));
+    let program = scratch.path("program");
+    fs::copy(&original, &program).unwrap();
+    assert!(traced(&program, "1").fails_with(125).contains("it is a program"));
+    assert!(fs::read(program).unwrap() == fs::read(original).unwrap());
+}
+
+#[test]
+fn what_the_checker_reads_is_not_the_programs_copy() {
+    let scratch = Scratch::new();
+    let file = scratch.path("trace.json");
+    let solver = build(CLANG, "../../../../../../examples/solver.c", "plain", OPENMP);
+    check(solver).arg("2").env("LIBOMPTARGET_PROFILE", &file).succeeds();
+    assert_eq!(
+        Trace::read(&file).count("copy out"),
+        3,
+        "the runtime's table of functions, a sum and the solution"
+    );
 }
 
 #[test]

@@ -111,6 +111,49 @@ static int strings_and_padding(void) {
   return records[1].kind != 'd' || records[1].size != 7;
 }
 
+// Clang copies an array variable with instructions that count on its alignment.
+static int array_variables(void) {
+  static int everywhere[11];
+  int wrong = 0;
+#pragma omp parallel num_threads(2) reduction(+ : wrong)
+  {
+    int local[11] = {1};
+#pragma omp target map(to : local, everywhere) map(wrong)
+#pragma omp parallel num_threads(1) firstprivate(local, everywhere)
+    wrong += local[omp_get_thread_num()] + everywhere[omp_get_thread_num()] != 1;
+  }
+  return wrong;
+}
+
+static int short_vectors(void) {
+  typedef float triple __attribute__((ext_vector_type(3)));
+  triple points[4];
+#pragma omp target map(from : points)
+  for (int i = 0; i < 4; i++)
+    for (int axis = 0; axis < 3; axis++)
+      ((float *)&points[i])[axis] = i;
+  return points[3].z != 3;
+}
+
+static int odd_overrun(void) {
+  int cells[5] = {0}, index = 5;
+#pragma omp target map(cells)
+  cells[index] = 1;
+  return 0;
+}
+
+// Memory from an allocator ends right at its guard, whatever its size.
+static int allocated_ends(void) {
+  int wrong = 0;
+  for (size_t count = 11; count < 100000; count *= 11) {
+    int *cells = calloc(count, sizeof *cells);
+#pragma omp target map(to : cells[0 : count]) map(wrong)
+    wrong += (uintptr_t)(cells + count) % 4096 != 0;
+    free(cells);
+  }
+  return wrong;
+}
+
 static int uninitialised_pointer(void) {
   int *slots[1];
 #pragma omp target map(alloc : slots)
@@ -140,6 +183,6 @@ int main(int argc, char **argv) {
     return name();
   CHOICE(overrun) CHOICE(echo) CHOICE(in_a_child) CHOICE(in_a_captured_child) CHOICE(with_idle_child) CHOICE(not_present)
   CHOICE(kernel_exits) CHOICE(crowd) CHOICE(unreadable) CHOICE(strings_and_padding) CHOICE(alignment) CHOICE(hostile)
-  CHOICE(uninitialised_pointer)
+  CHOICE(uninitialised_pointer) CHOICE(array_variables) CHOICE(odd_overrun) CHOICE(allocated_ends) CHOICE(short_vectors)
   return 0;
 }
