@@ -22,6 +22,8 @@ const HEADING: &str =
 /// The C headers that declare the libraries.
 const HEADERS: [&str; 3] = ["OffloadAPI.h", "omptarget.h", "openacc.h"];
 
+const MOST_SHOWN: usize = 40;
+
 type Facts = BTreeSet<String>;
 
 /// Fails if anything on the list is gone. What is new goes on the list, or with `check` fails too.
@@ -43,8 +45,11 @@ pub fn run(workspace: &Workspace, prefix: &Path, check: bool) -> Result<()> {
 }
 
 fn compare(listed: &Facts, facts: &Facts, must_be_listed: bool) -> Result<()> {
-    let show =
-        |of: &Facts, but: &Facts| of.difference(but).map(|fact| format!("\n  {fact}")).collect::<String>();
+    let show = |of: &Facts, but: &Facts| {
+        let more = of.difference(but).nth(MOST_SHOWN).map(|_| "and more");
+        let facts = of.difference(but).take(MOST_SHOWN).map(String::as_str).chain(more);
+        facts.map(|fact| format!("\n  {fact}")).collect::<String>()
+    };
     let (gone, new) = (show(listed, facts), show(facts, listed));
     ensure!(
         gone.is_empty(),
