@@ -93,7 +93,7 @@ pub fn run(workspace: &Workspace, only: Option<Suite>, harness_args: &[OsString]
     let doubles = [(Vendor::Nvidia, cuda_double?), (Vendor::Amd, hsa_double?)];
     let needs_packages = suites.contains(&Suite::Bindings) || suites.contains(&Suite::Dist);
     let mut packed = if needs_packages { dist::run(workspace, None)? } else { Vec::new() };
-    packed.push(("OFFLOAD_XTASK", env::current_exe()?));
+    packed.push(("OFFLOAD_XTASK", built.executable("xtask")?.into()));
     let configure = |mut command: Command| {
         command.args(harness_args).envs(packed.iter().cloned());
         command.envs(doubles.iter().map(|(vendor, folder)| (double::variable(*vendor), folder)));
