@@ -41,6 +41,8 @@ pub fn run(Options { output, all, command }: Options) -> Result<ExitStatus, Fail
     let mut command = run::command(program, args, false)?;
     let output =
         output.or_else(|| env::var_os(TRACE_VARIABLE).filter(|path| !path.is_empty()).map(Into::into));
+    // A mistyped program is about to be reported, and must not cost the user an earlier trace.
+    let output = output.filter(|_| env::var_os("PATH").is_none() || which::which(program).is_ok());
     let cannot_write = |path: &Path| format!("cannot write the trace to {path:?}");
     let trace = output.map(|path| TraceFile::join(&path).with_context(|| cannot_write(&path)));
     let trace = trace.transpose().map_err(Failure::preparing)?;

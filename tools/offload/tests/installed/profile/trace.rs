@@ -167,6 +167,14 @@ fn a_trace_never_replaces_a_program() {
 }
 
 #[test]
+fn a_mistyped_program_leaves_an_earlier_trace_alone() {
+    let scratch = Scratch::new();
+    fs::write(scratch.path("trace.json"), "[]").unwrap();
+    traced(&scratch.path("trace.json"), "./no-such-program").fails_with(127);
+    assert_eq!(fs::read_to_string(scratch.path("trace.json")).unwrap(), "[]");
+}
+
+#[test]
 fn what_the_checker_reads_is_not_the_programs_copy() {
     let scratch = Scratch::new();
     let file = scratch.path("trace.json");
