@@ -9,18 +9,11 @@ use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 use std::{fmt, io};
 
 use offload_hal::{Access, Address, Fault};
+use offload_process::stack;
 use rustix::event::{EventfdFlags, eventfd};
 
 use super::SERVER;
 use super::arch::Interrupted;
-
-unsafe extern "C" {
-    fn _Unwind_Backtrace(
-        visit: unsafe extern "C" fn(*mut c_void, *mut c_void) -> c_int,
-        data: *mut c_void,
-    ) -> c_int;
-    fn _Unwind_GetIP(frame: *mut c_void) -> usize;
-}
 
 const SIGNALS: [(c_int, &str); 6] = [
     (libc::SIGSEGV, "segmentation fault (SIGSEGV)"),
@@ -100,7 +93,7 @@ unsafe extern "C" fn sound(signal: c_int, facts: *const libc::siginfo_t, context
             note_frame(thread.instruction());
             match has_address && thread.access() == Access::Execute {
                 true => _ = note_frame(thread.return_address().wrapping_sub(1)),
-                false => _ = _Unwind_Backtrace(visit_frame, (&raw mut thread).cast()),
+                false => note_callers(thread.instruction()),
             }
         } else {
             // Either the first thread is still walking its stack, or it is this one and that has crashed too.
@@ -119,12 +112,13 @@ unsafe extern "C" fn sound(signal: c_int, facts: *const libc::siginfo_t, context
 }
 
 /// The handler's own frames come first, and are left out.
-unsafe extern "C" fn visit_frame(frame: *mut c_void, thread: *mut c_void) -> c_int {
-    static IS_PAST_HANDLER: AtomicBool = AtomicBool::new(false);
-    // SAFETY: the unwinder passes a frame, and what it was given.
-    let (resumes_at, thread) = unsafe { (_Unwind_GetIP(frame), &*thread.cast::<Interrupted<'_>>()) };
-    let is_caller = IS_PAST_HANDLER.fetch_or(resumes_at == thread.instruction(), Ordering::Relaxed);
-    (is_caller && !(resumes_at > 0 && note_frame(resumes_at - 1))).into()
+fn note_callers(of: Address) {
+    let mut is_past_handler = false;
+    stack::search(|frame| {
+        let (resumes_at, is_caller) = (frame.resumes_at(), is_past_handler);
+        is_past_handler |= resumes_at == of;
+        (is_caller && !(resumes_at > 0 && note_frame(resumes_at - 1))).then_some(())
+    });
 }
 
 /// Gives false if there is no more room.
