@@ -24,6 +24,9 @@ pub enum Error {
     /// A kernel did something illegal, or the device is lost. Whichever call learns of it is not to blame.
     #[error("{0}")]
     Fault(String),
+    /// Unlike a fault, this stops only the kernel's own queue.
+    #[error("the kernel {name:?} failed: {cause}")]
+    Kernel { name: String, cause: String },
     /// `code` is the vendor's own.
     #[error("{call} failed: {text}")]
     Vendor { call: &'static str, code: u32, text: String, kind: ol_errc_t },
@@ -69,7 +72,9 @@ impl Error {
 
     pub fn code(&self) -> ol_errc_t {
         match self {
-            Self::Unavailable(_) | Self::LostInFork | Self::Fault(_) => ol_errc_t::BACKEND_FAILURE,
+            Self::Unavailable(_) | Self::LostInFork | Self::Fault(_) | Self::Kernel { .. } => {
+                ol_errc_t::BACKEND_FAILURE
+            }
             Self::OutOfMemory | Self::AddressTaken | Self::System { .. } => ol_errc_t::OUT_OF_RESOURCES,
             Self::InvalidImage(_) => ol_errc_t::INVALID_BINARY,
             Self::Compile(_) => ol_errc_t::COMPILE_FAILURE,

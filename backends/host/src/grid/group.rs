@@ -226,5 +226,5 @@ fn divergence(
     let cause = format!(
         "not all items of group {group:?} reach a barrier: item [0, 0, 0] {first}, but item {item:?} {other}"
     );
-    Error::fault([call.name], &cause)
+    Error::Kernel { name: call.name.into(), cause }
 }
