@@ -162,7 +162,7 @@ fn a_trace_never_replaces_a_program() {
     let (scratch, original) = (Scratch::new(), openmp("endings.c"));
     let program = scratch.path("program");
     fs::copy(&original, &program).unwrap();
-    assert!(traced(&program, "1").fails_with(125).contains("it is a program"));
+    assert!(traced(&program, &program).fails_with(125).contains("it is a program"));
     assert!(fs::read(program).unwrap() == fs::read(original).unwrap());
 }
 
