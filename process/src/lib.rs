@@ -10,6 +10,8 @@ pub mod env;
 pub mod fork;
 #[cfg(feature = "std")]
 pub mod memory;
+#[cfg(feature = "model")]
+pub mod model;
 #[cfg(feature = "std")]
 pub mod published;
 #[cfg(feature = "std")]

@@ -9,8 +9,10 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicPtr};
+
+use crate::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use crate::sync::atomic::{AtomicBool, AtomicPtr};
+use crate::sync::thread_local;
 
 pub struct Published<T: Send + Sync + 'static>(AtomicPtr<T>, PhantomData<Arc<T>>);
 

@@ -5,7 +5,7 @@
 
 use std::ffi::{CStr, c_void};
 use std::io;
-use std::mem::{ManuallyDrop, MaybeUninit};
+use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
@@ -13,7 +13,10 @@ use std::sync::OnceLock;
 pub const PLAIN_STACK: usize = 2 << 20;
 
 /// Dropping it leaves the thread running.
-pub struct Thread(libc::pthread_t);
+pub struct Thread(
+    /// `None` once it is joined, or if it is a model checker's.
+    Option<libc::pthread_t>,
+);
 
 /// `name` has at most 15 bytes.
 pub fn spawn<F: FnOnce() + Send + 'static>(name: &'static CStr, stack: usize, body: F) -> io::Result<Thread> {
@@ -27,6 +30,11 @@ pub fn spawn<F: FnOnce() + Send + 'static>(name: &'static CStr, stack: usize, bo
         std::ptr::null_mut()
     }
 
+    #[cfg(feature = "model")]
+    if let Some(checker) = crate::model::checker() {
+        checker.spawn(Box::new(body));
+        return Ok(Thread(None));
+    }
     let task = Box::into_raw(Box::new((name, body)));
     let (mut thread, mut attributes) = (0, MaybeUninit::uninit());
     // SAFETY: the attributes are initialised before use, and the task goes either to the thread or back into its box.
@@ -40,20 +48,23 @@ pub fn spawn<F: FnOnce() + Send + 'static>(name: &'static CStr, stack: usize, bo
             return Err(io::Error::from_raw_os_error(status));
         }
     }
-    Ok(Thread(thread))
+    Ok(Thread(Some(thread)))
 }
 
 impl Thread {
-    pub fn join(self) {
+    pub fn join(mut self) {
+        let thread = self.0.take().expect("no model joins a library's thread");
         // SAFETY: the thread has been neither joined nor detached.
-        unsafe { libc::pthread_join(ManuallyDrop::new(self).0, std::ptr::null_mut()) };
+        unsafe { libc::pthread_join(thread, std::ptr::null_mut()) };
     }
 }
 
 impl Drop for Thread {
     fn drop(&mut self) {
-        // SAFETY: as for `join`.
-        unsafe { libc::pthread_detach(self.0) };
+        if let Some(thread) = self.0 {
+            // SAFETY: as for `join`.
+            unsafe { libc::pthread_detach(thread) };
+        }
     }
 }
 

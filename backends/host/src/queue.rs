@@ -5,11 +5,11 @@
 
 use std::any::Any;
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use offload_hal::{self as hal, Command, Error, Result};
+use offload_process::sync::atomic::{AtomicU64, Ordering};
 use offload_process::sync::{Condvar, Mutex, MutexGuard, unpoisoned};
 
 use crate::task::Task;

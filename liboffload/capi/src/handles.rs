@@ -5,10 +5,10 @@
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use offload_process::published::{Published, Reading};
 use offload_process::sync::Mutex;
+use offload_process::sync::atomic::{AtomicU32, Ordering};
 use offload_sys::*;
 
 use crate::{Error, Result};
