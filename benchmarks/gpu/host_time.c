@@ -1,5 +1,5 @@
 // The OpenMP runtime's own time on the host for a GPU region. It runs on the CUDA driver double with
-// CUDA_DOUBLE_QUICK=timed, and takes out the double's time. Prints "name nanoseconds" rows, like ../overheads.c.
+// CUDA_DOUBLE_QUICK=timed, and takes out the double's time. Prints "name nanoseconds" rows.
 #include <dlfcn.h>
 #include <math.h>
 #include <stdint.h>

@@ -12,11 +12,17 @@ pub const CLANG: &str = "clang-22";
 /// The command that builds an ordinary OpenMP program for the CPU device. It links LLVM's runtime, not ours.
 pub fn openmp_build(source: &Path, program: &Path) -> Result<Command> {
     let triple = Command::new(CLANG).arg("-print-target-triple").read()?;
+    let mut clang = host_openmp_build(source, program);
+    clang.arg(format!("-fopenmp-targets={}", triple.trim()));
+    Ok(clang)
+}
+
+/// The same with no offload target, so that regions are the host's own code.
+pub fn host_openmp_build(source: &Path, program: &Path) -> Command {
     let mut clang = Command::new(CLANG);
     clang.args(["-O2", "-Wall", "-Werror", "-fopenmp", "-fopenmp-version=52"]);
-    clang.arg(format!("-fopenmp-targets={}", triple.trim()));
     clang.arg(source).arg("-o").arg(program);
-    Ok(clang)
+    clang
 }
 
 /// Whether clang has a header of its own. `-print-file-name` would answer with GCC's, which clang does not use.

@@ -99,13 +99,7 @@ enum Job {
         output: Option<PathBuf>,
     },
     /// Measure the runtime's overhead beside LLVM's
-    Bench {
-        /// The one part to measure, instead of all
-        part: Option<bench::Part>,
-        /// Fail unless every row is at least this many times as fast as on LLVM
-        #[arg(long, value_name = "RATIO", value_parser = bench::parse_ratio)]
-        at_least: Option<f64>,
-    },
+    Bench(bench::Options),
 }
 
 impl Job {
@@ -126,7 +120,7 @@ impl Job {
             Self::HsaBindings { check } => hsa_bindings::run(&workspace, check),
             Self::OmptargetHeader { check } => omptarget_header::run(&workspace, check),
             Self::GpuBundle { arch, output } => bundle::run(&workspace, &arch, output.as_deref()),
-            Self::Bench { part, at_least } => bench::run(&workspace, part, at_least),
+            Self::Bench(options) => bench::run(&workspace, &options),
         }
     }
 }

@@ -1,8 +1,11 @@
 //! The table of results: each runtime's best time for each operation.
 
 use std::fmt;
+use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+
+use crate::process::CommandExt;
 
 #[derive(Clone)]
 pub struct Timing {
@@ -12,9 +15,15 @@ pub struct Timing {
 
 impl Timing {
     /// Reads `name nanoseconds`.
-    pub fn parse(row: &str) -> Option<Self> {
-        let (name, nanoseconds) = row.split_once(' ')?;
-        Some(Self { name: name.to_owned(), nanoseconds: nanoseconds.parse().ok()? })
+    pub fn parse(row: &str) -> Result<Self> {
+        row.split_once(' ')
+            .and_then(|(name, time)| Some(Self { name: name.to_owned(), nanoseconds: time.parse().ok()? }))
+            .with_context(|| format!("cannot read the row {row:?}"))
+    }
+
+    /// Runs a program that prints such rows.
+    pub fn read_all(command: &mut Command) -> Result<Vec<Self>> {
+        command.read()?.lines().map(Self::parse).collect()
     }
 }
 
@@ -27,6 +36,8 @@ struct Row {
     name: String,
     theirs: f64,
     ours: f64,
+    /// The same work with no offload.
+    floor: Option<f64>,
 }
 
 impl Row {
@@ -46,13 +57,24 @@ impl Comparison {
         ensure!(same_rows, "the benchmark printed different rows on the two runtimes");
 
         for (theirs, ours) in theirs.into_iter().zip(ours) {
-            let new = Row { name: theirs.name, theirs: theirs.nanoseconds, ours: ours.nanoseconds };
+            let new =
+                Row { name: theirs.name, theirs: theirs.nanoseconds, ours: ours.nanoseconds, floor: None };
             match self.rows.iter_mut().find(|row| row.name == new.name) {
                 Some(row) => (row.theirs, row.ours) = (row.theirs.min(new.theirs), row.ours.min(new.ours)),
                 None => self.rows.push(new),
             }
         }
         Ok(())
+    }
+
+    pub fn record_floor(&mut self, floor: &Timing) {
+        for row in self.rows.iter_mut().filter(|row| row.name == floor.name) {
+            row.floor = Some(row.floor.unwrap_or(f64::INFINITY).min(floor.nanoseconds));
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
     }
 
     /// The names of the rows whose ratio is below `ratio`.
@@ -67,11 +89,15 @@ impl Comparison {
 
 impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{:28}{:>14}{:>14}{:>9}", "", format!("{}, ns", self.peer), "ours, ns", "ratio")?;
-        for row in &self.rows {
-            writeln!(f, "{:28}{:14.0}{:14.0}{:9.2}", row.name, row.theirs, row.ours, row.ratio())?;
+        write!(f, "{:32}{:>14}{:>14}{:>9}", "", format!("{}, ns", self.peer), "ours, ns", "ratio")?;
+        if self.rows.iter().any(|row| row.floor.is_some()) {
+            write!(f, "{:>14}", "floor, ns")?;
         }
-        writeln!(f, "{:56}{:9.2}", "geometric mean", self.geometric_mean())
+        for row in &self.rows {
+            write!(f, "\n{:32}{:14.0}{:14.0}{:9.2}", row.name, row.theirs, row.ours, row.ratio())?;
+            row.floor.map_or(Ok(()), |floor| write!(f, "{floor:14.0}"))?;
+        }
+        writeln!(f, "\n{:60}{:9.2}", "geometric mean", self.geometric_mean())
     }
 }
 

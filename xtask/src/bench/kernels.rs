@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::comparison::{Comparison, Timing};
 use crate::clang::CLANG;
@@ -35,19 +35,14 @@ pub fn run(workspace: &Workspace, prefix: &Path) -> Result<()> {
         [("PoCL", pocl), ("OpenMP", openmp)].map(|(name, peer)| (peer, Comparison::against(name)));
     for pass in 1..=PASSES {
         eprintln!("Measuring, pass {pass} of {PASSES}");
-        let own = measure(&mut ours)?;
+        let own = Timing::read_all(&mut ours)?;
         for (peer, comparison) in &mut peers {
             // OpenMP has only the first rows.
-            let theirs = measure(peer)?;
+            let theirs = Timing::read_all(peer)?;
             let own = own.iter().take(theirs.len()).cloned().collect();
             comparison.record(theirs, own)?;
         }
     }
     peers.iter().for_each(|(_, comparison)| println!("{comparison}"));
     Ok(())
-}
-
-fn measure(command: &mut Command) -> Result<Vec<Timing>> {
-    let parse = |row| Timing::parse(row).with_context(|| format!("cannot read the row {row:?}"));
-    command.read()?.lines().map(parse).collect()
 }

@@ -76,6 +76,5 @@ fn measure(command: &mut Command) -> Result<Vec<Timing>> {
         Timing { name: "start_to_exit".to_owned(), nanoseconds: start.elapsed().as_secs_f64() * 1e9 };
 
     let rows = command.env_remove(START_ONLY).read()?;
-    let parse = |row| Timing::parse(row).with_context(|| format!("cannot read the row {row:?}"));
-    rows.lines().map(parse).chain([Ok(start_up)]).collect()
+    rows.lines().map(Timing::parse).chain([Ok(start_up)]).collect()
 }
