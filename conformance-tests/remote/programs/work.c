@@ -1,4 +1,6 @@
 // What a program does with peers that are well.
+#include <fcntl.h>
+
 #include "client.h"
 
 CASE(list) {
@@ -21,6 +23,11 @@ CASE(print_in_turn) {
 CASE(print_much) { OK(LAUNCH(use(0), NULL, "print_lines", 100000)); }
 
 CASE(print_bytes) { OK(LAUNCH(use(0), NULL, "print_bytes")); }
+
+CASE(streams_block) {
+  check_works(use(0));
+  for (int stream = 0; stream < 3; stream++) CHECK(!(fcntl(stream, F_GETFL) & O_NONBLOCK));
+}
 
 CASE(read_input) {
   uint64_t *out = allocate(use(0), 8);

@@ -3,7 +3,7 @@
 //! It runs as the present user, and neither it nor its `ssh` reads anything of that user's or of the system's.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io::{BufRead, BufReader};
 use std::net::{Ipv4Addr, TcpListener};
 use std::os::unix::fs::PermissionsExt;
@@ -75,6 +75,8 @@ impl Sshd {
     pub fn share_connection(&mut self) -> Result<()> {
         let mut ssh = Command::new(self.ssh());
         ssh.args(["-M", "-T", "127.0.0.1", "echo connected; exec cat"]);
+        // ssh makes its streams non-blocking, for everybody who shares them.
+        ssh.stderr(File::options().append(true).open(self.folder.join("log"))?);
         let mut master = ssh.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let mut answer = String::new();
         BufReader::new(master.stdout.as_mut().expect("it is piped")).read_line(&mut answer)?;

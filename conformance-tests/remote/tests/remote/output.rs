@@ -42,6 +42,13 @@ fn a_kernel_reads_neither_the_programs_input_nor_the_connection() {
 }
 
 #[test]
+fn the_programs_streams_still_block() {
+    for peer in peers() {
+        Client::case("work.c", "streams_block").peers(&peer).succeed();
+    }
+}
+
+#[test]
 fn an_images_destructors_print_when_the_program_exits() {
     for peer in peers() {
         let run = Client::case("work.c", "exit_with_an_image_loaded").peers(&peer).succeed();
