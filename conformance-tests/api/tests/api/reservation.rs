@@ -22,19 +22,16 @@ fn alloc_at(on: &Fixture, address: usize, size: usize) -> Result<Memory> {
 }
 
 /// A device that cannot reserve must say so.
-fn can_reserve(on: &Fixture) -> bool {
-    let can = !on.is_amd() && !on.is_remote();
-    if !can {
+fn skip_unless_it_reserves(on: &Fixture) {
+    if on.is_amd() || on.is_remote() {
         reserve(on, 0, UNIT).refused(OL_ERRC_UNSUPPORTED);
+        skip("the device does not reserve addresses");
     }
-    can
 }
 
 #[apply(case)]
 fn allocations_stay_in_the_range_and_reuse_it(on: &Fixture) -> Outcome {
-    if !can_reserve(on) {
-        return Ok(());
-    }
+    skip_unless_it_reserves(on);
     let start = reserve(on, 0, 7 * UNIT + 1)?;
     for size in [1, 5 * UNIT, 6 * UNIT, 8 * UNIT, 1000] {
         let memory = on.alloc(size)?;
@@ -49,9 +46,7 @@ fn allocations_stay_in_the_range_and_reuse_it(on: &Fixture) -> Outcome {
 
 #[apply(case)]
 fn a_kernel_finds_memory_at_a_chosen_address(on: &Fixture) -> Outcome {
-    if !can_reserve(on) {
-        return Ok(());
-    }
+    skip_unless_it_reserves(on);
     assert_eq!(reserve(on, QUIET, 4 * UNIT)?, QUIET);
     for value in [41_u32, 42] {
         let memory = alloc_at(on, QUIET + UNIT + 20, 4)?;
@@ -65,9 +60,7 @@ fn a_kernel_finds_memory_at_a_chosen_address(on: &Fixture) -> Outcome {
 
 #[apply(case)]
 fn a_range_is_taken_until_its_context_is_destroyed(on: &Fixture) -> Outcome {
-    if !can_reserve(on) {
-        return Ok(());
-    }
+    skip_unless_it_reserves(on);
     let first = on.other_context()?;
     reserve(&first, QUIET, 2 * UNIT)?;
     first.alloc(8)?;
@@ -80,9 +73,7 @@ fn a_range_is_taken_until_its_context_is_destroyed(on: &Fixture) -> Outcome {
 #[apply(case)]
 fn wrong_ranges_are_refused(on: &Fixture) -> Outcome {
     alloc_at(on, QUIET, 8).refused(OL_ERRC_UNSUPPORTED);
-    if !can_reserve(on) {
-        return Ok(());
-    }
+    skip_unless_it_reserves(on);
     reserve(on, QUIET + 4096, UNIT).refused(OL_ERRC_INVALID_ARGUMENT);
     reserve(on, 0, 0).refused(OL_ERRC_INVALID_SIZE);
     reserve(on, 0, usize::MAX).refused(OL_ERRC_OUT_OF_RESOURCES);

@@ -2,8 +2,7 @@
 //!
 //! The bindings' suite does the same for the wheel.
 
-#[allow(dead_code, reason = "the other suite uses the rest")]
-#[path = "../installed/support.rs"]
+#[path = "../support/mod.rs"]
 mod support;
 
 use std::path::{Path, PathBuf};
@@ -121,8 +120,13 @@ fn a_clone_builds_a_tree_that_outlives_it() {
     isolated("git").arg("clone").arg(format!("file://{}", repository.display())).arg(&clone).succeeds();
 
     // To save minutes, the clone is not optimised, and the xtask that builds it is the one that is built already.
-    let mut xtask = Command::new(given("OFFLOAD_XTASK"));
-    xtask.current_dir(&clone).env("CARGO_TARGET_DIR", clone.join("target"));
+    // It gives way to the suites that run beside it.
+    let mut xtask = Command::new("nice");
+    xtask
+        .arg("--adjustment=19")
+        .arg(given("OFFLOAD_XTASK"))
+        .current_dir(&clone)
+        .env("CARGO_TARGET_DIR", clone.join("target"));
     for (setting, value) in
         [("OPT_LEVEL", "0"), ("LTO", "off"), ("CODEGEN_UNITS", "4"), ("INCREMENTAL", "false")]
     {

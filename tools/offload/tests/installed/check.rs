@@ -1,6 +1,5 @@
-//! `offload check` as a command. `bugs` has what it finds.
+//! `offload check` as a command. The `bugs` suite has what it finds.
 
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::ExitStatusExt;
@@ -8,45 +7,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
-use crate::support::{CLANG, Expect, Scratch, fixture, offload, prefix};
-
-pub const CLEAN: &str = "offload check: 0 errors, 0 warnings\n";
-const FLANG: &str = "flang-22";
+use crate::support::openmp::{CLEAN, check, compile, outcome};
+use crate::support::{Expect, Scratch, fixture, offload};
 
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| build("checked", &["-g"]));
 static WITHOUT_NAMES: LazyLock<PathBuf> = LazyLock::new(|| build("checked-without-names", &["-O2"]));
-
-pub fn check(program: impl AsRef<OsStr>) -> Command {
-    let mut command = offload();
-    command.args(["check", "--"]).arg(program).envs([("OMP_NUM_THREADS", "4"), ("KMP_BLOCKTIME", "0")]);
-    command
-}
-
-/// The status, and the standard error.
-pub fn outcome(command: &mut Command) -> (Option<i32>, String) {
-    let output = command.output().unwrap();
-    (output.status.code(), String::from_utf8(output.stderr).unwrap())
-}
-
-pub fn has_flang() -> bool {
-    let has_it = Command::new(FLANG).arg("--version").output().is_ok();
-    assert!(has_it || std::env::var_os("CI").is_none_or(|ci| ci != "true"), "{FLANG} is missing");
-    has_it
-}
-
-pub fn compile(source: &Path, flags: &[&str], program: &Path) {
-    // LLVM's runtime lacks what flang's kernels call.
-    let ours = format!("-L{}", prefix().join("lib").display());
-    let (compiler, own_flags) = match source.extension().and_then(OsStr::to_str) {
-        Some("f90") => (FLANG, &["-cpp", &ours][..]),
-        Some("cpp") => (CLANG, &["--driver-mode=g++", "-Wall", "-Werror"][..]),
-        _ => (CLANG, &["-Wall", "-Werror"][..]),
-    };
-    let mut command = Command::new(compiler);
-    command.args(own_flags).args(["-fopenmp", "-fopenmp-version=52", "-fopenmp-targets=x86_64-pc-linux-gnu"]);
-    // Otherwise ld reads all of libLLVM behind LLVM's libomptarget, which is most of the build time.
-    command.arg("-Wl,--allow-shlib-undefined").args(flags).arg(source).arg("-o").arg(program).succeeds();
-}
 
 fn build(name: &str, flags: &[&str]) -> PathBuf {
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);

@@ -1,6 +1,5 @@
 //! Tests of an installed tree, as its users meet it. `cargo xtask test tools` runs them.
 
-mod bugs;
 mod check;
 mod devices;
 mod help;
@@ -11,4 +10,5 @@ mod profile;
 mod replay;
 mod run;
 mod serve;
+#[path = "../support/mod.rs"]
 mod support;

@@ -8,7 +8,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::{OPENMP, Report, api, build, folder, openacc, openmp, place, plainly, profile};
-use crate::check::{check, compile, has_flang};
+use crate::support::openmp::{check, compile};
 use crate::support::{CLANG, Expect, Scratch, offload};
 
 pub fn traced(file: &Path, program: impl AsRef<Path>) -> Command {
@@ -125,9 +125,6 @@ fn cxx_names_are_as_in_the_source() {
 
 #[test]
 fn fortran_has_files_and_names() {
-    if !has_flang() {
-        return eprintln!("skipped: flang-22 is not installed");
-    }
     let scratch = Scratch::new();
     compile(&folder().join("names.f90"), &["-g"], &scratch.path("names"));
     Report::of(&mut profile(scratch.path("names"))).says("names.f90:6  copy in  ").says("  relax_l7  ");

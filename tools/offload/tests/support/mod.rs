@@ -1,3 +1,9 @@
+//! What the suites of the command share.
+
+#![allow(dead_code, reason = "each suite uses a part")]
+
+pub mod openmp;
+
 use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,7 +19,7 @@ pub fn prefix() -> PathBuf {
     fs::canonicalize(prefix).expect("OFFLOAD_PREFIX names a folder")
 }
 
-/// A file that lies beside the tests.
+/// A file of the `installed` suite.
 pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/installed").join(name)
 }
