@@ -58,8 +58,7 @@ impl Layer {
             Capi => &[Core, Backend, Hal, Sys, Process],
             Safe => &[Sys],
             Compat => &[Compat, Format, Safe, Sys, Process],
-            // `Capi` only to link the `ol*` symbols, which are called through `Safe`.
-            Cli => &[Format, Safe, Capi],
+            Cli => &[Format, Safe],
             Conformance => &[Conformance, Process],
             // For the sshd and the MPI settings, which the suites and the benchmarks share.
             Build => &[Build, Conformance],
@@ -67,8 +66,8 @@ impl Layer {
     }
 }
 
-/// Dev-dependencies are free: a compat crate's unit tests have to link some liboffload. So is the `offload` crate's
-/// default feature, which bundles one, as long as no crate here asks for it.
+/// Dev-dependencies are free: a compat crate's unit tests have to link some liboffload. So are default features,
+/// which bundle one for builds that do not go through `install`.
 pub fn check(workspace: &Workspace) -> Result<()> {
     let tree = workspace
         .cargo("tree")
@@ -137,9 +136,10 @@ mod tests {
     /// Only direct edges are checked, so the table itself must leave no way round.
     #[test]
     fn no_chain_of_allowed_edges_crosses_a_boundary() {
-        assert!(reaches(Cli, Backend));
+        assert!(reaches(Cli, Sys));
         for inside in [Capi, Core, Backend, Hal] {
             assert!(!reaches(Compat, inside), "compat reaches {inside:?} past the C ABI");
+            assert!(!reaches(Cli, inside), "the command reaches {inside:?} past the C ABI");
         }
         for below in [Safe, Capi, Core, Backend, Hal, Sys] {
             assert!(!reaches(below, Compat), "{below:?} reaches compat");

@@ -12,7 +12,7 @@ use crate::bundle::Rehearsal;
 use crate::dev_build::{DevBuild, Test};
 use crate::gpu::Vendor;
 use crate::inputs::Inputs;
-use crate::process::{Background, CommandExt};
+use crate::process::CommandExt;
 use crate::steps::Steps;
 use crate::toolchains::Toolchains;
 use crate::workspace::Workspace;
@@ -102,15 +102,15 @@ pub fn run(workspace: &Workspace, only: Option<Suite>, harness_args: &[OsString]
     };
 
     let (tests, mut steps) = (built.tests(), Steps::default());
-    let mut in_background = Vec::new();
-    for &suite in suites {
+    // `Dist` builds a whole clone, on the processor time that the other suites leave. So it starts first.
+    let (dist, others) = suites.iter().partition::<Vec<Suite>, _>(|&&suite| suite == Suite::Dist);
+    for suite in [dist, others].concat() {
         let own: Vec<_> = tests.iter().filter(|test| Suite::of(test) == suite).collect();
         ensure!(!own.is_empty(), "cargo built no test of the suite {suite:?}");
         for test in own {
             let name = format!("{}: {}", test.package, test.name);
             match suite {
-                // It builds a whole clone, which can go on while the other suites wait for their peers.
-                Suite::Dist => in_background.push((name, Background::start(configure(test.command()))?)),
+                Suite::Dist => steps.start(&name, Ok(configure(test.command()))),
                 _ => steps.run(&name, || configure(test.command()).run()),
             }
         }
@@ -138,7 +138,6 @@ pub fn run(workspace: &Workspace, only: Option<Suite>, harness_args: &[OsString]
     if !vendors.is_empty() {
         rehearse_bundle(&inputs, can_build_for_gpus, &doubles, harness_args, &mut steps);
     }
-    in_background.into_iter().for_each(|(name, test)| steps.run(&name, || test.finish()));
     steps.finish()
 }
 
@@ -180,7 +179,7 @@ fn install_tools(toolchains: &Toolchains, suites: &[Suite]) -> bool {
     if runs_openmp || suites.contains(&Suite::Cuda) {
         outcomes.push(toolchains.install_clang_23());
     }
-    if runs_openmp {
+    if runs_openmp || suites.contains(&Suite::Tools) {
         outcomes.push(packages::require(packages::FLANG));
     }
     if suites.contains(&Suite::Amdgpu) {

@@ -29,9 +29,12 @@ pub fn test_api(inputs: &Inputs, doubles: [&Path; 2], api: impl Fn() -> Command,
         suite.envs(sshd.environment()).env("OFFLOAD_REMOTE", format!("{},local", sshd.peer()));
         suite.envs([NO_KERNEL_RUNS]).run()
     });
-    steps.run("the API over MPI", || {
+    let over_mpi = || {
         let mut suite = on("remote-host");
         suite.envs(mpi::environment(&inputs.workspace.output_dir("tmp")?)?);
-        suite.env("OFFLOAD_BACKENDS", "host,remote").env("OFFLOAD_TEST_MPI_SERVERS", "2").run()
-    });
+        suite.env("OFFLOAD_BACKENDS", "host,remote").env("OFFLOAD_TEST_MPI_SERVERS", "2");
+        Ok(suite)
+    };
+    // Each case spends half its time waiting for mpirun.
+    steps.start("the API over MPI", over_mpi());
 }

@@ -56,10 +56,11 @@ impl Workspace {
         cargo
     }
 
-    /// Builds the one target of `package` that `selection` picks, in release mode.
-    pub fn build_release(&self, package: &str, selection: &[&str]) -> Result<Artifact> {
-        build(self.cargo("rustc").args(["--release", "--package", package]).args(selection))
-            .with_context(|| format!("cannot build {package}"))
+    /// Builds one target of `package` in release mode, once the caller has added the arguments that pick it.
+    pub fn release(&self, package: &str) -> Command {
+        let mut cargo = self.cargo("rustc");
+        cargo.args(["--release", "--package", package]);
+        cargo
     }
 }
 

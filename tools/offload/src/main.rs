@@ -17,8 +17,6 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 use offload::Transport;
-// Defines the `ol*` symbols that the `offload` crate calls.
-use offload_capi as _;
 
 /// Runs, profiles and checks programs that offload to CPUs, GPUs and remote devices.
 #[derive(Parser)]

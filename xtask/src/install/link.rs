@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use cargo_metadata::ArtifactDebuginfo;
 
 use crate::process::CommandExt;
-use crate::workspace::Workspace;
+use crate::workspace::{self, Workspace};
 
 const LINK_FLAGS: &[&str] = &[
     "-shared",
@@ -54,16 +54,29 @@ pub struct SharedLibrary {
     pub embeds: Option<(&'static SharedLibrary, &'static str)>,
 }
 
+pub struct Archive {
+    pub path: PathBuf,
+    has_debug_info: bool,
+}
+
 impl SharedLibrary {
+    pub fn build_archive(&self, workspace: &Workspace) -> Result<Archive> {
+        let mut cargo = workspace.release(self.package);
+        // Not in the manifest: Cargo skips link-time optimisation for a crate that is an rlib too.
+        cargo.args(["--lib", "--crate-type", "staticlib"]);
+        if self.is_image {
+            cargo.args(["--features", "standalone", "--config", "profile.release.panic='abort'"]);
+        }
+        let built = workspace::build(&mut cargo).with_context(|| format!("cannot build {}", self.package))?;
+        Ok(Archive {
+            path: built.filenames.first().context("cargo built no archive")?.into(),
+            has_debug_info: built.profile.debuginfo != ArtifactDebuginfo::None,
+        })
+    }
+
     /// Links the library in `dir`. At run time it finds `dependencies` in `lib`.
     pub fn build(&self, workspace: &Workspace, dir: &Path, dependencies: &[&Path]) -> Result<PathBuf> {
-        // Not in the manifest: Cargo skips link-time optimisation for a crate that is an rlib too.
-        let mut selection = vec!["--lib", "--crate-type", "staticlib"];
-        if self.is_image {
-            selection.extend(["--features", "standalone", "--config", "profile.release.panic='abort'"]);
-        }
-        let built = workspace.build_release(self.package, &selection)?;
-        let archive = built.filenames.first().context("cargo built no archive")?.as_std_path();
+        let archive = self.build_archive(workspace)?;
         let script_path = workspace.root().join(self.version_script);
         let script = fs::read_to_string(&script_path)
             .with_context(|| format!("cannot read {}", script_path.display()))?;
@@ -75,7 +88,7 @@ impl SharedLibrary {
         cc.args(["-Xlinker", "--version-script", "-Xlinker"]).arg(&script_path);
         // Nothing refers to the exports, so the linker has to be told to take them from the archive.
         cc.args(exports(&script).map(|name| format!("-Wl,-u,{name}")));
-        if built.profile.debuginfo == ArtifactDebuginfo::None {
+        if !archive.has_debug_info {
             // The standard library brings its own, whatever the profile says.
             cc.arg("-Wl,--strip-debug");
         }
@@ -91,9 +104,9 @@ impl SharedLibrary {
             embedded = vec![workspace.root().join(source), image.build(workspace, dir, &[])?];
             cc.arg("-I").arg(dir).arg(&embedded[0]);
         }
-        cc.arg(archive).args(dependencies).args(SYSTEM_LIBRARIES);
+        cc.arg(&archive.path).args(dependencies).args(SYSTEM_LIBRARIES);
 
-        let mut inputs = [&[archive, &script_path], dependencies].concat();
+        let mut inputs = [&[archive.path.as_path(), &script_path], dependencies].concat();
         inputs.extend(embedded.iter().map(PathBuf::as_path));
         run_if_stale(&mut cc, &inputs, &output).with_context(|| format!("cannot link {}", self.soname))?;
         Ok(output)

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use self::link::SharedLibrary;
 pub use self::prefix::Prefix;
 use crate::process::CommandExt;
-use crate::workspace::Workspace;
+use crate::workspace::{self, Workspace};
 
 const LIBOFFLOAD: SharedLibrary = SharedLibrary {
     package: "offload-capi",
@@ -143,7 +143,10 @@ fn install_packaging(workspace: &Workspace, tree: &Prefix) -> Result<()> {
 }
 
 fn install_command_line(workspace: &Workspace, tree: &Prefix) -> Result<()> {
-    let built = workspace.build_release("offload-cli", &["--bin", "offload"])?;
+    let mut cargo = workspace.release("offload-cli");
+    cargo.args(["--bin", "offload", "--no-default-features"]);
+    cargo.env("OFFLOAD_ARCHIVE", LIBOFFLOAD.build_archive(workspace)?.path);
+    let built = workspace::build(&mut cargo).context("cannot build offload-cli")?;
     let executable = built.executable.context("cargo built no executable for offload-cli")?;
     tree.copy(executable.as_std_path(), Path::new("bin/offload"))?;
     COMPLETIONS.into_iter().try_for_each(|(shell, file)| {
