@@ -13,6 +13,9 @@ pub fn run(workspace: &Workspace) -> Result<()> {
 
     let mut steps = Steps::default();
     steps.run("rustfmt", || workspace.cargo("fmt").args(["--all", "--check"]).run());
+    steps.run("rustfmt of the fuzz targets", || {
+        workspace.cargo("fmt").args(["--check", "--manifest-path", "fuzz/Cargo.toml"]).run()
+    });
     steps.run("generated files", || generate::check(workspace));
     steps.run("omptarget.h", || omptarget_header::run(workspace, true));
     steps.run("layers", || layers::check(workspace));

@@ -8,6 +8,7 @@ mod demo;
 mod dev_build;
 mod dist;
 mod double;
+mod fuzz;
 mod generate;
 mod gpu;
 mod hsa_bindings;
@@ -19,16 +20,19 @@ mod omptarget_header;
 mod packages;
 mod process;
 mod python;
+mod soak;
 mod steps;
 mod test;
 mod toolchains;
 mod transports;
+mod valgrind;
 mod wheel;
 mod workspace;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::Parser;
@@ -69,6 +73,32 @@ enum Job {
         #[arg(last = true)]
         harness_args: Vec<OsString>,
     },
+    /// Feed the parsers generated input, under cargo-fuzz
+    Fuzz {
+        /// The one parser to fuzz, instead of all
+        target: Option<fuzz::Target>,
+        /// How long each runs
+        #[arg(long, value_name = "N", default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
+        seconds: u32,
+    },
+    /// Run the API and OpenMP suites under valgrind
+    Valgrind {
+        /// The one suite to run, instead of both
+        suite: Option<valgrind::Suite>,
+        #[command(flatten)]
+        tree: Tree,
+        /// Arguments for the test harness, such as part of a test's name
+        #[arg(last = true)]
+        harness_args: Vec<OsString>,
+    },
+    /// Start threads, reload libraries and kill peers, and fail if memory, descriptors or threads grow
+    Soak {
+        /// How long it runs
+        #[arg(long, value_name = "N", default_value_t = 600)]
+        seconds: u64,
+        #[command(flatten)]
+        tree: Tree,
+    },
     /// Check formatting, clippy, generated files, layering and Python source
     Lint,
     /// Rewrite the files that come from api-spec/
@@ -102,6 +132,22 @@ enum Job {
     Bench(bench::Options),
 }
 
+#[derive(clap::Args)]
+struct Tree {
+    /// An installed tree to test, instead of a new build
+    #[arg(long, value_name = "DIR")]
+    prefix: Option<PathBuf>,
+}
+
+impl Tree {
+    fn root(self, workspace: &Workspace) -> Result<PathBuf> {
+        let Some(prefix) = self.prefix else { return install::into_target_dir(workspace) };
+        let is_tree = prefix.join("lib/liboffload.so").exists();
+        anyhow::ensure!(is_tree, "{} is not an installed tree", prefix.display());
+        Ok(prefix.canonicalize()?)
+    }
+}
+
 impl Job {
     fn run(self) -> Result<()> {
         let workspace = Workspace::locate()?;
@@ -114,6 +160,13 @@ impl Job {
                 abi::run(&workspace, &install::into_target_dir(&workspace)?, check)
             }
             Self::Test { suite, harness_args } => test::run(&workspace, suite, &harness_args),
+            Self::Fuzz { target, seconds } => fuzz::run(&workspace, target, seconds),
+            Self::Valgrind { suite, tree, harness_args } => {
+                valgrind::run(&workspace, &tree.root(&workspace)?, suite, &harness_args)
+            }
+            Self::Soak { seconds, tree } => {
+                soak::run(&workspace, &tree.root(&workspace)?, Duration::from_secs(seconds))
+            }
             Self::Lint => lint::run(&workspace),
             Self::Generate { check: true } => generate::check(&workspace),
             Self::Generate { check: false } => generate::write(&workspace),

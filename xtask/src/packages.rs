@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Context, Result, bail, ensure};
 
 use self::Capability::{
-    ClangHeader, ClangLibrary, ClangTool, MpiHeader, Program, SharedLibrary, SystemProgram,
+    ClangHeader, ClangLibrary, ClangTool, File, MpiHeader, Program, SharedLibrary, SystemProgram,
 };
 use crate::clang::{self, CLANG};
 use crate::process::CommandExt;
@@ -32,6 +32,7 @@ enum Capability {
     ClangLibrary(&'static str),
     MpiHeader(&'static str),
     SharedLibrary(&'static str),
+    File(&'static str),
 }
 
 /// Debian's package brings libclang with it, which is all that bindgen needs.
@@ -93,6 +94,9 @@ pub const POCL: &[Package] = &[
     package("ocl-icd-opencl-dev", ClangLibrary("libOpenCL.so")),
 ];
 
+/// valgrind needs the names of the dynamic loader's functions.
+pub const LIBC_SYMBOLS: Package = package("libc6-dbg", File("/var/lib/dpkg/info/libc6-dbg:amd64.list"));
+
 /// The transports of remote devices. Install them with [`require_transports`].
 const TRANSPORTS: &[Package] = &[
     package("openssh-client", Program("ssh")),
@@ -125,6 +129,7 @@ impl Capability {
             Self::SharedLibrary(name) => {
                 Command::new("/sbin/ldconfig").arg("--print-cache").read().is_ok_and(|all| all.contains(name))
             }
+            Self::File(path) => Path::new(path).exists(),
         }
     }
 
@@ -135,7 +140,8 @@ impl Capability {
         | Self::ClangHeader(name)
         | Self::ClangLibrary(name)
         | Self::MpiHeader(name)
-        | Self::SharedLibrary(name)) = self;
+        | Self::SharedLibrary(name)
+        | Self::File(name)) = self;
         name
     }
 }

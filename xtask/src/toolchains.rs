@@ -6,6 +6,8 @@
 //! | `cuda/` | Another, with NVIDIA's assembler, linker and headers; `cuda/toolkit` is what clang takes as `--cuda-path` |
 //! | `rocr/` | Another, for the headers of a newer HSA runtime than Debian's |
 //! | `llvm-19/` | Debian's OpenMP packages for LLVM 19, unpacked, because they conflict with LLVM 22's |
+//! | `valgrind/` | A conda-forge environment, because Debian's valgrind gives up on clang's debug information |
+//! | `cargo-fuzz/` | From `cargo install` |
 //! | `python-checkers/`, `numpy/` | What `python.rs` takes from PyPI |
 
 use std::env;
@@ -100,6 +102,28 @@ impl Toolchains {
                 .context("cannot install ROCr's headers")?;
         }
         Ok(environment.join("include"))
+    }
+
+    /// Gives the program.
+    pub fn install_valgrind(&self) -> Result<PathBuf> {
+        let (environment, program) = (self.root.join("valgrind"), self.root.join("valgrind/bin/valgrind"));
+        if !works(&program) {
+            create_environment(&environment, &["valgrind=3.27"]).context("cannot install valgrind")?;
+        }
+        if Command::new(&program).args(["--quiet", "true"]).run().is_err() {
+            packages::require(&[packages::LIBC_SYMBOLS])?;
+        }
+        Ok(program)
+    }
+
+    /// Gives the program.
+    pub fn install_cargo_fuzz(&self, workspace: &Workspace) -> Result<PathBuf> {
+        let (folder, program) = (self.root.join("cargo-fuzz"), self.root.join("cargo-fuzz/bin/cargo-fuzz"));
+        if !works(&program) {
+            let mut cargo = workspace.cargo("install");
+            cargo.args(["--locked", "--debug", "cargo-fuzz@0.13.2", "--root"]).arg(folder).run()?;
+        }
+        Ok(program)
     }
 
     fn install_cuda(&self) -> Result<()> {

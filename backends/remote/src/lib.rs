@@ -8,10 +8,13 @@ mod installation;
 mod libraries;
 mod mirrors;
 mod pages;
-mod protocol;
+pub mod protocol;
 mod server;
 mod transport;
 
 pub use client::RemotePlatform;
 pub use entry::Entry;
 pub use server::serve;
+// With `protocol`, these let the fuzz target stand at either end.
+pub use server::{Job, Server};
+pub use transport::{Connection, Ending, Link, Receiver, Sender};

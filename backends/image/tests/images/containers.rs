@@ -19,17 +19,8 @@ fn containers_follow_each_other() -> Outcome {
     Ok(())
 }
 
-/// No released tool writes this version. Its entries are an image, metadata and another image.
-pub fn version_2(image: &[u8]) -> Vec<u8> {
-    let size = image.len() as u64;
-    let header = [0x2_ad10_ff10, 152 + size + 4, 32, 3];
-    let entry = |flags: u64, offset, size| [(flags << 32) | 0x1_0001, 0, 0, offset, size];
-    let words = [&header[..], &entry(0, 152, size), &entry(1, 0, 0), &entry(0, 152 + size, 4)].concat();
-    words.into_iter().flat_map(u64::to_le_bytes).chain(image.iter().chain(b"last").copied()).collect()
-}
-
 fn a_version_2_container_has_several_entries() -> Outcome {
-    let mut file = version_2(b"first");
+    let mut file = samples::version_2_container(b"first");
     assert_eq!(find_images(&file).unwrap(), [&b"first"[..], b"last"]);
     file[4] = 3;
     let message = find_images(&file).unwrap_err().to_string();
@@ -47,8 +38,10 @@ fn a_linked_file_holds_the_packages_of_its_inputs() -> Outcome {
             &[("in.s", section(name).as_bytes()), ("package", package)],
         )
     };
-    let (containers, fat) =
-        (object(".llvm.offloading", &version_2(b"first"))?, object(".nv_fatbin", &binary)?);
+    let (containers, fat) = (
+        object(".llvm.offloading", &samples::version_2_container(b"first"))?,
+        object(".nv_fatbin", &binary)?,
+    );
     let inputs = [("a.o", &*containers), ("b.o", &fat)];
     let library = samples::run("clang-22", "-shared -nostdlib a.o a.o b.o b.o -o out", &inputs)?;
     assert_eq!(find_images(&library).unwrap(), [&b"first"[..], b"last", b"first", b"last", &binary, &binary]);

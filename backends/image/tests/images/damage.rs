@@ -10,7 +10,7 @@ use proptest::sample::Index;
 use proptest::test_runner::{Config, TestRunner};
 
 use crate::samples::{self, first_member};
-use crate::{Missing, Outcome, containers};
+use crate::{Missing, Outcome};
 
 crate::tests![
     every_truncation_of_a_binary_is_refused,
@@ -57,7 +57,7 @@ fn binaries() -> Result<Vec<Vec<u8>>, Missing> {
         samples::zstd_fat_binary("90", &cubin)?,
         samples::shared_object("-Wl,-z,noseparate-code")?,
         samples::code_object("gfx90a")?,
-        containers::version_2(&cubin),
+        samples::version_2_container(&cubin),
         cubin,
     ])
 }

@@ -112,3 +112,12 @@ pub fn containers(first: &[u8], second: &[u8]) -> Built {
     let arguments = "-o out --image=file=a.o,triple=x,kind=openmp --image=file=b.o,triple=y,kind=openmp";
     run("llvm-offload-binary-22", arguments, &[("a.o", first), ("b.o", second)])
 }
+
+/// No released tool writes version 2. Its entries are an image, metadata and another image.
+pub fn version_2_container(image: &[u8]) -> Vec<u8> {
+    let size = image.len() as u64;
+    let header = [0x2_ad10_ff10, 152 + size + 4, 32, 3];
+    let entry = |flags: u64, offset, size| [(flags << 32) | 0x1_0001, 0, 0, offset, size];
+    let words = [&header[..], &entry(0, 152, size), &entry(1, 0, 0), &entry(0, 152 + size, 4)].concat();
+    words.into_iter().flat_map(u64::to_le_bytes).chain(image.iter().chain(b"last").copied()).collect()
+}

@@ -57,6 +57,12 @@ impl RemotePlatform {
         Self { entries, longest_silence, common, contacts: Mutex::default() }
     }
 
+    /// The devices of a server that no entry names.
+    pub fn devices_behind(&self, link: Link) -> Result<Vec<Arc<dyn hal::Device>>> {
+        let peer = self.greet("unnamed".into(), Ok(link))?.into_peer(&self.common)?;
+        Ok(peer.devices().map(|it| Arc::new(it) as _).collect())
+    }
+
     /// All the servers start before any is waited for.
     fn connect(&self) -> Vec<Contact> {
         let mut names = Vec::new();

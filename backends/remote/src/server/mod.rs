@@ -25,12 +25,13 @@ use offload_sys::ol_transport_t;
 
 use self::dispatch::Dispatch;
 use self::memory::Memory;
+pub use self::orders::Job;
 use self::output::Output;
 use self::programs::Programs;
 use crate::protocol::{Broken, Failure, Inbox, LaneId, Outbox, Reply};
-use crate::transport::{Connection, Ending, local, mpi, streams};
+use crate::transport::{Connection, Ending, Link, local, mpi, streams};
 
-struct Server {
+pub struct Server {
     platforms: Vec<Box<dyn hal::Platform>>,
     /// Set when the client asks for them, since a driver may take longer to start than the client bears silence.
     devices: OnceLock<Vec<Arc<dyn hal::Device>>>,
@@ -73,19 +74,9 @@ fn start(transport: ol_transport_t, platforms: Vec<Box<dyn hal::Platform>>) -> i
             libc::signal(signal, libc::SIG_IGN);
         }
     }
-    let server = Server {
-        platforms,
-        devices: OnceLock::new(),
-        dispatch: Dispatch::new(Inbox::new(link.receiver, None)),
-        outbox: Mutex::new(Outbox::new(link.sender)),
-        has_held_back: true.into(),
-        connection: link.connection,
-        memory: Memory::new(link.shared_file),
-        programs: Programs::default(),
-        // A local server's streams are the client's own.
-        output: Output::capture(transport != ol_transport_t::LOCAL)?,
-        born: Instant::now(),
-    };
+    let mut server = Server::new(link, platforms)?;
+    // A local server's streams are the client's own.
+    server.output.capture(transport != ol_transport_t::LOCAL)?;
     let server = SERVER.get_or_init(|| server);
     server.flush();
     let alarm = crash::catch()?;
@@ -95,6 +86,21 @@ fn start(transport: ol_transport_t, platforms: Vec<Box<dyn hal::Platform>>) -> i
 }
 
 impl Server {
+    pub fn new(link: Link, platforms: Vec<Box<dyn hal::Platform>>) -> io::Result<Self> {
+        Ok(Self {
+            platforms,
+            devices: OnceLock::new(),
+            dispatch: Dispatch::new(Inbox::new(link.receiver, None)),
+            outbox: Mutex::new(Outbox::new(link.sender)),
+            has_held_back: true.into(),
+            connection: link.connection,
+            memory: Memory::new(link.shared_file),
+            programs: Programs::default(),
+            output: Output::new()?,
+            born: Instant::now(),
+        })
+    }
+
     fn device(&self, index: u32) -> hal::Result<&dyn hal::Device> {
         let device = self.devices.get().and_then(|devices| devices.get(index as usize));
         device.map(|device| &**device).ok_or_else(|| unknown("device", index))

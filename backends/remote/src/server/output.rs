@@ -42,8 +42,14 @@ pub struct Output {
 }
 
 impl Output {
+    pub fn new() -> io::Result<Self> {
+        let own_errors = io::stderr().as_fd().try_clone_to_owned()?.into();
+        let watch = epoll::create(epoll::CreateFlags::CLOEXEC)?;
+        Ok(Self { pipes: None, watch, draining: Mutex::default(), own_errors })
+    }
+
     /// Standard input becomes empty.
-    pub fn capture(descriptors_too: bool) -> io::Result<Self> {
+    pub fn capture(&mut self, descriptors_too: bool) -> io::Result<()> {
         unsafe extern "C" fn write(_: *mut c_void, text: *const c_char, size: usize) -> isize {
             // SAFETY: the C library passes its buffer.
             let text = unsafe { std::slice::from_raw_parts(text.cast::<u8>(), size) };
@@ -52,16 +58,14 @@ impl Output {
             }
             size.cast_signed()
         }
-        let own_errors = io::stderr().as_fd().try_clone_to_owned()?.into();
-        let watch = epoll::create(epoll::CreateFlags::CLOEXEC)?;
         let divert = |stream, redirect: fn(OwnedFd) -> rustix::io::Result<()>| {
             let (reader, writer) = pipe_with(PipeFlags::CLOEXEC)?;
             rustix::io::ioctl_fionbio(&reader, true)?;
-            epoll::add(&watch, &reader, epoll::EventData::new_u64(0), epoll::EventFlags::IN)?;
+            epoll::add(&self.watch, &reader, epoll::EventData::new_u64(0), epoll::EventFlags::IN)?;
             redirect(writer).map(|()| (stream, reader))
         };
         rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
-        let pipes = match descriptors_too {
+        self.pipes = match descriptors_too {
             true => Some([
                 divert(Stream::Output, rustix::stdio::dup2_stdout)?,
                 divert(Stream::Error, rustix::stdio::dup2_stderr)?,
@@ -81,7 +85,7 @@ impl Output {
             libc::setvbuf(stream, std::ptr::null_mut(), libc::_IOLBF, 0);
             stdout = stream;
         }
-        Ok(Self { pipes, watch, draining: Mutex::default(), own_errors })
+        Ok(())
     }
 
     /// The standard error that the server started with.
