@@ -9,6 +9,10 @@ pub mod env;
 #[cfg(feature = "std")]
 pub mod fork;
 #[cfg(feature = "std")]
+pub mod loaded;
+#[cfg(feature = "std")]
+pub mod maps;
+#[cfg(feature = "std")]
 pub mod memory;
 #[cfg(feature = "model")]
 pub mod model;

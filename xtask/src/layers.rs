@@ -19,7 +19,7 @@ enum Layer {
     Capi,
     Safe,
     Compat,
-    /// Files that a compat crate writes and the command reads.
+    /// What both a compat crate and the command read or write: files, and mangled names.
     Format,
     Cli,
     Conformance,
@@ -40,6 +40,7 @@ impl Layer {
             ("backends", Self::Backend),
             ("compat", Self::Compat),
             ("tools/ledger", Self::Format),
+            ("tools/names", Self::Format),
             ("tools/recording", Self::Format),
             ("tools/offload", Self::Cli),
             ("conformance-tests", Self::Conformance),

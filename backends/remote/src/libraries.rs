@@ -3,12 +3,14 @@
 //! In the program's own process the loader has them already, often from paths that only the executable names. So the client says
 //! where it has each, and a server that sees the same file uses it.
 
-use std::ffi::{CStr, CString, OsStr, c_int, c_void};
+use std::ffi::{CString, OsStr, c_int};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use offload_image::Elf;
+use offload_process::loaded;
+use offload_process::maps::Maps;
 
 use crate::installation;
 use crate::protocol::Library;
@@ -25,24 +27,12 @@ pub fn needed_by(image: &[u8]) -> Vec<Library> {
 
 /// It does not take the loader's lock, which the caller may be keeping another thread from letting go.
 fn loaded_file(name: &[u8]) -> Option<PathBuf> {
-    type Search<'a> = (&'a [u8], Option<(PathBuf, usize)>);
-
-    unsafe extern "C" fn visit(object: *mut libc::dl_phdr_info, _: usize, search: *mut c_void) -> c_int {
-        // SAFETY: the loader passes a valid description, and the search below.
-        let (path, headers, (name, found)) = unsafe {
-            (CStr::from_ptr((*object).dlpi_name), (*object).dlpi_phdr, &mut *search.cast::<Search<'_>>())
-        };
-        let path = Path::new(OsStr::from_bytes(path.to_bytes()));
-        *found = (path.file_name() == Path::new(OsStr::from_bytes(name)).file_name())
-            .then(|| (path.into(), headers.addr()));
-        found.is_some().into()
-    }
-
-    let mut search: Search<'_> = (name, None);
-    // SAFETY: the callback gets the data that it expects.
-    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut search).cast()) };
-    let (path, address) = search.1?;
-    if path.is_absolute() { Some(path) } else { installation::file_at(address) }
+    let (path, address) = loaded::search(|object| {
+        let path = Path::new(OsStr::from_bytes(object.name().to_bytes()));
+        let is_it = path.file_name() == Path::new(OsStr::from_bytes(name)).file_name();
+        is_it.then(|| (path.to_owned(), object.addresses().start))
+    })?;
+    if path.is_absolute() { Some(path) } else { Maps::read().file_at(address).map(Into::into) }
 }
 
 /// On a server: the client's file, or else the one in the server's own tree. What is in neither is left to the loader.

@@ -1,9 +1,9 @@
 //! Declared variables. A file that leads to some gets a twin on each device, in which its regions run.
 
-use std::ffi::{c_int, c_void};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use offload::Address;
+use offload_process::loaded::loads;
 use offload_process::sync::Mutex;
 use offload_support::Origin;
 use offload_twin::{Code, Object, Target, Twins};
@@ -81,17 +81,4 @@ impl Device {
         }
         Ok(code)
     }
-}
-
-/// How many files the process has ever loaded.
-fn loads() -> u64 {
-    unsafe extern "C" fn first(object: *mut libc::dl_phdr_info, _: usize, loads: *mut c_void) -> c_int {
-        // SAFETY: the loader passes a valid description, and the number below.
-        unsafe { *loads.cast::<u64>() = (*object).dlpi_adds };
-        1
-    }
-    let mut loads = 0_u64;
-    // SAFETY: the callback gets the data that it expects.
-    unsafe { libc::dl_iterate_phdr(Some(first), (&raw mut loads).cast()) };
-    loads
 }

@@ -35,7 +35,7 @@ fn fatal(what: &dyn Display, error: &Error) -> ! {
         sources
             .static_at(start)
             .or_else(|| unsafe { caller.as_ref()?.local_at(start) })
-            .map(offload_source::readable)
+            .map(offload_names::readable)
     };
     let place = |caller: &Caller| match caller.function_without_lines() {
         Some(function) => format!("in `{function}`: "),

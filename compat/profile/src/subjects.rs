@@ -4,7 +4,8 @@ use std::ffi::CStr;
 
 use offload::activity::Record;
 use offload_ledger::{Operation, Style, Text};
-use offload_source::{Caller, readable, readable_kernel};
+use offload_names::{readable, readable_kernel};
+use offload_source::Caller;
 
 use crate::book::Subject;
 use crate::copies::Ends;

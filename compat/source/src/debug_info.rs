@@ -3,7 +3,7 @@
 use gimli::{AttributeValue, EndianSlice, LittleEndian, Operation};
 use object::{Object, ObjectSection};
 
-type Reader<'a> = EndianSlice<'a, LittleEndian>;
+pub type Reader<'a> = EndianSlice<'a, LittleEndian>;
 type Unit<'a, 'u> = gimli::UnitRef<'u, Reader<'a>>;
 type Entry<'a> = gimli::DebuggingInformationEntry<Reader<'a>>;
 
@@ -41,13 +41,23 @@ pub enum Home {
 /// A file's number in the line table, and a line.
 type Line = (u64, u64);
 
+/// A file with no debug information gives one with no units.
+pub fn dwarf<'a>(file: &object::File<'a>) -> Option<gimli::Dwarf<Reader<'a>>> {
+    let section = |id: gimli::SectionId| {
+        let bytes = file.section_by_name(id.name()).map_or(Ok(&[][..]), |section| section.data());
+        bytes.map(|bytes| Reader::new(bytes, LittleEndian))
+    };
+    gimli::Dwarf::load(section).ok()
+}
+
+/// `file:line` for one of a file's own addresses.
+pub fn place_in(file: &object::File<'_>, address: u64) -> Option<String> {
+    Some(DebugInfo::of(file)?.describe(address)?.place)
+}
+
 impl<'a> DebugInfo<'a> {
     pub fn of(file: &object::File<'a>) -> Option<Self> {
-        let section = |id: gimli::SectionId| {
-            let bytes = file.section_by_name(id.name()).map_or(Ok(&[][..]), |section| section.data());
-            bytes.map(|bytes| Reader::new(bytes, LittleEndian))
-        };
-        gimli::Dwarf::load(section).ok().map(Self)
+        dwarf(file).map(Self)
     }
 
     pub fn describe(&self, address: u64) -> Option<Described> {

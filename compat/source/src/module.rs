@@ -1,6 +1,6 @@
 //! The executable and the shared libraries of this process, and the files behind them.
 
-use std::ffi::{CStr, OsStr, c_int, c_void};
+use std::ffi::OsStr;
 use std::fs::File;
 use std::ops::Range;
 use std::os::fd::AsRawFd;
@@ -8,6 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use object::{Object, ObjectSymbol, SymbolKind};
+use offload_process::loaded;
 
 use crate::debug_info::{DebugInfo, Described};
 
@@ -24,47 +25,12 @@ pub struct Module {
 /// In order of address.
 pub(crate) struct Symbols(Vec<(Range<usize>, String)>);
 
-/// Goes through the loaded modules until `answer` gives one.
-fn search<T>(mut answer: impl FnMut(&libc::dl_phdr_info) -> Option<T>) -> Option<T> {
-    type Visit<'a> = &'a mut dyn FnMut(&libc::dl_phdr_info) -> bool;
-
-    unsafe extern "C" fn step(module: *mut libc::dl_phdr_info, _: usize, visit: *mut c_void) -> c_int {
-        // SAFETY: the loader passes a valid description, and the closure below.
-        unsafe { (*visit.cast::<Visit<'_>>())(&*module) }.into()
-    }
-
-    let mut found = None;
-    let mut visit: Visit<'_> = &mut |module| {
-        found = answer(module);
-        found.is_some()
-    };
-    // SAFETY: the callback gets the data that it expects.
-    unsafe { libc::dl_iterate_phdr(Some(step), (&raw mut visit).cast()) };
-    found
-}
-
-/// How many libraries have been unloaded.
-pub(crate) fn unloads() -> u64 {
-    search(|module| Some(module.dlpi_subs)).unwrap_or(0)
-}
-
 impl Module {
     pub fn at(address: usize) -> Option<Self> {
-        let mut module = search(|module| {
-            let bias = module.dlpi_addr as usize;
-            // SAFETY: the description gives the array's length, and a C string.
-            let (segments, name) = unsafe {
-                let segments = std::slice::from_raw_parts(module.dlpi_phdr, module.dlpi_phnum.into());
-                (segments, CStr::from_ptr(module.dlpi_name))
-            };
-            let mut loaded = segments.iter().filter(|segment| segment.p_type == libc::PT_LOAD);
-            let (first, last) = (loaded.clone().next()?, loaded.next_back()?);
-            let addresses = bias.wrapping_add(first.p_vaddr as usize)
-                ..bias.wrapping_add((last.p_vaddr + last.p_memsz) as usize);
-            addresses.contains(&address).then(|| {
-                let path = OsStr::from_bytes(name.to_bytes()).into();
-                Self { path, addresses, is_executable: name.is_empty(), bias }
-            })
+        let mut module = loaded::search(|object| {
+            let addresses = Some(object.addresses()).filter(|addresses| addresses.contains(&address))?;
+            let path = OsStr::from_bytes(object.name().to_bytes()).into();
+            Some(Self { path, addresses, is_executable: object.is_executable(), bias: object.bias() })
         })?;
         if module.is_executable {
             module.path = std::fs::read_link(EXECUTABLE).unwrap_or_default();

@@ -1,16 +1,17 @@
 //! Finds GCC's tables of regions and declared variables in what the process has loaded.
 
-use std::ffi::{CStr, CString, OsStr, c_int, c_void};
-use std::fs::{self, File};
+use std::ffi::CString;
+use std::fs::File;
 use std::io;
 use std::ops::Range;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use object::elf::{self, FileHeader64};
 use object::read::elf::{FileHeader, SectionHeader};
 use object::{LittleEndian as LE, ReadCache};
+use offload_process::loaded;
+use offload_process::maps::Maps;
 
 use crate::handle::Handle;
 
@@ -51,7 +52,7 @@ pub struct Object {
 impl Object {
     /// Those that have GCC's tables.
     pub fn all() -> Vec<Self> {
-        let maps = fs::read("/proc/self/maps").unwrap_or_default();
+        let maps = Maps::read();
         let objects = mappings().into_iter().filter_map(|mapping| Self::open(mapping, &maps));
         objects.filter(Self::has_tables).collect()
     }
@@ -59,11 +60,11 @@ impl Object {
     /// `None` if its file cannot be read.
     pub fn containing(address: usize) -> Option<Self> {
         let mapping = mappings().into_iter().find(|mapping| mapping.span.contains(&address))?;
-        Self::open(mapping, &fs::read("/proc/self/maps").ok()?)
+        Self::open(mapping, &Maps::read())
     }
 
-    fn open(Mapping { name, bias, span }: Mapping, maps: &[u8]) -> Option<Self> {
-        let path = mapped_file(maps, span.start)?;
+    fn open(Mapping { name, bias, span }: Mapping, maps: &Maps) -> Option<Self> {
+        let path = maps.file_at(span.start)?.to_owned();
         // A program that was deleted or rebuilt as it ran still has that link.
         let file = File::open(&path)
             .ok()
@@ -109,7 +110,7 @@ impl Object {
         self.span.clone()
     }
 
-    /// Only such an object can have a [`Twin`](crate::Twin).
+    /// Only such an object can have a twin.
     pub fn is_position_independent(&self) -> bool {
         self.is_position_independent
     }
@@ -167,33 +168,5 @@ struct Mapping {
 }
 
 fn mappings() -> Vec<Mapping> {
-    unsafe extern "C" fn note(info: *mut libc::dl_phdr_info, _size: usize, found: *mut c_void) -> c_int {
-        // SAFETY: the loader's record is valid during this call, and the data is the vector below.
-        let (info, segments, name, found) = unsafe {
-            let info = &*info;
-            let segments = std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into());
-            (info, segments, CStr::from_ptr(info.dlpi_name), &mut *found.cast::<Vec<Mapping>>())
-        };
-        let bias = info.dlpi_addr as usize;
-        let loads = segments.iter().filter(|segment| segment.p_type == libc::PT_LOAD);
-        let ranges = loads.map(|it| bias + it.p_vaddr as usize..bias + (it.p_vaddr + it.p_memsz) as usize);
-        let span = ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
-        found.extend(span.map(|span| Mapping { name: name.into(), bias, span }));
-        0
-    }
-    let mut found = Vec::new();
-    // SAFETY: the callback takes that vector.
-    unsafe { libc::dl_iterate_phdr(Some(note), (&raw mut found).cast()) };
-    found
-}
-
-/// The kernel's name for a file is absolute, and says `(deleted)` once another file has taken its place.
-fn mapped_file(maps: &[u8], address: usize) -> Option<PathBuf> {
-    maps.split(|&byte| byte == b'\n').find_map(|line| {
-        let mut fields = line.splitn(6, |&byte| byte == b' ');
-        let (start, end) = str::from_utf8(fields.next()?).ok()?.split_once('-')?;
-        let range = usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?;
-        let path = fields.nth(4)?.trim_ascii_start();
-        (range.contains(&address) && path.starts_with(b"/")).then(|| OsStr::from_bytes(path).into())
-    })
+    loaded::all(|it| Some(Mapping { name: it.name().into(), bias: it.bias(), span: it.addresses() }))
 }

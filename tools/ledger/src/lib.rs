@@ -1,8 +1,9 @@
-//! The files that a profiled process shares with `offload profile`.
+//! The files that a profiled or checked process shares with the `offload` command.
 //!
-//! Each process keeps its totals in a [`Ledger`]: a file of fixed size, mapped into its memory. So they are there for the
+//! A profiled process keeps its totals in a [`Ledger`]: a file of fixed size, mapped into its memory. So they are there for the
 //! command to read however the process ends. Both sides come from one build, and the layout is private to them.
 
+pub mod journal;
 mod mapped;
 pub mod trace;
 

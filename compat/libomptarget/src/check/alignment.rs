@@ -2,7 +2,7 @@
 
 use offload_support::{ARRAY_ALIGNMENT, Section};
 
-use super::host;
+use super::areas;
 use crate::settings::SETTINGS;
 
 fn asked_for() -> usize {
@@ -19,5 +19,5 @@ pub fn of_item(Section { start, size, .. }: Section) -> usize {
     let could_lose_it = size > ARRAY_ALIGNMENT
         && start.is_multiple_of(ARRAY_ALIGNMENT)
         && !size.is_multiple_of(ARRAY_ALIGNMENT);
-    asked_for().max(if could_lose_it && host::may_hold_a_variable(start) { ARRAY_ALIGNMENT } else { 1 })
+    asked_for().max(if could_lose_it && areas::may_hold_a_variable(start) { ARRAY_ALIGNMENT } else { 1 })
 }

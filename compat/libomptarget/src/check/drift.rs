@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hasher};
 use std::sync::Arc;
 
 use offload::{Address, Place as End};
-use offload_source::readable;
+use offload_names::readable;
 use offload_support::{Item, Section};
 
 use super::launch::Launch;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use object::{Object, ObjectSymbol};
 use offload::{Address, Fault, MemoryKind};
 
+use super::areas;
 use super::faults::{self, Neighbour};
 use super::findings::{self, Event};
-use super::host;
 use super::launch::Launch;
 use super::ledger::Ledger;
 use crate::device::Started;
@@ -37,7 +37,7 @@ pub fn explains() -> bool {
         let (headline, details) = faults::diagnose(device, &fault, &blame);
         match fault
             .access
-            .and_then(|(_, address)| host::area_at(address))
+            .and_then(|(_, address)| areas::area_at(address))
             .is_some_and(|it| it.is_virtual_table)
         {
             true => blame.report(Event::Warning, VIRTUAL_CALL.into(), [vec![headline], details].concat()),

@@ -2,8 +2,8 @@
 
 use offload::{Access, Address, Fault};
 
+use super::areas;
 use super::failures::Blame;
-use super::host;
 use super::launch::Launch;
 use super::ledger::{About, Books, Origin, Place, at};
 use crate::device::Started;
@@ -120,7 +120,7 @@ fn on_a_device(device: &Started, address: Address, launch: Option<&Launch>) -> O
 }
 
 fn on_the_host(device: &Started, address: Address, launch: Option<&Launch>) -> Option<Diagnosis> {
-    let area = host::area_at(address)?;
+    let area = areas::area_at(address)?;
     let books = device.ledger.as_ref()?.lock();
     let blocks =
         launch.into_iter().flat_map(|it| it.blocks.iter().chain(&it.privates)).chain(&books.globals.0);

@@ -4,31 +4,18 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::sync::Once;
 
+use offload_ledger::journal::Entry;
+pub use offload_ledger::journal::Event;
 use offload_process::sync::Mutex;
 
 use crate::settings::SETTINGS;
 
-/// A line of the journal starts with one of these. The command knows them too.
-#[derive(Clone, Copy)]
-pub enum Event {
-    Start,
-    Launch,
-    Error,
-    Warning,
-}
-
 /// The journal is opened each time, since the program may close any descriptor.
 pub fn record(event: Event) {
     let Some(settings) = &SETTINGS.check else { return };
-    let word = match event {
-        Event::Start => "start",
-        Event::Launch => "launch",
-        Event::Error => "error",
-        Event::Warning => "warning",
-    };
-    let stream = rustix::fs::fstat(std::io::stderr()).map_or((0, 0), |it| (it.st_dev, it.st_ino));
+    let (device, inode) = rustix::fs::fstat(std::io::stderr()).map_or((0, 0), |it| (it.st_dev, it.st_ino));
     let (process, parent) = (std::process::id(), std::os::unix::process::parent_id());
-    let line = format!("{word} {process} {parent} {}:{}\n", stream.0, stream.1);
+    let line = Entry { event, process, parent, stream: &format!("{device}:{inode}") }.to_string();
     // The command is gone, and with it any use for the line.
     let _ = std::fs::File::options()
         .append(true)
@@ -57,9 +44,8 @@ pub fn limit(text: &str) {
 pub fn tell(event: Event, place: Option<&str>, headline: String, details: impl FnOnce() -> Vec<String>) {
     static TOLD: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
-    let severity = if matches!(event, Event::Error) { "error" } else { "warning" };
     let place = place.map(|place| format!("{place}: ")).unwrap_or_default();
-    let first_line = format!("offload check: {severity}: {place}{headline}");
+    let first_line = format!("offload check: {}: {place}{headline}", event.name());
     if !TOLD.lock().insert(first_line.clone()) {
         return;
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use offload::Address;
-use offload_source::readable_kernel;
+use offload_names::readable_kernel;
 
 use super::ledger::{Place, at};
 

@@ -3,15 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use gimli::{AttributeValue, DwAt, EndianSlice, LittleEndian};
-use object::{Object, ObjectSection};
+use gimli::{AttributeValue, DwAt};
 use offload_process::sync::Mutex;
-use offload_source::Module;
+use offload_source::{Module, Reader};
 use offload_support::Label;
 
 use crate::abi::Variable;
-
-type Reader<'a> = EndianSlice<'a, LittleEndian>;
 
 /// For each byte of one element, whether a value of its type must have it written.
 pub type Mask = Arc<[bool]>;
@@ -52,11 +49,7 @@ fn path_of(item: &str) -> Vec<String> {
 
 /// Templates and macros declare several variables on one line, and then they must agree.
 fn look_up(file: &object::File<'_>, path: &[String], line: u32) -> Option<Mask> {
-    let section = |id: gimli::SectionId| {
-        let bytes = file.section_by_name(id.name()).map_or(Ok(&[][..]), |section| section.data());
-        bytes.map(|bytes| Reader::new(bytes, LittleEndian))
-    };
-    let (dwarf, (variable, members)) = (gimli::Dwarf::load(section).ok()?, path.split_first()?);
+    let (dwarf, (variable, members)) = (offload_source::dwarf(file)?, path.split_first()?);
     let (mut headers, mut masks) = (dwarf.units(), Vec::new());
     while let Some(header) = headers.next().ok()? {
         let unit = dwarf.unit(header).ok()?;

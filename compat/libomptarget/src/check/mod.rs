@@ -4,6 +4,7 @@
 //! each allocation means to the program, and a [`Check`] follows one construct.
 
 mod alignment;
+mod areas;
 mod construct;
 mod drift;
 mod failures;

@@ -1,7 +1,6 @@
 //! `offload inspect`: the device images in a file, and which devices take them.
 
 mod display;
-mod names;
 mod openmp;
 
 use std::collections::HashMap;
@@ -11,6 +10,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use offload::image::{self, Image, Symbols};
 use offload::{Device, Library};
+use offload_names::demangled;
 use serde::Serialize;
 
 use crate::devices::{Unavailable, backend_name};
@@ -160,7 +160,7 @@ impl KernelEntry {
         let parameters = kernel.parameters.map(|parameters| {
             parameters.iter().map(|it| Parameter { offset: it.offset, size_bytes: it.size }).collect()
         });
-        let source_name = openmp::region(&name).or_else(|| names::demangled(&name));
+        let source_name = openmp::region(&name).or_else(|| demangled(&name));
         Self { source_name, parameters, openmp: environments.get(&*name).copied(), name }
     }
 }
@@ -169,7 +169,7 @@ impl GlobalEntry {
     fn describe(global: image::Global) -> Self {
         let name = global.name.to_string_lossy().into_owned();
         Self {
-            source_name: names::demangled(&name),
+            source_name: demangled(&name),
             name,
             size_bytes: global.size,
             storage: text::enumerator(global.storage.name(), "OL_IMAGE_STORAGE_"),

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use offload_names::{Region, demangled};
 use serde::Serialize;
 
-use super::{GlobalEntry, names};
+use super::GlobalEntry;
 
 /// The start of `<kernel>_kernel_environment`, which is the same from clang 19 to 23.
 #[derive(Clone, Copy, Serialize)]
@@ -55,11 +56,10 @@ impl fmt::Display for Environment {
     }
 }
 
-/// Reads `__omp_offloading_<device>_<file>_<function>_l<line>`, which may end in a count.
+/// `None` for a kernel that is no target region.
 pub fn region(kernel: &str) -> Option<String> {
-    let place = kernel.strip_prefix("__omp_offloading_")?.splitn(3, '_').nth(2)?;
-    let (function, line) = place.rsplit_once("_l")?;
+    let Region { function, line } = Region::of(kernel)?;
     let line: u32 = line.split('_').next()?.parse().ok()?;
-    let function = names::demangled(function).unwrap_or_else(|| function.into());
+    let function = demangled(function).unwrap_or_else(|| function.into());
     Some(format!("the target region at line {line}, in {function}"))
 }

@@ -4,12 +4,12 @@
 //! has finalised MPI. It offers no way to tell it. So from the start of `exit` until then, those libraries' lists of
 //! destructors are given a length of zero. Any that the loader passes meanwhile end as they would with `_exit`.
 
-use std::ffi::{c_int, c_void};
 use std::fs::File;
 use std::os::unix::fs::FileExt;
-use std::slice;
+use std::{ptr, slice};
 
 use object::elf::DT_FINI_ARRAYSZ;
+use offload_process::loaded;
 use offload_process::sync::Mutex;
 
 /// Where a library's dynamic section has the length of that list, and the length.
@@ -49,23 +49,13 @@ fn write(place: usize, length: usize) {
 }
 
 fn lengths() -> Vec<Length> {
-    unsafe extern "C" fn note(library: *mut libc::dl_phdr_info, _: usize, found: *mut c_void) -> c_int {
-        // SAFETY: the loader describes a mapped library, whose dynamic segment holds pairs of words.
-        unsafe {
-            let (library, found) = (&*library, &mut *found.cast::<Vec<Length>>());
-            let segments = slice::from_raw_parts(library.dlpi_phdr, library.dlpi_phnum.into());
-            for segment in segments.iter().filter(|segment| segment.p_type == libc::PT_DYNAMIC) {
-                let start = library.dlpi_addr.wrapping_add(segment.p_vaddr) as *const [usize; 2];
-                let entries =
-                    slice::from_raw_parts(start, segment.p_memsz as usize / size_of::<[usize; 2]>());
-                let entry = entries.iter().find(|[tag, _]| *tag == DT_FINI_ARRAYSZ.0 as usize);
-                found.extend(entry.map(|[_, length]| (std::ptr::from_ref(length).addr(), *length)));
-            }
-        }
-        0
-    }
-    let mut found = Vec::<Length>::new();
-    // SAFETY: the callback gets the vector that it expects.
-    unsafe { libc::dl_iterate_phdr(Some(note), (&raw mut found).cast()) };
-    found
+    loaded::all(|library| {
+        let dynamic = library.segments(libc::PT_DYNAMIC).next()?;
+        let (first, count) =
+            (ptr::with_exposed_provenance(dynamic.start), dynamic.len() / size_of::<[usize; 2]>());
+        // SAFETY: the library is mapped, and its dynamic segment holds pairs of words.
+        let entries: &[[usize; 2]] = unsafe { slice::from_raw_parts(first, count) };
+        let [_, length] = entries.iter().find(|[tag, _]| *tag == DT_FINI_ARRAYSZ.0 as usize)?;
+        Some((ptr::from_ref(length).addr(), *length))
+    })
 }

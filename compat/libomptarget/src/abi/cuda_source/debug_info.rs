@@ -1,12 +1,11 @@
 //! A kernel's parameters, from the DWARF in its image.
 
-use gimli::{AttributeValue, DwAt, EndianSlice, LittleEndian};
-use object::{Object, ObjectSection};
+use gimli::{AttributeValue, DwAt};
+use offload_source::Reader;
 
 use super::signature::Type;
 use crate::arch::{STACK_ALIGNMENT, suits_registers};
 
-type Reader<'a> = EndianSlice<'a, LittleEndian>;
 type Unit<'a> = gimli::Unit<Reader<'a>>;
 
 /// Only damaged information nests types deeper than this.
@@ -34,10 +33,7 @@ pub fn parameters(image: &[u8], symbol: &str) -> Result<Option<Vec<Type>>, Strin
 
 fn read(image: &[u8], symbol: &str) -> Result<Option<Vec<Type>>, Failure> {
     let file = object::File::parse(image).map_err(|_| Failure::Unreadable)?;
-    let dwarf = gimli::Dwarf::load(|id| {
-        let bytes = file.section_by_name(id.name()).map_or(Ok(&[][..]), |section| section.data());
-        bytes.map(|bytes| Reader::new(bytes, LittleEndian)).map_err(|_| Failure::Unreadable)
-    })?;
+    let dwarf = offload_source::dwarf(&file).ok_or(Failure::Unreadable)?;
     let (mut headers, mut units) = (dwarf.units(), Vec::new());
     while let Some(header) = headers.next()? {
         units.push(dwarf.unit(header)?);

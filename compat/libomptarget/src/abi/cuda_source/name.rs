@@ -2,8 +2,11 @@
 
 use super::signature::Type;
 
+/// In bytes, once it is demangled.
+const LONGEST: usize = 1 << 20;
+
 pub fn parameters(symbol: &str) -> Result<Vec<Type>, String> {
-    let signature = cpp_demangle::Symbol::new(symbol).ok().and_then(|symbol| symbol.demangle().ok());
+    let signature = offload_names::demangled_within(symbol, LONGEST);
     let list = signature.as_ref().and_then(|text| text.strip_suffix(')'));
     let list = list.ok_or("its name does not give its parameters")?;
 

@@ -3,7 +3,8 @@
 //! libomptarget does the checking and prints each finding. It also notes each in a journal, so that one counts even if a
 //! script hides the status or the streams of the process that made it.
 
-use std::collections::HashMap;
+mod tally;
+
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -12,14 +13,11 @@ use std::{env, process};
 
 use anyhow::{Context, Result};
 
+use self::tally::Tally;
 use crate::run::{self, Failure};
 
 const USUAL_DEVICES: usize = 4;
 const MOST_DEVICES: usize = 64;
-
-const NOTHING_RAN: &str =
-    "offload check: warning: nothing was checked, since no target region ran on a checked device
-  that takes a program from clang or flang, built with -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu\n";
 
 pub fn parse_alignment(text: &str) -> Result<usize, &'static str> {
     let is_valid = |bytes: &usize| bytes.is_power_of_two() && *bytes <= 4096;
@@ -79,44 +77,4 @@ fn new_journal() -> Result<File> {
         (descriptor >= 0).then(|| File::from_raw_fd(descriptor)).ok_or_else(io::Error::last_os_error)
     }
     .context("cannot make a journal")
-}
-
-#[derive(Default)]
-struct Tally {
-    has_launched: bool,
-    errors: usize,
-    /// Those of a child whose stderr an OpenMP program has taken, as a test does that expects the child to fail.
-    captured_errors: usize,
-    warnings: usize,
-}
-
-impl Tally {
-    /// A line has an event, the process, its parent, and what identifies its stderr.
-    fn of(journal: &str) -> Self {
-        let (mut tally, mut streams) = (Self::default(), HashMap::new());
-        for line in journal.lines() {
-            match *line.split(' ').collect::<Vec<_>>() {
-                ["start", process, _, stream] => drop(streams.insert(process, stream)),
-                ["launch", ..] => tally.has_launched = true,
-                ["warning", ..] => tally.warnings += 1,
-                ["error", _, parent, stream] if streams.get(parent).is_some_and(|&own| own != stream) => {
-                    tally.captured_errors += 1;
-                }
-                _ => tally.errors += 1,
-            }
-        }
-        tally
-    }
-
-    fn summary(&self) -> String {
-        let count = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-        let is_idle = !self.has_launched && self.errors + self.captured_errors == 0;
-        let (errors, warnings) =
-            (count(self.errors, "error"), count(self.warnings + usize::from(is_idle), "warning"));
-        let captured = match self.captured_errors {
-            0 => String::new(),
-            some => format!(", and {} that the program has captured from its children", count(some, "error")),
-        };
-        format!("{}offload check: {errors}, {warnings}{captured}\n", if is_idle { NOTHING_RAN } else { "" })
-    }
 }
