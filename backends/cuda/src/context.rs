@@ -1,17 +1,17 @@
-//! A device's primary context, which the program's own CUDA calls share, and what is pooled in it.
+//! A device's primary context, which the program's own CUDA calls share.
 
 use std::cell::Cell;
-use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, OnceLock};
 
 use cudarc::driver::sys::{CUdevice, CUstream_flags};
 use offload_hal::{Error, Result};
 use offload_process::sync::Mutex;
 
-use crate::driver::{self, Driver, RawContext, RawEvent, RawStream};
+use crate::driver::{self, Driver, RawContext, RawEvent};
 use crate::failure::{self, Failure};
+use crate::pool::Pool;
 use crate::properties::Limits;
-use crate::stream::HostWork;
+use crate::stream::{PooledStream, Unfinished};
 
 thread_local! {
     /// The driver has refused this thread a call for want of a context, and would do so again.
@@ -31,17 +31,6 @@ pub struct Context {
     /// One for each stream, and for each that was destroyed with kernels left.
     unfinished: Mutex<Vec<Arc<Unfinished>>>,
     fault: OnceLock<Error>,
-}
-
-/// The kernels launched on a stream since it was last seen idle. A fault is the work of one of them.
-pub type Unfinished = Mutex<Vec<Arc<str>>>;
-
-pub struct PooledStream {
-    pub raw: RawStream,
-    pub unfinished: Arc<Unfinished>,
-    /// How many it has had. It is written under the lock of `unfinished`.
-    pub launches: AtomicU64,
-    pub host_work: HostWork,
 }
 
 impl Context {
@@ -147,12 +136,7 @@ impl Context {
         let (unfinished, mut all) = (Arc::default(), self.unfinished.lock());
         all.retain(|kernels| Arc::strong_count(kernels) > 1 || !kernels.lock().is_empty());
         all.push(Arc::clone(&unfinished));
-        Ok(Box::new(PooledStream {
-            raw,
-            unfinished,
-            launches: AtomicU64::new(0),
-            host_work: HostWork::default(),
-        }))
+        Ok(Box::new(PooledStream::new(raw, unfinished)))
     }
 
     /// One that still has work is destroyed instead, which lets the work finish.
@@ -200,29 +184,6 @@ impl Drop for Context {
                 let _ = self.pushed(|driver| driver.cuEventDestroy_v2(event));
             }
             let _ = self.driver.cuDevicePrimaryCtxRelease_v2(self.device);
-        }
-    }
-}
-
-/// Driver objects that wait to be used again. In a child of `fork` it is always empty.
-pub struct Pool<T>(Mutex<Vec<T>>);
-
-impl<T> Default for Pool<T> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<T> Pool<T> {
-    #[inline]
-    pub fn take(&self) -> Option<T> {
-        if driver::is_forked() { None } else { self.0.lock().pop() }
-    }
-
-    #[inline]
-    pub fn put(&self, object: T) {
-        if !driver::is_forked() {
-            self.0.lock().push(object);
         }
     }
 }

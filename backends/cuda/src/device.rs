@@ -1,3 +1,5 @@
+//! One GPU, as the core sees it.
+
 use std::alloc::Layout;
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
@@ -12,8 +14,8 @@ use crate::memory::Allocator;
 use crate::pinning;
 use crate::program::{self, CudaProgram};
 use crate::properties::{Hardware, Limits};
+use crate::queue::CudaQueue;
 use crate::reservation::CudaReservation;
-use crate::stream::CudaQueue;
 
 pub struct CudaDevice {
     hardware: Hardware,

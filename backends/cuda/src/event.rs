@@ -1,3 +1,5 @@
+//! Events, which go back to their context's pool.
+
 use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;

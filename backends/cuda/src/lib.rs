@@ -12,8 +12,10 @@ mod jit;
 mod kernel;
 mod memory;
 mod pinning;
+mod pool;
 mod program;
 mod properties;
+mod queue;
 mod reservation;
 mod stream;
 

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use offload_hal::{self as hal, Address, Command, HostCall, Result};
+use offload_hal::{Address, Command, HostCall, Result};
+use offload_process::sync::Mutex;
 
-use crate::context::{Context, PooledStream};
+use crate::context::Context;
 use crate::driver::{self, Driver, RawStream};
 use crate::event::CudaEvent;
 use crate::failure::{self, Failure};
@@ -14,13 +15,30 @@ use crate::kernel::CudaKernel;
 #[derive(Clone, Copy)]
 pub struct Stream<'a> {
     pub context: &'a Context,
-    pooled: &'a PooledStream,
+    pub pooled: &'a PooledStream,
+}
+
+/// The kernels launched on a stream since it was last seen idle. A fault is the work of one of them.
+pub type Unfinished = Mutex<Vec<Arc<str>>>;
+
+pub struct PooledStream {
+    pub raw: RawStream,
+    unfinished: Arc<Unfinished>,
+    /// How many it has had. It is written under the lock of `unfinished`.
+    launches: AtomicU64,
+    host_work: HostWork,
+}
+
+impl PooledStream {
+    pub fn new(raw: RawStream, unfinished: Arc<Unfinished>) -> Self {
+        Self { raw, unfinished, launches: AtomicU64::new(0), host_work: HostWork::default() }
+    }
 }
 
 /// Counts a stream's work that may write pageable memory, and its waits for such work on other streams.
 /// That is host functions and, with HMM or ATS, kernels.
 #[derive(Default)]
-pub struct HostWork {
+struct HostWork {
     queued: AtomicU64,
     finished: AtomicU64,
 }
@@ -78,7 +96,7 @@ impl Stream<'_> {
     }
 
     /// # Safety
-    /// As for [`hal::Queue::submit`].
+    /// As for [`offload_hal::Queue::submit`].
     #[inline]
     pub unsafe fn submit(self, command: Command<'_>) -> Result<()> {
         // SAFETY: each callee asks only what the caller has promised.
@@ -168,7 +186,13 @@ impl Stream<'_> {
         Ok(())
     }
 
-    fn is_idle(self) -> Result<bool> {
+    pub fn record(self, event: &CudaEvent) -> Result<()> {
+        event.follows_host_work.store(self.pooled.host_work.is_pending(), Ordering::Relaxed);
+        // SAFETY: both are alive, and of one context.
+        self.directly(|driver, stream| unsafe { driver.cuEventRecord(event.raw, stream) })
+    }
+
+    pub fn is_idle(self) -> Result<bool> {
         let launches = self.launches();
         // SAFETY: the stream is alive.
         let is_idle = self.context.is_done(|driver| unsafe { driver.cuStreamQuery(self.pooled.raw) })?;
@@ -189,63 +213,6 @@ impl Stream<'_> {
         let mut unfinished = self.pooled.unfinished.lock();
         if self.launches() == launches {
             unfinished.clear();
-        }
-    }
-}
-
-pub struct CudaQueue {
-    context: Arc<Context>,
-    /// `None` only while the queue is dropped.
-    pooled: Option<Box<PooledStream>>,
-}
-
-impl CudaQueue {
-    pub fn new(context: &Arc<Context>) -> Result<Self> {
-        Ok(Self { pooled: Some(context.take_stream()?), context: context.clone() })
-    }
-
-    #[inline]
-    fn stream(&self) -> Stream<'_> {
-        Stream { context: &self.context, pooled: self.pooled.as_ref().expect("the queue is alive") }
-    }
-}
-
-impl hal::Queue for CudaQueue {
-    unsafe fn submit(&self, command: Command<'_>) -> Result<()> {
-        // SAFETY: the same contract.
-        unsafe { self.stream().submit(command) }
-    }
-
-    fn record(&self, timed: bool) -> Result<Box<dyn hal::Event>> {
-        let event = CudaEvent::take(&self.context, timed)?;
-        self.record_again(&event).map(|()| Box::new(event) as _)
-    }
-
-    fn record_again(&self, event: &dyn hal::Event) -> Result<()> {
-        let (event, stream) = (CudaEvent::of(event), self.stream());
-        event.follows_host_work.store(stream.pooled.host_work.is_pending(), Ordering::Relaxed);
-        // SAFETY: both are alive, and of one context.
-        stream.directly(|driver, stream| unsafe { driver.cuEventRecord(event.raw, stream) })
-    }
-
-    fn synchronize(&self) -> Result<()> {
-        self.stream().synchronize()
-    }
-
-    fn is_idle(&self) -> Result<bool> {
-        self.stream().is_idle()
-    }
-
-    fn native_handle(&self) -> Option<usize> {
-        Some(self.stream().pooled.raw.0)
-    }
-}
-
-impl Drop for CudaQueue {
-    fn drop(&mut self) {
-        let is_idle = self.stream().is_idle().unwrap_or(false);
-        if let Some(pooled) = self.pooled.take() {
-            self.context.return_stream(pooled, is_idle);
         }
     }
 }

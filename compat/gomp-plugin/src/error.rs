@@ -1,3 +1,5 @@
+//! What can go wrong, and how the user hears of it.
+
 use std::fmt::Display;
 use std::io::Write;
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use offload_profile::Scope;
 use offload_support::{Action, Observer, Operation, Section, Stream, Watch};
 
+use crate::acc_prof::{Construct, Details, Event, Origin};
 use crate::device::Device;
 use crate::error::Result;
-use crate::profiling::{Construct, Details, Event, Origin};
 use crate::{profile, queues};
 
 /// New device memory is filled with this. It makes a huge number of any type, and a pointer that faults.

@@ -4,10 +4,10 @@
 
 use offload_support::{Direction, Flags, Item, Origin};
 
+use crate::acc_prof::{Details, Event};
 use crate::call::Call;
 use crate::clauses::{Argument, Clauses, WORD};
 use crate::error::Result;
-use crate::profiling::{Details, Event};
 
 /// A thread that is this far ahead of its queue, in memory that it cannot free yet, waits.
 const MOST_RETIRED: usize = 256 << 20;

@@ -8,10 +8,10 @@ use offload::Address;
 use offload_process::sync::Mutex;
 use offload_support::{Environment, Origin, Pinning, Stream, Transfers};
 
+use crate::acc_prof::{self, Construct, Details, Event};
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::globals::Globals;
-use crate::profiling::{self, Construct, Details, Event};
 use crate::queues::SYNCHRONOUS;
 
 pub struct Device {
@@ -40,8 +40,8 @@ impl Device {
         })
     }
 
-    pub fn origin(&self) -> profiling::Origin {
-        profiling::Origin { device: self.number, construct: Construct::Routine, queue: SYNCHRONOUS }
+    pub fn origin(&self) -> acc_prof::Origin {
+        acc_prof::Origin { device: self.number, construct: Construct::Routine, queue: SYNCHRONOUS }
     }
 
     pub fn make_ready(&self) -> Result<()> {

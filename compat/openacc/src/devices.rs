@@ -4,23 +4,23 @@
 //! `acc_device_not_host`.
 
 use std::cell::Cell;
-use std::ffi::{CStr, CString};
+use std::ffi::CString;
 use std::sync::{LazyLock, Once, OnceLock};
 
 use offload::Backend;
 use offload_process::fork::{Release, hold_across_fork};
 use offload_source::Module;
 
+use crate::acc_prof::{Details, Event};
 use crate::device::Device;
 use crate::error::{Error, Result};
-use crate::profiling::{Details, Event};
 use crate::region;
 use crate::report::{self, ENVIRONMENT};
 
 const CURRENT: i32 = -1;
 const NONE: i32 = 0;
 const DEFAULT: i32 = 1;
-const HOST: i32 = 2;
+pub const HOST: i32 = 2;
 pub const NOT_HOST: i32 = 4;
 const NVIDIA: i32 = 5;
 const RADEON: i32 = 8;
@@ -44,11 +44,11 @@ thread_local! {
     static CHOICE: Cell<Option<Choice>> = const { Cell::new(None) };
 }
 
-struct Slot {
-    handle: offload::Device,
+pub struct Slot {
+    pub handle: offload::Device,
     /// Its name, vendor and driver.
-    texts: [CString; 3],
-    device: OnceLock<Device>,
+    pub texts: [CString; 3],
+    pub device: OnceLock<Device>,
 }
 
 static SLOTS: OnceLock<Vec<Slot>> = OnceLock::new();
@@ -110,7 +110,7 @@ fn choice() -> Choice {
 }
 
 /// Replaces the types that stand for another.
-fn resolve(kind: i32) -> Result<i32> {
+pub fn resolve(kind: i32) -> Result<i32> {
     let kind = match kind {
         CURRENT => choice().kind,
         DEFAULT => FIRST_CHOICE.kind,
@@ -218,34 +218,6 @@ pub fn runs_on(kind: i32) -> bool {
     kind == if region::is_on_device() { NOT_HOST } else { HOST }
 }
 
-/// 0 where there is no such device or property.
-pub fn property(kind: i32, number: i32, property: i32) -> Result<usize> {
-    const MEMORY: i32 = 1;
-    const FREE_MEMORY: i32 = 2;
-    let Some(slot) = slot_if_any(kind, number)? else { return Ok(0) };
-    let size = slot.handle.memory_size()? as usize;
-    let used = |device: &Device| {
-        let mappings = device.environment.mappings().into_iter();
-        let mapped =
-            mappings.filter(|it| it.origin != offload_support::Origin::Associated).map(|it| it.host.size);
-        mapped.sum::<usize>() + device.heap.lock().values().sum::<usize>()
-    };
-    Ok(match property {
-        MEMORY => size,
-        FREE_MEMORY => size.saturating_sub(slot.device.get().map_or(0, used)),
-        _ => 0,
-    })
-}
-
-pub fn property_text(kind: i32, number: i32, property: i32) -> Result<Option<&'static CStr>> {
-    const NAME: i32 = 0x10001;
-    let index = property.wrapping_sub(NAME) as usize;
-    if (resolve(kind)?, number) == (HOST, 0) {
-        return Ok([c"host", c"Host", c"none"].get(index).copied());
-    }
-    Ok(slot_if_any(kind, number)?.and_then(|slot| slot.texts.get(index)).map(CString::as_c_str))
-}
-
-fn slot_if_any(kind: i32, number: i32) -> Result<Option<&'static Slot>> {
+pub fn slot_if_any(kind: i32, number: i32) -> Result<Option<&'static Slot>> {
     Ok(if resolve(kind)? == NOT_HOST { slots()?.get(number as usize) } else { None })
 }

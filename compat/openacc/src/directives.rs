@@ -7,12 +7,12 @@ use std::mem::ManuallyDrop;
 
 use offload_support::{Flags, Item, Section};
 
+use crate::acc_prof::Construct;
 use crate::call::Call;
 use crate::clauses::{Argument, Clauses, Entry, section};
 use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::kinds::Phase;
-use crate::profiling::Construct;
 use crate::{devices, queues};
 
 pub struct Directive<'a> {

@@ -7,13 +7,14 @@ use std::fmt;
 
 use offload_support::Direction;
 
+use crate::acc_prof::{self, Callback, Construct};
 use crate::call::Call;
 use crate::clauses::{Entry, section};
-use crate::directives::{self, Directive};
+use crate::directives::Directive;
 use crate::kinds::{Kind, Phase};
-use crate::profiling::{self, Callback, Construct};
+use crate::raw::{Action, RawDirective, list, run_directive};
 use crate::report::or_end;
-use crate::{devices, memory, queues, region};
+use crate::{devices, memory, properties, queues, region};
 
 type Number<'a> = Option<&'a c_int>;
 
@@ -27,7 +28,11 @@ macro_rules! runtime {
 
         static RUNTIME: Runtime = Runtime { $($name),* };
 
-        $(unsafe extern "C" fn $name($($parameter: $kind),*) $(-> $result)? $body)*
+        $(
+            /// # Safety
+            /// See the module.
+            unsafe extern "C" fn $name($($parameter: $kind),*) $(-> $result)? $body
+        )*
     };
 }
 
@@ -45,97 +50,6 @@ impl fmt::Display for Name {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         // SAFETY: see the type.
         unsafe { CStr::from_ptr(self.0) }.to_string_lossy().fmt(out)
-    }
-}
-
-#[derive(Clone, Copy)]
-#[repr(C)]
-#[expect(dead_code, reason = "the shim makes them")]
-enum Action {
-    DataStart,
-    DataEnd,
-    Enter,
-    Exit,
-    EnterOrExit,
-    Update,
-    Declare,
-    Wait,
-}
-
-#[repr(C)]
-struct RawDirective {
-    /// Inverted.
-    flags: c_int,
-    queue: c_int,
-    count: usize,
-    addresses: *mut usize,
-    sizes: *const usize,
-    kinds: *const u16,
-    wait_count: usize,
-    waits: *const c_int,
-}
-
-impl RawDirective {
-    /// # Safety
-    /// The arrays have their lengths.
-    unsafe fn read(&self) -> Directive<'_> {
-        const FOR_HOST: c_int = 1;
-        // SAFETY: as promised.
-        unsafe {
-            let entry = |at| Entry {
-                address: *self.addresses.add(at),
-                size: *self.sizes.add(at),
-                code: *self.kinds.add(at),
-            };
-            Directive {
-                entries: (0..self.count).map(entry).collect(),
-                is_for_host: !self.flags & FOR_HOST != 0,
-                queue: self.queue,
-                waits: list(self.waits, self.wait_count),
-            }
-        }
-    }
-}
-
-/// # Safety
-/// There are that many. If none, `first` may be null.
-unsafe fn list<'a>(first: *const c_int, count: usize) -> &'a [c_int] {
-    // SAFETY: as promised.
-    if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(first, count) } }
-}
-
-/// # Safety
-/// The directive is a compiler's.
-unsafe fn run_directive(raw: &RawDirective, action: Action) {
-    // SAFETY: as promised.
-    unsafe {
-        let directive = raw.read();
-        let leaves = directive.entries.iter().any(|entry| Kind::leaves(entry.code as u8));
-        let run = |name, construct, phase| _ = or_end(name, || directive.run(construct, phase));
-        match action {
-            Action::DataStart => {
-                let addresses = if raw.count == 0 {
-                    &mut []
-                } else {
-                    std::slice::from_raw_parts_mut(raw.addresses, raw.count)
-                };
-                let is_use = |entry: &Entry| {
-                    matches!(Kind::decode(entry.code as u8, Phase::Structured), Ok(Kind::UseDevice { .. }))
-                };
-                let name = if directive.entries.iter().any(is_use) { "host_data" } else { "data" };
-                or_end(name, || directive.open(addresses));
-            }
-            Action::DataEnd => or_end("the end of data", || directives::close()),
-            Action::Exit => run("exit data", Construct::ExitData, Phase::Exit),
-            Action::EnterOrExit if leaves => run("exit data", Construct::ExitData, Phase::Exit),
-            Action::Enter | Action::EnterOrExit => run("enter data", Construct::EnterData, Phase::Enter),
-            Action::Update => run("update", Construct::Update, Phase::Update),
-            Action::Declare => or_end("declare", || directive.declare(leaves)),
-            Action::Wait => {
-                let waits = if directive.waits.is_empty() { &[queues::DEFAULT] } else { directive.waits };
-                or_end("wait", || Directive { waits, ..directive }.begin(Construct::Wait).map(drop));
-            }
-        }
     }
 }
 
@@ -189,11 +103,11 @@ runtime! {
     }
 
     fn property(number: c_int, kind: c_int, property: c_int) -> usize {
-        or_end("acc_get_property", || devices::property(kind, number, property))
+        or_end("acc_get_property", || properties::number(kind, number, property))
     }
 
     fn property_text(number: c_int, kind: c_int, property: c_int) -> *const c_char {
-        let text = or_end("acc_get_property_string", || devices::property_text(kind, number, property));
+        let text = or_end("acc_get_property_string", || properties::text(kind, number, property));
         text.map_or(std::ptr::null(), CStr::as_ptr)
     }
 
@@ -279,6 +193,6 @@ runtime! {
     }
 
     fn subscribe(is_added: bool, event: c_int, callback: Option<Callback>, how: c_int) {
-        or_end("acc_prof_register", || profiling::subscribe(is_added, event, callback, how))
+        or_end("acc_prof_register", || acc_prof::subscribe(is_added, event, callback, how))
     }
 }

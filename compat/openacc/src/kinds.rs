@@ -45,6 +45,7 @@ impl Kind {
         let moves = Flags::from_bits_retain(u16::from(code & 3));
         const { assert!(Flags::TO.bits() == 1 && Flags::FROM.bits() == 2) };
         Ok(match code {
+            // alloc, to, from and tofrom, which have the same two bits in each of the families below.
             0..=3 => Self::Data(moves),
             FORCE..=0x83 => Self::Data(match phase {
                 Phase::Exit => moves | Flags::DELETE,
@@ -52,9 +53,11 @@ impl Kind {
                 Phase::Structured | Phase::Enter => moves,
             }),
             0x11..=0x13 => Self::Data(moves | Flags::ALWAYS),
+            // Those that the compiler has added, for a variable that no clause names.
             0x60..=0x63 => Self::Data(moves | Flags::PARTIAL),
             0x95..=0x97 => Self::Data(moves | Flags::ALWAYS | Flags::PRESENT),
             6 => Self::Data(Flags::PRESENT),
+            // no_create
             0x0b => Self::Data(Flags::IN_PLACE),
             7 | 0x1f => Self::Data(Flags::DELETE),
             // device_resident, link, a section of no length, and release.
@@ -74,6 +77,7 @@ impl Kind {
 
     /// For GCC 11 and older, whose one entry point serves both directives.
     pub fn leaves(code: u8) -> bool {
+        // from, delete, release and detach, with and without `finalize`.
         matches!(code, 2 | 0x82 | 7 | 0x17 | 0x1f | 0x51 | 0xd1)
     }
 }

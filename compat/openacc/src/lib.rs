@@ -3,6 +3,7 @@
 //! This crate is linked into libomptarget, so that both languages have one present table. The names that programs call
 //! are in `shim/`, which is all of liboffload-acc.so, and lead to `entries`.
 
+mod acc_prof;
 mod call;
 mod clauses;
 mod data;
@@ -15,7 +16,8 @@ mod globals;
 mod kinds;
 mod memory;
 mod profile;
-mod profiling;
+mod properties;
 mod queues;
+mod raw;
 mod region;
 mod report;

@@ -3,11 +3,11 @@
 use offload::{Address, MemoryKind, Place};
 use offload_support::{Direction, Mapping, Origin, Section, Stream};
 
+use crate::acc_prof::{Construct, Details, Event};
 use crate::call::{Call, mark_unset};
 use crate::clauses::section;
 use crate::device::Device;
 use crate::error::{Error, Result};
-use crate::profiling::{Construct, Details, Event};
 use crate::{devices, profile};
 
 /// As much as any vector type needs.

@@ -4,10 +4,10 @@ use offload_profile::{Directive, Routine, Scope, Style};
 use offload_source::Module;
 use offload_support::Item;
 
+use crate::acc_prof::Construct;
 use crate::call::Call;
 use crate::clauses::{Argument, Clauses};
 use crate::device::Device;
-use crate::profiling::Construct;
 
 /// # Safety
 /// The scope ends before the program's call returns.

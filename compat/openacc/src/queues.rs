@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use offload_support::Stream;
 
+use crate::acc_prof::{Details, Event};
 use crate::call::Call;
 use crate::device::Device;
 use crate::error::{Error, Result};
-use crate::profiling::{Details, Event};
 
 /// `acc_async_noval`. It is also the number of the queue that it means at first.
 pub const DEFAULT: i32 = -1;
@@ -93,7 +93,7 @@ impl Call {
         let awaited = self.device.streams_for(argument)?;
         let Some(own) = &self.stream else {
             // A tool hears of the queue that is waited for.
-            let origin = crate::profiling::Origin { queue: argument.unwrap_or(SYNCHRONOUS), ..self.origin };
+            let origin = crate::acc_prof::Origin { queue: argument.unwrap_or(SYNCHRONOUS), ..self.origin };
             return origin.around(Event::WaitStart, Details::Other, || {
                 awaited.iter().try_for_each(|stream| stream.queue().synchronize())?;
                 Ok(self.device.environment.sweep().map(drop)?)

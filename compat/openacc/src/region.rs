@@ -5,12 +5,12 @@ use std::cell::Cell;
 use offload::Address;
 use offload_support::{Attach, Section, Stream};
 
+use crate::acc_prof::{Construct, Details, Event};
 use crate::call::Call;
 use crate::clauses::{Argument, Clauses, WORD};
 use crate::directives::Directive;
 use crate::error::Result;
 use crate::kinds::Phase;
-use crate::profiling::{Construct, Details, Event};
 
 type Outlined = unsafe extern "C" fn(*mut usize);
 

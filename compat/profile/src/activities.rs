@@ -6,10 +6,10 @@ use offload::sys::{ol_alloc_type_t, ol_errc_t};
 use offload_ledger::{Operation, Style};
 
 use crate::book::{RowId, Subject};
+use crate::context::Context;
 use crate::copies::{self, Arrival, Ends};
 use crate::memory::{Block, Reach, Spot};
 use crate::profiler::{Profiler, now, with};
-use crate::scope::Context;
 use crate::trace::Event;
 use crate::waste;
 

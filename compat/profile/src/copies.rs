@@ -7,10 +7,10 @@ use offload::sys::{ol_device_handle_t, ol_queue_handle_t};
 use offload_ledger::Operation;
 
 use crate::book::RowId;
+use crate::context::Context;
 use crate::fingerprint::{self, Fingerprint};
 use crate::memory::{Memory, Reach, SMALLEST, Spot};
 use crate::profiler::{Profiler, thread_id, with};
-use crate::scope::Context;
 use crate::waste::{Fetch, Transfer};
 
 thread_local! {

@@ -7,6 +7,7 @@
 
 mod activities;
 mod book;
+mod context;
 mod copies;
 mod fingerprint;
 mod memory;
@@ -16,6 +17,7 @@ mod subjects;
 mod trace;
 mod waste;
 
+pub use context::{Context, Routine};
 pub use offload_ledger::Style;
 pub use profiler::{ignoring, is_on, start};
-pub use scope::{Context, Directive, Kernel, Routine, Scope, Spelling, lend};
+pub use scope::{Directive, Kernel, Scope, Spelling, lend};

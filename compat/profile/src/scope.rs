@@ -10,66 +10,11 @@ use smallvec::SmallVec;
 
 use crate::activities::Outcome;
 use crate::book::{RowId, Subject};
+use crate::context::Context;
 use crate::memory::{Block, Reach, Spot};
 use crate::profiler::{Profiler, is_on, now, with};
 use crate::trace::Event;
 use crate::waste;
-
-/// What a thread is doing.
-#[derive(Clone, Copy)]
-pub struct Context {
-    pub(crate) style: Style,
-    /// `None` where the stack has to tell.
-    pub(crate) place: Option<Text>,
-    /// What is being allocated, copied or freed.
-    pub(crate) variable: Option<Text>,
-    /// The directive returns only when its work is done, and no other work may use its data meanwhile.
-    pub(crate) waits: bool,
-    pub(crate) is_region: bool,
-    /// The runtime chooses the calls, rather than the program.
-    pub(crate) is_runtimes: bool,
-}
-
-thread_local! {
-    static CONTEXT: Cell<Context> = const { Cell::new(Context::of(Style::Api)) };
-}
-
-impl Context {
-    const fn of(style: Style) -> Self {
-        Self { style, place: None, variable: None, waits: false, is_region: false, is_runtimes: false }
-    }
-
-    pub(crate) fn current() -> Self {
-        CONTEXT.get()
-    }
-
-    /// This thread's, for work that another is to do.
-    pub fn capture() -> Option<Self> {
-        let mut context = is_on().then(Self::current)?;
-        context.place = context.place.or_else(|| with(|it| Some(it.book.text(it.sources.caller()?.place()))));
-        Some(context)
-    }
-
-    pub fn resume(self) -> Routine {
-        Routine(CONTEXT.replace(self))
-    }
-}
-
-/// Until it is dropped, the thread's activities are those of a routine, each as the program asked for it.
-pub struct Routine(Context);
-
-impl Routine {
-    #[inline]
-    pub fn begin(style: Style) -> Option<Self> {
-        is_on().then(|| Context::of(style).resume())
-    }
-}
-
-impl Drop for Routine {
-    fn drop(&mut self) {
-        CONTEXT.set(self.0);
-    }
-}
 
 /// The program has been given a mapping's address, and may use it in ways that nobody reports.
 #[inline]
@@ -144,7 +89,7 @@ impl Scope {
         let is_region = is_region && !is_async;
         let context =
             Context { place: Some(place), waits: !is_async, is_region, is_runtimes, ..Context::of(style) };
-        CONTEXT.set(context);
+        context.make_current();
         let span = (is_traced && !may_wander).then(|| (title, now()));
         let (operation, items, is_mapped) = Default::default();
         Some(Box::new(Self { context, device, span, caller, operation, items, is_mapped }))
@@ -155,7 +100,7 @@ impl Scope {
         let spot = Spot::new(self.device.as_raw(), operation.device);
         let prepared = with(|it| {
             let name = self.variable(it, operation, spot, name);
-            CONTEXT.set(Context { variable: Some(name), ..self.context });
+            Context { variable: Some(name), ..self.context }.make_current();
             let operation = match operation.action {
                 Action::Allocate => Operation::Allocate,
                 Action::Free => Operation::Free,
@@ -174,7 +119,7 @@ impl Scope {
     }
 
     pub fn after(&self, operation: &offload_support::Operation) {
-        CONTEXT.set(self.context);
+        self.context.make_current();
         let Some((subject, row, start)) = self.operation.take() else { return };
         let outcome = Outcome::since(start, None, operation.host.size);
         with(|it| {
@@ -248,7 +193,7 @@ impl Scope {
 
 impl Drop for Scope {
     fn drop(&mut self) {
-        CONTEXT.set(Context::of(Style::Api));
+        Context::of(Style::Api).make_current();
         let Some((category, start)) = self.span else { return };
         let (name, place) = (Text::default(), self.context.place.unwrap_or_default());
         let event =

@@ -8,10 +8,11 @@ use offload_names::{readable, readable_kernel};
 use offload_source::Caller;
 
 use crate::book::Subject;
+use crate::context::Context;
 use crate::copies::Ends;
 use crate::memory::Spot;
 use crate::profiler::Profiler;
-use crate::scope::{Context, Spelling};
+use crate::scope::Spelling;
 
 impl Profiler {
     /// Marks the context as the runtime's, if the stack shows that.

@@ -10,10 +10,8 @@ use serde::Serialize;
 use tempfile::NamedTempFile;
 
 use crate::record::{FORMAT, VERSION};
-use crate::{File, Files, Piece, Record, checksum};
+use crate::{File, Files, Record, checksum};
 
-/// Smaller memory shares a file.
-const OWN_FILE: usize = 64 << 10;
 const LONGEST_STEM: usize = 160;
 
 #[derive(Debug, thiserror::Error)]
@@ -23,7 +21,7 @@ pub struct WriteError {
     cause: io::Error,
 }
 
-type Result<T> = std::result::Result<T, WriteError>;
+pub(crate) type Result<T> = std::result::Result<T, WriteError>;
 
 /// Several processes may share one. A file is named by its contents, so launches share what did not change.
 pub struct Folder {
@@ -120,39 +118,4 @@ fn describe(record: &Record) -> Vec<u8> {
 
 fn at(path: &Path) -> impl FnOnce(io::Error) -> WriteError {
     move |cause| WriteError { path: path.into(), cause }
-}
-
-/// Stores the contents of many pieces of memory, in few files.
-pub struct Packer<'a> {
-    folder: &'a mut Folder,
-    files: &'a mut Files,
-    shared: Vec<u8>,
-    /// Those in the shared file have no name for it yet.
-    pieces: Vec<Piece>,
-}
-
-impl<'a> Packer<'a> {
-    pub fn new(folder: &'a mut Folder, files: &'a mut Files) -> Self {
-        Self { folder, files, shared: Vec::new(), pieces: Vec::new() }
-    }
-
-    pub fn add(&mut self, bytes: &[u8]) -> Result<()> {
-        if bytes.len() >= OWN_FILE {
-            self.pieces.push(Piece { file: self.folder.store(bytes, "memory", self.files)?, offset: 0 });
-        } else {
-            self.pieces.push(Piece { file: String::new(), offset: self.shared.len() });
-            self.shared.extend(bytes);
-        }
-        Ok(())
-    }
-
-    /// Gives the pieces in the order in which they were added.
-    pub fn finish(mut self) -> Result<Vec<Piece>> {
-        let mut unnamed = self.pieces.iter_mut().filter(|piece| piece.file.is_empty()).peekable();
-        if unnamed.peek().is_some() {
-            let name = self.folder.store(&self.shared, "memory", self.files)?;
-            unnamed.for_each(|piece| piece.file.clone_from(&name));
-        }
-        Ok(self.pieces)
-    }
 }

@@ -7,12 +7,14 @@ mod checksum;
 mod compare;
 mod folder;
 mod open;
+mod packer;
 pub mod protocol;
 mod record;
 mod relocation;
 
 pub use compare::{Comparison, Difference};
-pub use folder::{Folder, Packer, WriteError};
+pub use folder::{Folder, WriteError};
 pub use open::{OpenError, Recording};
+pub use packer::Packer;
 pub use record::*;
 pub use relocation::Relocation;

@@ -4,13 +4,12 @@
 //! a barrier, the others get a fiber each, and all take turns until the group ends. So nobody need know beforehand
 //! whether a kernel has barriers, and one that has none pays for one fiber a row.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::CStr;
 use std::fmt;
 use std::mem::MaybeUninit;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use corosensei::{Coroutine, Yielder};
 use offload_hal::{Address, Error, Geometry, Result};
 use offload_process::fork::hold_across_fork;
 use offload_process::sync::Mutex;
@@ -18,10 +17,10 @@ use offload_process::thread;
 use offload_sys::ol_dimensions_t;
 
 use super::contract::{Entry, Work};
+use super::fiber::{Arrival, Fiber, barrier};
 use super::schedule::Row;
-use super::stacks::{LentStack, Stacks};
+use super::stacks::Stacks;
 use crate::machine;
-use crate::memory::pointer;
 
 /// What is the same for every group of a launch.
 pub struct Call<'a> {
@@ -149,57 +148,6 @@ impl Runner {
         }
         Ok(())
     }
-}
-
-/// An item at a barrier.
-#[derive(Clone, Copy)]
-struct Arrival {
-    group: u32,
-    item: u32,
-    file: *const c_char,
-    line: u32,
-}
-
-struct Fiber(Coroutine<(), *const Arrival, (), LentStack>);
-
-/// What a kernel's `work` really points to.
-#[repr(C)]
-struct Context<'a> {
-    work: Work,
-    yielder: &'a Yielder<(), *const Arrival>,
-}
-
-impl Fiber {
-    /// # Safety
-    /// The call stays valid while the fiber lives, and `work` lies in its grid.
-    #[inline]
-    unsafe fn new(stack: LentStack, &Call { entry, arguments, .. }: &Call<'_>, work: Work) -> Self {
-        Self(Coroutine::with_stack(stack, move |yielder, ()| {
-            let context = Context { work, yielder };
-            // SAFETY: as promised.
-            unsafe { entry(pointer(arguments).cast(), (&raw const context).cast()) }
-        }))
-    }
-
-    /// `None` once it has returned.
-    #[inline]
-    fn resume(&mut self) -> Option<&Arrival> {
-        // SAFETY: it lies on the fiber's stack, until that is resumed.
-        self.0.resume(()).as_yield().map(|arrival| unsafe { &*arrival })
-    }
-}
-
-impl Drop for Fiber {
-    #[inline]
-    fn drop(&mut self) {
-        // SAFETY: C cannot be unwound, so a failed group's frames are abandoned. Ours among them own nothing.
-        unsafe { self.0.force_reset() }
-    }
-}
-
-unsafe extern "C" fn barrier(work: *const Work, group: u32, item: u32, file: *const c_char, line: u32) {
-    // SAFETY: an item passes back what its fiber gave it.
-    unsafe { &*work.cast::<Context<'_>>() }.yielder.suspend(&Arrival { group, item, file, line });
 }
 
 /// `first` is what became of the group's first item, and `other` of the one numbered `item`.

@@ -5,6 +5,7 @@
 
 mod contract;
 mod crew;
+mod fiber;
 mod group;
 mod schedule;
 mod stacks;

@@ -22,10 +22,10 @@ const PIECE: usize = 1 << 18;
 /// tells what the host's was.
 pub fn list_globals(device: &Started, books: &mut Books) {
     let loads = device.programs.loads();
-    if books.globals.1 == loads {
+    if books.loads_seen == loads {
         return;
     }
-    let (mut old, mut listed) = (std::mem::take(&mut books.globals.0), Vec::new());
+    let (mut old, mut listed) = (std::mem::take(&mut books.globals), Vec::new());
     for (_, library, _) in device.programs.modules() {
         for entry in library.globals.iter().filter(|entry| entry.size > 0 && entry.refers_to.is_none()) {
             let Some(address) = device.environment.mapping_at(entry.address).map(|it| it.device) else {
@@ -42,7 +42,7 @@ pub fn list_globals(device: &Started, books: &mut Books) {
         }
     }
     old.into_iter().for_each(|address| drop(books.live.remove(&address)));
-    books.globals = (listed, loads);
+    (books.globals, books.loads_seen) = (listed, loads);
 }
 
 fn first_value(device: &Started, address: Address, host: usize, size: usize) -> Option<(usize, Vec<u8>)> {
@@ -85,7 +85,7 @@ pub fn warn_of_stale_data(
 ) {
     let sections = named.iter().map(|&(item, block)| (block, Some(item.section).filter(|it| it.size > 0)));
     let are_named: BTreeSet<_> = named.iter().map(|(_, block)| block).collect();
-    let others = launch.blocks.iter().chain(&books.globals.0).filter(|block| !are_named.contains(block));
+    let others = launch.blocks.iter().chain(&books.globals).filter(|block| !are_named.contains(block));
     for (address, section) in sections.chain(others.map(|&block| (block, None))) {
         let Some(block) = books.live.get_mut(&address).filter(|_| !made.contains(&address)) else { continue };
         let Some((start, known)) = &mut block.original else { continue };

@@ -3,14 +3,12 @@
 use offload::{Access, Address, Fault};
 
 use super::areas;
-use super::failures::Blame;
 use super::launch::Launch;
-use super::ledger::{About, Books, Origin, Place, at};
+use super::ledger::About;
+use super::neighbour::{NEAR, Neighbour};
 use crate::device::Started;
 use crate::devices;
 
-/// An access this near to an allocation was meant for it, as is one within its own size of it.
-const NEAR: usize = 1 << 20;
 /// No address below this is ever mapped.
 const NULL_PAGES: usize = 1 << 16;
 const WORD: usize = size_of::<usize>();
@@ -18,62 +16,7 @@ const WORD: usize = size_of::<usize>();
 /// A headline, and the lines that follow the kernel's.
 pub type Diagnosis = (String, Vec<String>);
 
-/// An allocation at or near an address.
-pub struct Neighbour {
-    pub start: Address,
-    pub about: About,
-    /// Where it was freed, if it was.
-    pub freed: Option<Place>,
-}
-
-impl Neighbour {
-    /// The live and the freed allocation on each side of an address.
-    fn around(books: &Books, address: Address) -> impl Iterator<Item = Self> {
-        let live =
-            books.live.range(..=address).next_back().into_iter().chain(books.live.range(address..).next());
-        let freed =
-            books.freed.range(..=address).next_back().into_iter().chain(books.freed.range(address..).next());
-        let live = live.map(|(&start, block)| Self { start, about: block.about.clone(), freed: None });
-        let freed = freed.map(|(&start, (about, place))| Self {
-            start,
-            about: about.clone(),
-            freed: Some(place.clone()),
-        });
-        live.chain(freed).filter(|it| it.about.origin != Origin::Global)
-    }
-
-    pub fn holding(books: &Books, address: Address) -> Option<Self> {
-        Self::around(books, address).find(|it| it.distance(address) == 0)
-    }
-
-    pub fn nearest(books: &Books, address: Address) -> Option<Self> {
-        let all = Self::around(books, address).filter(|it| it.distance(address) <= NEAR.max(it.about.size));
-        all.min_by_key(|it| it.distance(address))
-    }
-
-    fn distance(&self, address: Address) -> usize {
-        self.start.saturating_sub(address).max(address.saturating_sub(self.start + self.about.size - 1))
-    }
-
-    pub fn history(&self) -> String {
-        let end = match (&self.freed, self.about.origin) {
-            (None, _) => String::new(),
-            (Some(place), Origin::Mapped) => format!(", and was unmapped{}", at(place)),
-            (Some(place), _) => format!(", and was freed{}", at(place)),
-        };
-        format!("it has {} bytes, {}{end}", self.about.size, self.about.birth())
-    }
-
-    /// Memory from a routine has no name but that of the pointer through which the kernel got it.
-    fn named_for(mut self, launch: Option<&Launch>) -> Self {
-        let pointer =
-            launch.into_iter().flat_map(|it| &it.values).find(|&&(_, value)| self.distance(value) == 0);
-        self.about.name = self.about.name.or(pointer.map(|(name, _)| name.clone()));
-        self
-    }
-}
-
-pub fn diagnose(device: &Started, fault: &Fault, blame: &Blame) -> Diagnosis {
+pub fn diagnose(device: &Started, fault: &Fault, launch: Option<&Launch>) -> Diagnosis {
     let Some((access, address)) = fault.access else {
         let hint = "the address is not valid at all, as an uninitialised pointer's is; or the code expects more \
                     alignment than its types ask for, and needs `offload check --align 64`";
@@ -85,7 +28,6 @@ pub fn diagnose(device: &Started, fault: &Fault, blame: &Blame) -> Diagnosis {
         Access::Write => "writes",
         Access::Execute => "calls",
     };
-    let launch = blame.launch();
     match on_a_device(device, address, launch).or_else(|| on_the_host(device, address, launch)) {
         Some((what, details)) => (format!("a kernel {verb} {what}"), details),
         None => nowhere(fault, verb, address, launch),
@@ -122,8 +64,7 @@ fn on_a_device(device: &Started, address: Address, launch: Option<&Launch>) -> O
 fn on_the_host(device: &Started, address: Address, launch: Option<&Launch>) -> Option<Diagnosis> {
     let area = areas::area_at(address)?;
     let books = device.ledger.as_ref()?.lock();
-    let blocks =
-        launch.into_iter().flat_map(|it| it.blocks.iter().chain(&it.privates)).chain(&books.globals.0);
+    let blocks = launch.into_iter().flat_map(|it| it.blocks.iter().chain(&it.privates)).chain(&books.globals);
     let held = blocks.filter_map(|block| books.live.get(block)).flat_map(|block| {
         let words = block.original.iter().flat_map(|(_, bytes)| bytes.as_chunks::<WORD>().0).enumerate();
         words.map(move |(index, word)| (usize::from_ne_bytes(*word), Route::Held(&block.about, index * WORD)))

@@ -28,8 +28,10 @@ pub struct Books {
     order_of_freeing: VecDeque<Address>,
     pub running: Vec<Arc<Launch>>,
     pub latest: Option<Arc<Launch>>,
-    /// The blocks of `declare target` variables, and the device's count of loads when they were listed.
-    pub globals: (Vec<Address>, u64),
+    /// The blocks of `declare target` variables.
+    pub globals: Vec<Address>,
+    /// The device's count of loads when those were listed.
+    pub loads_seen: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -5,6 +5,7 @@
 
 mod alignment;
 mod areas;
+mod blame;
 mod construct;
 mod drift;
 mod failures;
@@ -14,6 +15,8 @@ mod host;
 mod launch;
 mod layout;
 mod ledger;
+mod leftovers;
+mod neighbour;
 mod poison;
 mod routines;
 
@@ -26,9 +29,7 @@ pub use self::construct::Check;
 pub use self::failures::{explains, explains_fatal};
 use self::findings::Event;
 pub use self::ledger::Ledger;
-use self::ledger::Origin;
 use crate::settings::SETTINGS;
-use crate::{devices, report};
 
 pub fn is_on() -> bool {
     SETTINGS.check.is_some()
@@ -55,26 +56,4 @@ pub fn note_shared_memory() {
     findings::limit(
         "a program that requires unified_shared_memory cannot be checked, since its kernels may use any host memory",
     );
-}
-
-// SAFETY: the section holds C functions that run at exit. This library's come after those of all that use it.
-#[unsafe(link_section = ".fini_array")]
-#[used]
-static AT_EXIT: extern "C" fn() = warn_of_leftovers;
-
-extern "C" fn warn_of_leftovers() {
-    let ledgers = devices::started().filter_map(|device| Some((device.number, device.ledger.as_ref()?)));
-    for (number, ledger) in ledgers.filter(|(_, ledger)| !ledger.is_inherited() && !report::is_failing()) {
-        let books = ledger.lock();
-        // What a region under way has mapped is not the program's to unmap.
-        let is_held = |address| books.running.iter().any(|launch| launch.blocks.contains(address));
-        for (_, block) in
-            books.live.iter().filter(|(address, it)| it.about.origin == Origin::Mapped && !is_held(address))
-        {
-            let (about, size) = (&block.about, block.about.size);
-            let details =
-                || vec![format!("it has {size} bytes on device {number}; `target exit data` unmaps it")];
-            findings::warning(about.place.as_deref(), format!("{about} is still mapped at exit"), details);
-        }
-    }
 }

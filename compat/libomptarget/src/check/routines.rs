@@ -5,8 +5,8 @@ use offload_process::sync::Mutex;
 use offload_source::Sources;
 use offload_support::{Label, Section};
 
-use super::faults::Neighbour;
 use super::ledger::{About, Ledger, Origin, Place};
+use super::neighbour::Neighbour;
 use super::poison::{self, Arrival};
 use super::{drift, findings, host};
 
@@ -39,7 +39,7 @@ impl Ledger {
         for address in mapped.map(|(&address, _)| address).collect::<Vec<_>>() {
             books.remove(address, place.clone());
         }
-        books.globals.0.clear();
+        books.globals.clear();
     }
 
     /// Call it with one side of a copy or fill: a `pointer` that the program has, and the bytes that it wants from there.

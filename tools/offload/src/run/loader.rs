@@ -5,16 +5,13 @@
 
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use object::read::elf::{Dyn, FileHeader, ProgramHeader};
-use object::{NativeEndian, ReadCache, elf};
 
 use super::LIBOMPTARGET;
+use super::linkage::{has_rpath, libraries_of};
 
 const GOMP_FOLDER: &str = "offload/gomp";
 const GOMP_PLUGIN: &str = "libgomp-plugin-nvptx.so.1";
@@ -93,38 +90,4 @@ fn join(entries: impl IntoIterator<Item = Option<OsString>>) -> OsString {
 
 fn file_name_starts_with(path: &Path, start: &str) -> bool {
     path.file_name().is_some_and(|name| name.as_bytes().starts_with(start.as_bytes()))
-}
-
-/// Asks the program's own loader what it would load, as `ldd` does. No code of the program runs.
-fn libraries_of(program: &OsStr, search_path: &OsStr) -> Option<Vec<PathBuf>> {
-    // `$ORIGIN` is the folder of the file itself, not of a link to it.
-    let file = which::which(program).ok()?.canonicalize().ok()?;
-    let mut loader = Command::new(interpreter_of(&file)?);
-    let listing = loader.arg("--list").arg(&file).env(LIBRARY_PATH.name, search_path).output().ok()?.stdout;
-    Some(listing.split(|&byte| byte == b'\n').filter_map(listed_path).collect())
-}
-
-/// Takes the path out of `name => path (address)`.
-fn listed_path(line: &[u8]) -> Option<PathBuf> {
-    let start = line.windows(4).position(|window| window == b" => ")? + 4;
-    let end = line.iter().rposition(|&byte| byte == b' ')?;
-    Some(OsStr::from_bytes(line.get(start..end)?).into())
-}
-
-fn interpreter_of(program: &Path) -> Option<PathBuf> {
-    let data = &ReadCache::new(File::open(program).ok()?);
-    let header = elf::FileHeader64::<NativeEndian>::parse(data).ok()?;
-    let endian = header.endian().ok()?;
-    let segments = header.program_headers(endian, data).ok()?;
-    let path = segments.iter().find_map(|segment| segment.interpreter(endian, data).ok()?)?;
-    Some(OsStr::from_bytes(path).into())
-}
-
-fn has_rpath(file: &Path) -> Option<bool> {
-    let data = &ReadCache::new(File::open(file).ok()?);
-    let header = elf::FileHeader64::<NativeEndian>::parse(data).ok()?;
-    let endian = header.endian().ok()?;
-    let segments = header.program_headers(endian, data).ok()?;
-    let entries = segments.iter().find_map(|segment| segment.dynamic(endian, data).ok()?)?;
-    Some(entries.iter().any(|entry| entry.d_tag(endian) == elf::DT_RPATH))
 }

@@ -1,5 +1,6 @@
 //! `offload run`: becomes the user's program, with our libraries in place of LLVM's.
 
+mod linkage;
 pub mod loader;
 pub mod mpi;
 mod process;
@@ -26,7 +27,8 @@ const NOT_FOUND: u8 = 127;
 
 pub const LIBOMPTARGET: &str = "libomptarget.so";
 
-const LOOK: Duration = Duration::from_millis(250);
+/// How often it is asked whether a program may go on.
+const CHECK_INTERVAL: Duration = Duration::from_millis(250);
 /// Enough for a program to notice that its servers are gone, and to say so.
 const GRACE: Duration = Duration::from_secs(3);
 
@@ -81,7 +83,7 @@ fn supervise_while(mut command: Command, may_go_on: impl Fn() -> bool) -> Result
     let program = Process::start(&mut command);
     let program = program.map_err(|error| Failure::starting(&command, error))?;
     signals::forward_to(Some(program.id()));
-    while !program.ends_within(LOOK) && may_go_on() {}
+    while !program.ends_within(CHECK_INTERVAL) && may_go_on() {}
     program.stop(GRACE, GRACE);
     signals::forward_to(None);
     program.reap().map_err(|error| Failure::preparing(error.into()))
