@@ -659,6 +659,16 @@ typedef enum ol_mem_migration_flag_t {
   OL_MEM_MIGRATION_FLAG_FORCE_UINT32 = 0x7fffffff
 } ol_mem_migration_flag_t;
 
+/// (Extension) One of the copies of a batch.
+typedef struct ol_copy_t {
+  /// Where to write.
+  void *DstPtr;
+  /// Where to read.
+  const void *SrcPtr;
+  /// The bytes to copy, which may be 0.
+  size_t Size;
+} ol_copy_t;
+
 /// (Extension) The shape of a strided copy: planes of rows of contiguous bytes.
 typedef struct ol_strided_copy_t {
   /// The size of this struct in bytes.
@@ -811,6 +821,27 @@ OL_APIEXPORT ol_result_t OL_APICALL olMemcpy(
     const void *SrcPtr,
     ol_device_handle_t SrcDevice,
     size_t Size);
+
+/// (Extension) Does what a call of `olMemcpy` for each copy does, in order, at less cost for each.
+///
+/// It stops at the first copy that fails, and the error says which that was. Those before it have
+/// been made or queued.
+///
+/// @param Queue The queue to copy on; null to copy before returning. Optional.
+/// @param DstDevice The device of every `DstPtr`; null or a host device for host memory. Optional.
+/// @param SrcDevice The device of every `SrcPtr`; null or a host device for host memory. Optional.
+/// @param NumCopies The number of copies.
+/// @param Copies The copies. May be null if `NumCopies` is 0.
+/// @retval OL_ERRC_INVALID_NULL_POINTER A copy has a null pointer.
+/// @retval OL_ERRC_INVALID_ARGUMENT A range touches freed memory, or a destination is a constant of
+///     a program.
+/// @retval OL_ERRC_INVALID_SIZE A range runs past its allocation.
+OL_APIEXPORT ol_result_t OL_APICALL olMemcpyBatch(
+    ol_queue_handle_t Queue,
+    ol_device_handle_t DstDevice,
+    ol_device_handle_t SrcDevice,
+    size_t NumCopies,
+    const ol_copy_t *Copies);
 
 /// (Extension) Copies a box of up to three dimensions, as `olMemcpy` copies a range. A box with a
 /// zero extent copies nothing.
@@ -2223,6 +2254,14 @@ OL_APIEXPORT ol_result_t OL_APICALL olMemcpyWithCodeLoc(
     size_t Size,
     ol_code_location_t *CodeLocation);
 
+OL_APIEXPORT ol_result_t OL_APICALL olMemcpyBatchWithCodeLoc(
+    ol_queue_handle_t Queue,
+    ol_device_handle_t DstDevice,
+    ol_device_handle_t SrcDevice,
+    size_t NumCopies,
+    const ol_copy_t *Copies,
+    ol_code_location_t *CodeLocation);
+
 OL_APIEXPORT ol_result_t OL_APICALL olMemcpyStridedWithCodeLoc(
     ol_queue_handle_t Queue,
     void *DstPtr,
@@ -2737,6 +2776,14 @@ typedef struct ol_memcpy_params_t {
   ol_device_handle_t *pSrcDevice;
   size_t *pSize;
 } ol_memcpy_params_t;
+
+typedef struct ol_memcpy_batch_params_t {
+  ol_queue_handle_t *pQueue;
+  ol_device_handle_t *pDstDevice;
+  ol_device_handle_t *pSrcDevice;
+  size_t *pNumCopies;
+  const ol_copy_t **pCopies;
+} ol_memcpy_batch_params_t;
 
 typedef struct ol_memcpy_strided_params_t {
   ol_queue_handle_t *pQueue;

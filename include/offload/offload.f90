@@ -392,6 +392,16 @@ module offload
   !> `ol_alloc_type_t`: Its type.
   integer(c_int32_t), parameter, public :: OL_MEM_INFO_TYPE = 3
 
+  !> (Extension) One of the copies of a batch.
+  type, bind(c), public :: ol_copy_t
+    !> Where to write.
+    type(c_ptr) :: dst_ptr = c_null_ptr
+    !> Where to read.
+    type(c_ptr) :: src_ptr = c_null_ptr
+    !> The bytes to copy, which may be 0.
+    integer(c_size_t) :: size = 0
+  end type
+
   !> (Extension) The shape of a strided copy: planes of rows of contiguous bytes.
   type, bind(c), public :: ol_strided_copy_t
     !> The size of this struct in bytes.
@@ -777,33 +787,35 @@ module offload
   public :: olDestroyContext, ol_destroy_context, olGetContextInfo, ol_get_context_num_devices, ol_get_context_devices, &
     ol_get_context_platform, ol_get_context_native_handle, olGetContextInfoSize, olMemAlloc, ol_mem_alloc, &
     olMemAllocHost, ol_mem_alloc_host, olMemAllocAligned, ol_mem_alloc_aligned, olMemAllocAlignedHost, &
-    ol_mem_alloc_aligned_host, olMemFree, ol_mem_free, olMemTrim, ol_mem_trim, olMemcpy, ol_memcpy, olMemcpyStrided, &
-    ol_memcpy_strided, olMemFill, ol_mem_fill, olMemPrefetch, ol_mem_prefetch, olMemRegister, ol_mem_register, &
-    olMemUnregister, ol_mem_unregister, olMemIsAccessible, ol_mem_is_accessible, olGetMemInfo, ol_get_mem_device, &
-    ol_get_mem_base, ol_get_mem_size, ol_get_mem_type, olGetMemInfoSize
-  public :: olMemReserve, ol_mem_reserve, olMemAllocAt, ol_mem_alloc_at, olCreateQueue, ol_create_queue, olDestroyQueue, &
-    ol_destroy_queue, olSyncQueue, ol_sync_queue, olQueryQueue, ol_query_queue, olWaitEvents, ol_wait_events, &
-    olLaunchHostFunction, ol_launch_host_function, olGetQueueInfo, ol_get_queue_device, ol_get_queue_context, &
-    ol_get_queue_empty, ol_get_queue_native_handle, olGetQueueInfoSize, olCreateEvent, ol_create_event, olRecordEvent, &
-    ol_record_event, olDestroyEvent, ol_destroy_event, olSyncEvent, ol_sync_event, olGetEventElapsedTime, &
-    ol_get_event_elapsed_time, olGetEventInfo, ol_get_event_queue, ol_get_event_is_complete, olGetEventInfoSize, &
-    olCreateProgram, ol_create_program, olCreateProgramWithImports, ol_create_program_with_imports
-  public :: olBuildProgram, ol_build_program, olRunDestructors, ol_run_destructors, olDestroyProgram, &
-    ol_destroy_program, olIsValidBinary, ol_is_valid_binary, olCheckBinary, ol_check_binary, olIterateCompatibleDevices, &
-    ol_iterate_compatible_devices, ol_get_compatible_devices, olGetProgramInfo, ol_get_program_image_base, &
-    ol_get_program_image_size, olGetProgramInfoSize, olGetSymbol, ol_get_symbol, olIterateSymbols, ol_iterate_symbols, &
-    ol_get_symbols, olReadGlobal, ol_read_global, olWriteGlobal, ol_write_global, olGetSymbolInfo, ol_get_symbol_kind, &
+    ol_mem_alloc_aligned_host, olMemFree, ol_mem_free, olMemTrim, ol_mem_trim, olMemcpy, ol_memcpy, olMemcpyBatch, &
+    ol_memcpy_batch, olMemcpyStrided, ol_memcpy_strided, olMemFill, ol_mem_fill, olMemPrefetch, ol_mem_prefetch, &
+    olMemRegister, ol_mem_register, olMemUnregister, ol_mem_unregister, olMemIsAccessible, ol_mem_is_accessible, &
+    olGetMemInfo, ol_get_mem_device, ol_get_mem_base, ol_get_mem_size
+  public :: ol_get_mem_type, olGetMemInfoSize, olMemReserve, ol_mem_reserve, olMemAllocAt, ol_mem_alloc_at, &
+    olCreateQueue, ol_create_queue, olDestroyQueue, ol_destroy_queue, olSyncQueue, ol_sync_queue, olQueryQueue, &
+    ol_query_queue, olWaitEvents, ol_wait_events, olLaunchHostFunction, ol_launch_host_function, olGetQueueInfo, &
+    ol_get_queue_device, ol_get_queue_context, ol_get_queue_empty, ol_get_queue_native_handle, olGetQueueInfoSize, &
+    olCreateEvent, ol_create_event, olRecordEvent, ol_record_event, olDestroyEvent, ol_destroy_event, olSyncEvent, &
+    ol_sync_event, olGetEventElapsedTime, ol_get_event_elapsed_time, olGetEventInfo, ol_get_event_queue, &
+    ol_get_event_is_complete, olGetEventInfoSize, olCreateProgram, ol_create_program
+  public :: olCreateProgramWithImports, ol_create_program_with_imports, olBuildProgram, ol_build_program, &
+    olRunDestructors, ol_run_destructors, olDestroyProgram, ol_destroy_program, olIsValidBinary, ol_is_valid_binary, &
+    olCheckBinary, ol_check_binary, olIterateCompatibleDevices, ol_iterate_compatible_devices, &
+    ol_get_compatible_devices, olGetProgramInfo, ol_get_program_image_base, ol_get_program_image_size, &
+    olGetProgramInfoSize, olGetSymbol, ol_get_symbol, olIterateSymbols, ol_iterate_symbols, ol_get_symbols, &
+    olReadGlobal, ol_read_global, olWriteGlobal, ol_write_global, olGetSymbolInfo, ol_get_symbol_kind, &
     ol_get_symbol_global_variable_address, ol_get_symbol_global_variable_size, ol_get_symbol_name, &
     ol_get_symbol_kernel_static_block_mem_size, ol_get_symbol_kernel_max_threads, &
     ol_get_symbol_global_variable_host_address, ol_get_symbol_kernel_parameters, ol_get_symbol_kernel_address, &
-    olGetSymbolInfoSize, olLaunchKernel, ol_launch_kernel, olCalculateOptimalOccupancy
-  public :: ol_calculate_optimal_occupancy, olGetKernelMaxCooperativeGroupCount, &
-    ol_get_kernel_max_cooperative_group_count, olIterateImages, ol_iterate_images, olIterateImageSymbols, &
-    ol_iterate_image_symbols, olReadImageGlobal, ol_read_image_global, olWriteImageGlobal, ol_write_image_global, &
-    olGetImageInfo, ol_get_image_format, ol_get_image_architecture, ol_get_image_backend, olGetImageInfoSize, &
-    olGuardMemory, ol_guard_memory, olGetFaultInfo, ol_get_fault_cause, ol_get_fault_access, ol_get_fault_address, &
-    ol_get_fault_call_stack, olGetFaultInfoSize, olSubscribe, ol_subscribe, olUnsubscribe, ol_unsubscribe, &
-    olFlushActivities, ol_flush_activities, olSetCorrelationId, ol_set_correlation_id, olGetTimestamp, ol_get_timestamp
+    olGetSymbolInfoSize, olLaunchKernel
+  public :: ol_launch_kernel, olCalculateOptimalOccupancy, ol_calculate_optimal_occupancy, &
+    olGetKernelMaxCooperativeGroupCount, ol_get_kernel_max_cooperative_group_count, olIterateImages, ol_iterate_images, &
+    olIterateImageSymbols, ol_iterate_image_symbols, olReadImageGlobal, ol_read_image_global, olWriteImageGlobal, &
+    ol_write_image_global, olGetImageInfo, ol_get_image_format, ol_get_image_architecture, ol_get_image_backend, &
+    olGetImageInfoSize, olGuardMemory, ol_guard_memory, olGetFaultInfo, ol_get_fault_cause, ol_get_fault_access, &
+    ol_get_fault_address, ol_get_fault_call_stack, olGetFaultInfoSize, olSubscribe, ol_subscribe, olUnsubscribe, &
+    ol_unsubscribe, olFlushActivities, ol_flush_activities, olSetCorrelationId, ol_set_correlation_id, olGetTimestamp, &
+    ol_get_timestamp
 
   !> One argument of a kernel, from `ol_arg` or `ol_arg_at`.
   type :: ol_arg_t
@@ -1007,6 +1019,15 @@ module offload
       type(c_ptr), value :: src_ptr
       type(ol_device_handle_t), value :: src_device
       integer(c_size_t), value :: size
+    end function
+
+    type(c_ptr) function olMemcpyBatch(queue, dst_device, src_device, num_copies, copies) bind(c, name="olMemcpyBatch")
+      import
+      type(ol_queue_handle_t), value :: queue
+      type(ol_device_handle_t), value :: dst_device
+      type(ol_device_handle_t), value :: src_device
+      integer(c_size_t), value :: num_copies
+      type(c_ptr), value :: copies
     end function
 
     type(c_ptr) function olMemcpyStrided(queue, dst_ptr, dst_device, src_ptr, src_device, shape) bind(c, &
@@ -2942,6 +2963,47 @@ contains
     if (present(src_device)) src_device_or_null_ = src_device
     call ol_check(olMemcpy(queue_or_null_, dst_ptr, dst_device_or_null_, src_ptr, src_device_or_null_, size), stat, &
       errmsg)
+  end subroutine
+
+  !> (Extension) Does what a call of `olMemcpy` for each copy does, in order, at less cost for
+  !> each.
+  !>
+  !> It stops at the first copy that fails, and the error says which that was. Those before it have
+  !> been made or queued.
+  !>
+  !> `OL_ERRC_INVALID_NULL_POINTER`: A copy has a null pointer.
+  !>
+  !> `OL_ERRC_INVALID_ARGUMENT`: A range touches freed memory, or a destination is a constant of a
+  !> program.
+  !>
+  !> `OL_ERRC_INVALID_SIZE`: A range runs past its allocation.
+  recursive subroutine ol_memcpy_batch(queue, dst_device, src_device, copies, stat, errmsg)
+    !> The queue to copy on; null to copy before returning.
+    type(ol_queue_handle_t), intent(in), optional :: queue
+    !> The device of every `DstPtr`; null or a host device for host memory.
+    type(ol_device_handle_t), intent(in), optional :: dst_device
+    !> The device of every `SrcPtr`; null or a host device for host memory.
+    type(ol_device_handle_t), intent(in), optional :: src_device
+    !> The copies.
+    type(ol_copy_t), intent(in), optional :: copies(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(ol_queue_handle_t) :: queue_or_null_
+    type(ol_device_handle_t) :: dst_device_or_null_
+    type(ol_device_handle_t) :: src_device_or_null_
+    type(ol_copy_t), allocatable, target :: copies_(:)
+    type(c_ptr) :: copies_or_null_
+    queue_or_null_ = ol_queue_handle_t()
+    if (present(queue)) queue_or_null_ = queue
+    dst_device_or_null_ = ol_device_handle_t()
+    if (present(dst_device)) dst_device_or_null_ = dst_device
+    src_device_or_null_ = ol_device_handle_t()
+    if (present(src_device)) src_device_or_null_ = src_device
+    if (present(copies)) allocate(copies_, source=copies)
+    copies_or_null_ = c_null_ptr
+    if (present(copies)) copies_or_null_ = c_loc(copies_)
+    call ol_check(olMemcpyBatch(queue_or_null_, dst_device_or_null_, src_device_or_null_, elements_in(copies), &
+      copies_or_null_), stat, errmsg)
   end subroutine
 
   !> (Extension) Copies a box of up to three dimensions, as `olMemcpy` copies a range. A box with a

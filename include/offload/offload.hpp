@@ -976,6 +976,9 @@ using Dimensions = ol_dimensions_t;
 /// Options for starting the library.
 using InitArgs = ol_init_args_t;
 
+/// (Extension) One of the copies of a batch.
+using Copy = ol_copy_t;
+
 /// (Extension) The shape of a strided copy: planes of rows of contiguous bytes.
 using StridedCopy = ol_strided_copy_t;
 
@@ -1835,6 +1838,20 @@ public:
   /// @throws Error `Errc::invalid_size`: A range runs past its allocation.
   void memcpy(Address dst_ptr, Device dst_device, ConstAddress src_ptr, Device src_device, size_t size) const;
 
+  /// (Extension) Does what a call of `olMemcpy` for each copy does, in order, at less cost for
+  /// each.
+  ///
+  /// It stops at the first copy that fails, and the error says which that was. Those before it have
+  /// been made or queued.
+  /// @param dst_device The device of every `DstPtr`; null or a host device for host memory.
+  /// @param src_device The device of every `SrcPtr`; null or a host device for host memory.
+  /// @param copies The copies.
+  /// @throws Error `Errc::invalid_null_pointer`: A copy has a null pointer.
+  /// @throws Error `Errc::invalid_argument`: A range touches freed memory, or a destination is a
+  ///     constant of a program.
+  /// @throws Error `Errc::invalid_size`: A range runs past its allocation.
+  void memcpy_batch(Device dst_device, Device src_device, Span<Copy> copies = {}) const;
+
   /// (Extension) Copies a box of up to three dimensions, as `olMemcpy` copies a range. A box with a
   /// zero extent copies nothing.
   /// @param dst_ptr The first byte to write.
@@ -2474,6 +2491,25 @@ inline void QueueRef::memcpy(Address dst_ptr, Device dst_device, ConstAddress sr
 /// @throws Error `Errc::invalid_size`: A range runs past its allocation.
 inline void memcpy(Address dst_ptr, Device dst_device, ConstAddress src_ptr, Device src_device, size_t size) {
   check(olMemcpy(nullptr, dst_ptr.lend(nullptr), dst_device.raw(), src_ptr.lend(nullptr), src_device.raw(), size));
+}
+
+inline void QueueRef::memcpy_batch(Device dst_device, Device src_device, Span<Copy> copies) const {
+  check(olMemcpyBatch(self(), dst_device.raw(), src_device.raw(), copies.size(), copies.data()));
+}
+
+/// (Extension) Does what a call of `olMemcpy` for each copy does, in order, at less cost for each.
+///
+/// It stops at the first copy that fails, and the error says which that was. Those before it have
+/// been made or queued.
+/// @param dst_device The device of every `DstPtr`; null or a host device for host memory.
+/// @param src_device The device of every `SrcPtr`; null or a host device for host memory.
+/// @param copies The copies.
+/// @throws Error `Errc::invalid_null_pointer`: A copy has a null pointer.
+/// @throws Error `Errc::invalid_argument`: A range touches freed memory, or a destination is a
+///     constant of a program.
+/// @throws Error `Errc::invalid_size`: A range runs past its allocation.
+inline void memcpy_batch(Device dst_device, Device src_device, Span<Copy> copies = {}) {
+  check(olMemcpyBatch(nullptr, dst_device.raw(), src_device.raw(), copies.size(), copies.data()));
 }
 
 inline void QueueRef::memcpy_strided(

@@ -1,7 +1,8 @@
 //! Carries out a command on the calling thread.
 
+use std::mem::MaybeUninit;
+
 use offload_hal::{Address, Arguments, Command, Launch, Result, Shape, check_cpu_launch};
-use smallvec::SmallVec;
 
 use crate::arch;
 use crate::grid::GridKernel;
@@ -114,21 +115,26 @@ impl Passing {
 /// The arguments are the ones that the kernel expects, and passed [`plain_kernel`].
 #[inline(always)]
 pub unsafe fn call(kernel: &CpuKernel, arguments: Arguments<'_>, Passing { as_words, floats }: Passing) {
-    if as_words && floats != 0 {
+    const USUAL_WORDS: usize = 32;
+
+    let count = if as_words { arguments.pointers().len() } else { 1 };
+    if as_words && (floats != 0 || count > USUAL_WORDS) {
         // SAFETY: as promised.
         return unsafe { call_with_floats(kernel, arguments, floats) };
     }
-    let count = if as_words { arguments.pointers().len() } else { 1 };
-    let mut words = SmallVec::<[usize; 24]>::from_elem(0, count.max(arch::REGISTER_WORDS));
+    let mut words = [MaybeUninit::uninit(); USUAL_WORDS];
+    words[..arch::REGISTER_WORDS].fill(MaybeUninit::new(0));
     if as_words {
-        words.iter_mut().zip(arguments.values()).for_each(|(word, value)| *word = widen(value));
+        words.iter_mut().zip(arguments.values()).for_each(|(word, value)| _ = word.write(widen(value)));
     } else {
-        words[0] = arguments.pointers().as_ptr().expose_provenance();
+        words[0].write(arguments.pointers().as_ptr().expose_provenance());
     }
-    // SAFETY: the core keeps the code loaded, and the caller vouches for the arguments.
-    unsafe { arch::call_with_words(kernel.address, words.as_ptr(), words.len()) }
+    // SAFETY: that many words are written, the core keeps the code loaded, and the caller vouches for the arguments.
+    unsafe { arch::call_with_words(kernel.address, words.as_ptr().cast(), count.max(arch::REGISTER_WORDS)) }
 }
 
+/// Takes any number of arguments, of which none need be a floating-point number.
+///
 /// # Safety
 /// As for [`call`].
 #[cold]

@@ -1574,6 +1574,31 @@ class Queue(_objects.QueueBase):
             size=size,
         )
 
+    def memcpy_batch(
+        self,
+        dst_device: Device | None,
+        src_device: Device | None,
+        copies: Sequence[Copy] = (),
+    ) -> None:
+        """(Extension) Does what a call of `olMemcpy` for each copy does, in order, at less cost for
+        each.
+
+        It stops at the first copy that fails, and the error says which that was. Those before it
+        have been made or queued.
+
+        Args:
+            dst_device: The device of every `DstPtr`; null or a host device for host memory.
+            src_device: The device of every `SrcPtr`; null or a host device for host memory.
+            copies: The copies.
+
+        Raises:
+            InvalidNullPointerError: A copy has a null pointer.
+            InvalidArgumentError: A range touches freed memory, or a destination is a constant of a
+                program.
+            InvalidSizeError: A range runs past its allocation.
+        """
+        _olMemcpyBatch(queue=self, dst_device=dst_device, src_device=src_device, copies=copies)
+
     def memcpy_strided(
         self,
         dst_ptr: Allocation | int,
@@ -1990,6 +2015,18 @@ class InitArgs:
 
 
 @dataclasses.dataclass(frozen=True)
+class Copy:
+    """(Extension) One of the copies of a batch."""
+
+    dst_ptr: int
+    """Where to write."""
+    src_ptr: int
+    """Where to read."""
+    size: int
+    """The bytes to copy, which may be 0."""
+
+
+@dataclasses.dataclass(frozen=True)
 class StridedCopy:
     """(Extension) The shape of a strided copy: planes of rows of contiguous bytes."""
 
@@ -2256,6 +2293,26 @@ def memcpy(
         InvalidSizeError: A range runs past its allocation.
     """
     _olMemcpy(dst_ptr=dst_ptr, dst_device=dst_device, src_ptr=src_ptr, src_device=src_device, size=size)
+
+
+def memcpy_batch(dst_device: Device | None, src_device: Device | None, copies: Sequence[Copy] = ()) -> None:
+    """(Extension) Does what a call of `olMemcpy` for each copy does, in order, at less cost for each.
+
+    It stops at the first copy that fails, and the error says which that was. Those before it have
+    been made or queued.
+
+    Args:
+        dst_device: The device of every `DstPtr`; null or a host device for host memory.
+        src_device: The device of every `SrcPtr`; null or a host device for host memory.
+        copies: The copies.
+
+    Raises:
+        InvalidNullPointerError: A copy has a null pointer.
+        InvalidArgumentError: A range touches freed memory, or a destination is a constant of a
+            program.
+        InvalidSizeError: A range runs past its allocation.
+    """
+    _olMemcpyBatch(dst_device=dst_device, src_device=src_device, copies=copies)
 
 
 def memcpy_strided(
@@ -2588,6 +2645,7 @@ __all__ = [
     "CodeLocation",
     "Dimensions",
     "InitArgs",
+    "Copy",
     "StridedCopy",
     "Import",
     "Module",
@@ -2604,6 +2662,7 @@ __all__ = [
     "devices",
     "create_context",
     "memcpy",
+    "memcpy_batch",
     "memcpy_strided",
     "mem_is_accessible",
     "compatible_devices",
@@ -2651,6 +2710,7 @@ _ol_device_iterate_cb_t = _calls.Callback({
     "device": _k.Nullable(_ol_device_handle_t),
     "user_data": _k.ADDRESS,
 }, _k.BOOL)
+_ol_copy_t = _k.Struct(Copy, {"dst_ptr": _k.ADDRESS, "src_ptr": _k.ADDRESS, "size": _k.SIZE})
 _ol_strided_copy_t = _k.Struct(StridedCopy, {
     "size": _k.SIZE,
     "width": _k.SIZE,
@@ -2808,6 +2868,13 @@ _olMemcpy = _calls.Function("olMemcpy", {
     "src_ptr": _k.Range("size"),
     "src_device": _k.Nullable(_ol_device_handle_t),
     "size": _k.SIZE,
+})
+_olMemcpyBatch = _calls.Function("olMemcpyBatch", {
+    "queue": _k.Nullable(_ol_queue_handle_t),
+    "dst_device": _k.Nullable(_ol_device_handle_t),
+    "src_device": _k.Nullable(_ol_device_handle_t),
+    "num_copies": _k.SIZE,
+    "copies": _k.Array(_ol_copy_t, "num_copies"),
 })
 _olMemcpyStrided = _calls.Function("olMemcpyStrided", {
     "queue": _k.Nullable(_ol_queue_handle_t),

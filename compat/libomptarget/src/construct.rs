@@ -38,23 +38,15 @@ pub struct Construct {
     pub kind: Kind,
     pub source: Source,
     pub nowait: bool,
-    /// The thread is not one of a team of several.
-    pub alone: bool,
     pub device: &'static Started,
 }
 
 impl Construct {
-    /// `None` if the construct falls to the host. The last argument is [`libomp::standing`](crate::libomp::standing).
+    /// `None` if the construct falls to the host.
     #[inline(always)]
-    pub fn begin(
-        kind: Kind,
-        source: Source,
-        nowait: bool,
-        device_number: i64,
-        (default, alone): (i64, bool),
-    ) -> Option<Self> {
-        match devices::for_construct(device_number, default) {
-            Ok(device) => Some(Self { kind, source, nowait, alone, device: device? }),
+    pub fn begin(kind: Kind, source: Source, nowait: bool, device_number: i64) -> Option<Self> {
+        match devices::for_construct(device_number) {
+            Ok(device) => Some(Self { kind, source, nowait, device: device? }),
             Err(error) => report::fatal(format_args!("{source}{}: {error}", kind.name())),
         }
     }
@@ -75,11 +67,10 @@ impl Construct {
 
     /// # Safety
     /// The arrays are a compiler's, for this construct.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn decode(&self, maps: &Maps, clauses: &mut Clauses) -> Result<()> {
-        let common = if self.device.shares_memory() { Flags::IN_PLACE } else { Flags::empty() };
         // SAFETY: as promised.
-        unsafe { maps.decode(self.kind, self.source, common, clauses) }?;
+        unsafe { maps.decode(self.kind, self.source, self.device.common_flags(), clauses) }?;
         info::describe_construct(self, clauses);
         Ok(())
     }
@@ -88,7 +79,7 @@ impl Construct {
     ///
     /// # Safety
     /// The arrays are a compiler's, for this construct, and the data that they name is valid.
-    #[inline]
+    #[inline(never)]
     pub unsafe fn move_data(&self, maps: &Maps) -> Result<()> {
         let (environment, witness) = (&self.device.environment, Witness::of(self));
         let mut clauses = Clauses::default();
@@ -114,12 +105,18 @@ impl Construct {
 
     /// # Safety
     /// The data is valid.
+    #[inline(never)]
     unsafe fn update(&self, clauses: &mut Clauses, watch: Watch<'_>) -> Result<()> {
         let environment = &self.device.environment;
-        for direction in [Direction::ToDevice, Direction::ToHost] {
-            if clauses.items.iter().any(|item| item.flags.contains(direction.flag())) {
-                // SAFETY: as promised.
-                unsafe { environment.update(&mut clauses.items, direction, watch) }?;
+        let items = &mut clauses.items[..];
+        let asked = items.iter().fold(Flags::empty(), |all, item| all | item.flags);
+        // SAFETY: as promised.
+        unsafe {
+            if asked.contains(Flags::TO) {
+                environment.update(items, Direction::ToDevice, watch)?;
+            }
+            if asked.contains(Flags::FROM) {
+                environment.update(items, Direction::ToHost, watch)?;
             }
         }
         for strided in &clauses.strided {

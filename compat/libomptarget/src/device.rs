@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use offload::Backend;
 use offload_process::fork::Release;
-use offload_support::{Environment, Transfers, Watch};
+use offload_support::{Environment, Flags, Transfers, Watch};
 
 use crate::check::{self, Ledger};
 use crate::error::Result;
@@ -61,13 +61,16 @@ impl Device {
         self.started.get()
     }
 
+    /// If it has every registered library. Then the list of devices is complete, too.
+    #[inline(always)]
+    pub fn if_ready(&self) -> Option<&Started> {
+        let current = self.loaded.load(Ordering::Acquire) == registry::version();
+        self.started.get().filter(|_| current)
+    }
+
     #[inline]
     pub fn ready(&'static self) -> Result<&'static Started> {
-        let current = self.loaded.load(Ordering::Acquire) == registry::version();
-        match self.started.get() {
-            Some(started) if current => Ok(started),
-            _ => self.catch_up(),
-        }
+        self.if_ready().map_or_else(|| self.catch_up(), Ok)
     }
 
     #[cold]
@@ -147,6 +150,12 @@ impl Started {
     #[inline]
     pub fn shares_memory(&self) -> bool {
         (self.prefers_zero_copy || devices::share_memory()) && !self.is_remote
+    }
+
+    /// What every item of a construct gets.
+    #[inline]
+    pub fn common_flags(&self) -> Flags {
+        if self.shares_memory() { Flags::IN_PLACE } else { Flags::empty() }
     }
 
     pub fn unload(&self, library: &Arc<Library>) {

@@ -19,6 +19,8 @@ use crate::{check, libomp, registry, report};
 pub const INITIAL_OR_DEFAULT: i64 = -1;
 
 static DEVICES: boxcar::Vec<Device> = boxcar::Vec::new();
+/// Those that nearly every construct means. Finding them takes no arithmetic.
+static FIRST: [OnceLock<&Device>; 16] = [const { OnceLock::new() }; _];
 /// The registry's version when the list was last complete.
 static SEEN: AtomicU64 = AtomicU64::new(0);
 static SHARED_MEMORY: AtomicBool = AtomicBool::new(false);
@@ -59,7 +61,6 @@ pub fn require_shared_memory() {
 }
 
 /// The device that a routine's argument means; `None` for the host.
-#[inline(always)]
 pub fn numbered(number: i64) -> Result<Option<&'static Device>> {
     let count = count();
     match usize::try_from(number) {
@@ -72,18 +73,31 @@ pub fn numbered(number: i64) -> Result<Option<&'static Device>> {
 }
 
 /// The same, ready for use.
-#[inline]
+#[inline(always)]
 pub fn ready(number: i32) -> Result<Option<&'static Started>> {
-    numbered(number.into())?.map(Device::ready).transpose()
+    if_ready(number.into()).map_or_else(|| make_ready(number.into()), |device| Ok(Some(device)))
+}
+
+#[inline(always)]
+fn if_ready(number: i64) -> Option<&'static Started> {
+    let index = number as usize;
+    FIRST.get(index).map_or_else(|| DEVICES.get(index), |first| first.get().copied())?.if_ready()
+}
+
+#[inline(never)]
+fn make_ready(number: i64) -> Result<Option<&'static Started>> {
+    numbered(number)?.map(Device::ready).transpose()
 }
 
 /// The device that a construct runs on; `None` for the host.
 #[inline(always)]
-pub fn for_construct(number: i64, default: i64) -> Result<Option<&'static Started>> {
-    if count() == 0 {
-        return without_devices(number).map(|()| None);
+pub fn for_construct(number: i64) -> Result<Option<&'static Started>> {
+    let meant = if number == INITIAL_OR_DEFAULT { libomp::default_device() } else { number };
+    match if_ready(meant) {
+        Some(device) => Ok(Some(device)),
+        None if count() == 0 => without_devices(number).map(|()| None),
+        None => make_ready(meant),
     }
-    numbered(if number == INITIAL_OR_DEFAULT { default } else { number })?.map(Device::ready).transpose()
 }
 
 #[cold]
@@ -180,7 +194,8 @@ fn number_devices_for(libraries: &[Arc<Library>]) {
     }
     let _numbering = NUMBERING.lock();
     for handle in remote.into_iter().chain(here).filter(is_new) {
-        DEVICES.push(Device::new(DEVICES.count(), handle));
+        let number = DEVICES.push(Device::new(DEVICES.count(), handle));
+        FIRST.get(number).map(|first| first.set(&DEVICES[number]));
     }
 }
 

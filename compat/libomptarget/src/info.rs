@@ -28,6 +28,12 @@ pub fn set_level(level: u32) {
     LEVEL.store(level.into(), Ordering::Relaxed);
 }
 
+/// Whether it is known that nothing is wanted.
+#[inline]
+pub fn is_off() -> bool {
+    LEVEL.load(Ordering::Relaxed) == 0
+}
+
 #[inline]
 pub fn wants(bits: u32) -> bool {
     // Unread, every bit is set, so the usual answer takes one test.

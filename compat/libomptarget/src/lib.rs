@@ -12,6 +12,7 @@ mod cpu_image;
 mod cpu_launch;
 mod device;
 mod devices;
+mod direct;
 mod error;
 mod exports;
 mod gpu;

@@ -39,6 +39,13 @@ impl Programs {
         kernel.ok_or_else(|| self.why_missing(key))
     }
 
+    /// A CPU kernel that needs no launch environment, and whether it [sees its thread](Kernel::sees_its_thread).
+    #[inline(always)]
+    pub fn plain_kernel(&self, key: usize) -> Option<(offload::Kernel, bool)> {
+        let kernels = self.kernels.read()?;
+        kernels.get(&key).filter(|it| it.league.is_none()).map(|it| (it.handle, it.sees_its_thread))
+    }
+
     /// How many libraries have ever been loaded.
     pub fn loads(&self) -> u64 {
         self.loads.load(Ordering::Acquire)

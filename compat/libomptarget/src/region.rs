@@ -11,7 +11,7 @@ use crate::cpu_launch::{self, CpuLaunch, Words};
 use crate::error::Result;
 use crate::image::Kernel;
 use crate::witness::Witness;
-use crate::{gpu, info, libomp};
+use crate::{gpu, info, libomp, nowait};
 
 /// A region between its start and its end.
 pub struct Region {
@@ -53,16 +53,9 @@ impl Region {
                 privates.make(lane, &clauses.privates, |item| captures_in(item, clauses), witness.watch())?;
             }
         }
-        clauses.arguments.iter().for_each(|&argument| {
-            words.push(match argument {
-                Argument::Value(value) => value,
-                Argument::Mapped { item, host } => clauses.items[item as usize].translate(host),
-                Argument::Private(index) => {
-                    let item = &clauses.privates[index as usize];
-                    privates.address(index as usize).wrapping_sub(item.section.start.wrapping_sub(item.base))
-                }
-            })
-        });
+        if !clauses.arguments.is_empty() {
+            add_arguments(clauses, privates, words);
+        }
         if let Some(take) = self.witness.take() {
             self.lane.finish()?;
             take.before_kernel(self, launch, words);
@@ -122,30 +115,73 @@ impl Region {
     }
 }
 
+/// Runs a region on the thread that suits it.
+///
+/// # Safety
+/// As for [`nowait::run`].
+#[inline(never)]
+pub unsafe fn start(construct: Construct, key: usize, launch: &Launch) -> Result<()> {
+    let kernel = construct.device.programs.kernel(key)?;
+    // SAFETY: as promised. Only in these two cases does it matter what the thread is, and asking takes time.
+    unsafe {
+        if (launch.nowait || kernel.sees_its_thread) && !libomp::is_alone() {
+            nowait::run(construct, key, launch)
+        } else {
+            run_kernel(construct, key, &kernel, launch, false)
+        }
+    }
+}
+
 /// Runs a region from start to end on this thread.
 ///
 /// # Safety
 /// As for [`Region::enter`], and `key` stands for the kernel of `launch`.
-#[inline(always)]
+#[inline(never)]
 pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<()> {
     let kernel = construct.device.programs.kernel(key)?;
+    // SAFETY: as promised.
+    unsafe { run_kernel(construct, key, &kernel, launch, kernel.sees_its_thread && !libomp::is_alone()) }
+}
+
+/// # Safety
+/// As for [`run`].
+#[inline(always)]
+unsafe fn run_kernel(
+    construct: Construct,
+    key: usize,
+    kernel: &Kernel,
+    launch: &Launch,
+    leaves_team: bool,
+) -> Result<()> {
     let mut region = Region::new(construct, key);
     // SAFETY: as promised, and in that order.
     unsafe {
         if !construct.device.runs_in_process() {
-            region.launch(key, &kernel, launch, false)?;
+            region.launch(key, kernel, launch, false)?;
         } else {
-            let mut call = CpuLaunch::new(&kernel, launch);
+            let mut call = CpuLaunch::new(kernel, launch);
             region.enter(launch, &mut call.words)?;
             info::describe_launch(&construct, key, launch, &call.words);
             region.witness.submit(call.teams, || {
-                let _alone =
-                    (kernel.sees_its_thread && !construct.alone).then(|| libomp::leave_team(call.teams == 0));
+                let _alone = leaves_team.then(|| libomp::leave_team(call.teams == 0));
                 call.run()
             })?;
         }
         region.finish()
     }
+}
+
+#[inline(never)]
+fn add_arguments(clauses: &Clauses, privates: &Privates, words: &mut Words) {
+    let items = &clauses.items[..];
+    words.extend(clauses.arguments.iter().map(|&argument| match argument {
+        Argument::Mapped { item, host } => items[item as usize].translate(host),
+        Argument::Value(value) => value,
+        Argument::Private(index) => {
+            let item = &clauses.privates[index as usize];
+            privates.address(index as usize).wrapping_sub(item.section.start.wrapping_sub(item.base))
+        }
+    }));
 }
 
 fn captures_in(private: &Item, clauses: &Clauses) -> SmallVec<[Pointer; 8]> {

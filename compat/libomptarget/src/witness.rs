@@ -6,7 +6,7 @@ use crate::check::Check;
 use crate::clauses::Clauses;
 use crate::construct::Construct;
 use crate::info::Log;
-use crate::ompt::Session;
+use crate::ompt::{self, Session};
 use crate::profile::Profile;
 use crate::record::{self, Take};
 
@@ -34,6 +34,12 @@ impl Own {
 }
 
 impl Witness {
+    /// Whether no construct in this process has one, but for the log's.
+    #[inline(always)]
+    pub fn is_nobody() -> bool {
+        !(offload_profile::is_on() || record::is_on() || ompt::is_listening())
+    }
+
     #[inline]
     pub fn of(construct: &Construct) -> Self {
         let may_watch = Log::may_be_wanted()

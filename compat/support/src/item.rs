@@ -29,6 +29,13 @@ impl Section {
         self.start <= other.start && other.end() <= self.end()
     }
 
+    /// The same, but a section of size 0 must point at one of its bytes.
+    #[inline(always)]
+    pub(crate) fn holds(&self, other: &Self) -> bool {
+        let offset = other.start.wrapping_sub(self.start);
+        offset < self.size && other.size <= self.size - offset
+    }
+
     #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
         self.start < other.end() && other.start < self.end()
@@ -42,6 +49,7 @@ impl fmt::Display for Section {
 }
 
 bitflags::bitflags! {
+    /// The values are arbitrary, and chosen so that a front end's translation compiles to a mask.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Flags: u16 {
         /// Copy in when the mapping is made.
@@ -53,19 +61,19 @@ bitflags::bitflags! {
         /// On exit, drop every dynamic reference.
         const DELETE = 1 << 3;
         /// It is an error if the item is absent.
-        const PRESENT = 1 << 4;
+        const PRESENT = 1 << 12;
         /// Use the structured count, which `DELETE` cannot touch.
-        const STRUCTURED = 1 << 5;
+        const STRUCTURED = 1 << 13;
         /// If only a part is present, that part will do.
-        const PARTIAL = 1 << 6;
+        const PARTIAL = 1 << 9;
         /// If it is absent, the device uses the host's memory in place.
-        const IN_PLACE = 1 << 7;
+        const IN_PLACE = 1 << 10;
         /// Only translate the address, and count no reference. For an item of size 0.
         const UNCOUNTED = 1 << 8;
         /// The item spans some members of the object at `base`, and is not an object itself.
-        const MEMBERS = 1 << 9;
+        const MEMBERS = 1 << 4;
         /// Count a reference even if another item of the directive has counted the same entry.
-        const SEPARATE = 1 << 10;
+        const SEPARATE = 1 << 5;
     }
 }
 

@@ -1,6 +1,7 @@
 //! The way on which one directive's work goes to the device: in order, with one wait at the end.
 
 use std::cell::{OnceCell, RefCell, RefMut};
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use offload::{Address, Event, MemoryKind, Place, Queue};
@@ -59,13 +60,14 @@ pub struct Lane<'a> {
     pub(crate) memory: &'a Memory,
     /// `None` where transfers block.
     lanes: Option<&'a Lanes>,
-    loan: RefCell<Option<Box<Equipment>>>,
+    /// Only ever handed in, so that dropping a lane is a branch.
+    loan: ManuallyDrop<RefCell<Option<Box<Equipment>>>>,
 }
 
 impl<'a> Lane<'a> {
     #[inline]
     pub(crate) fn new(memory: &'a Memory, lanes: Option<&'a Lanes>) -> Self {
-        Self { memory, lanes, loan: RefCell::new(None) }
+        Self { memory, lanes, loan: ManuallyDrop::default() }
     }
 
     /// `None` where transfers block.
@@ -169,10 +171,11 @@ impl<'a> Lane<'a> {
     #[inline]
     pub(crate) fn free(&self, address: Address, size: usize) -> offload::Result<()> {
         let keep = |it: &mut Equipment| {
-            if self.memory.is_guarded() { Some(address) } else { it.spares.keep(address, size) }
+            if self.memory.is_guarded() { Some((address, size)) } else { it.spares.keep((address, size)) }
         };
-        let surplus = self.if_equipped(keep).unwrap_or(Some(address));
-        surplus.map_or(Ok(()), |address| self.memory.backlog.free(&self.memory.context, address, size))
+        let surplus = self.if_equipped(keep).unwrap_or(Some((address, size)));
+        surplus
+            .map_or(Ok(()), |(address, size)| self.memory.backlog.free(&self.memory.context, address, size))
     }
 
     /// Gives the address of a launch's state, which is the kernel's until the lane is finished.
@@ -231,10 +234,18 @@ impl<'a> Lane<'a> {
     }
 
     /// Holds later work back until the sections' data is on the device. It makes no call, as the table is locked.
-    #[inline]
-    pub(crate) fn follow_arrivals(&self, table: &Table, sections: impl Iterator<Item = Section>) {
+    #[inline(always)]
+    pub(crate) fn follow_arrivals<S: IntoIterator<Item = Section>>(
+        &self,
+        table: &Table,
+        sections: impl Fn() -> S,
+    ) {
         if table.has_arrivals() {
-            sections.flat_map(|section| table.arrivals_in(section)).for_each(|event| self.follow(event));
+            std::hint::cold_path();
+            sections()
+                .into_iter()
+                .flat_map(|section| table.arrivals_in(section))
+                .for_each(|event| self.follow(event));
         }
     }
 
@@ -285,7 +296,7 @@ impl<'a> Lane<'a> {
     }
 
     /// Takes the finished lane's event out of the table, and drops the results that another directive may have outdated.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn leave(&self, table: &mut Table) {
         self.if_equipped(|Equipment { arrival, arriving, results, .. }| {
             arrival.iter().for_each(|event| arriving.iter().for_each(|&key| table.end_arrival(key, event)));
@@ -295,9 +306,11 @@ impl<'a> Lane<'a> {
 }
 
 impl Drop for Lane<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        if let Some((equipment, lanes)) = self.loan.get_mut().take().zip(self.lanes) {
+        if let Some(lanes) = self.lanes
+            && let Some(equipment) = self.loan.get_mut().take()
+        {
             equipment.hand_in(self.memory, lanes);
         }
     }
@@ -340,6 +353,7 @@ impl Equipment {
         Ok(())
     }
 
+    #[inline(never)]
     fn hand_in(mut self: Box<Self>, memory: &Memory, lanes: &Lanes) {
         self.awaited.clear();
         if self.finish().is_err() {

@@ -3,9 +3,7 @@
 //! A front end turns one directive into [`Item`]s and [`Attach`]es, and gives them to an [`Environment`]. Nothing
 //! here knows how a compiler encodes them. [`launch`] works out the geometry and the state of a kernel on a GPU.
 
-mod address_map;
 mod backlog;
-mod counting;
 mod environment;
 mod error;
 mod item;
@@ -29,7 +27,7 @@ pub use lane::{Lane, Transfers};
 pub use memory::Pinning;
 pub use observer::{Action, Observer, Operation, Watch};
 pub use plan::{Direction, Pointer};
-pub use private::{ARRAY_ALIGNMENT, Privates};
+pub use private::{ARRAY_ALIGNMENT, Privates, private_alignment};
 pub use rectangle::{Axis, Rectangle};
 pub use stream::Stream;
 pub use table::{Counts, Mapping, Origin};

@@ -2,14 +2,13 @@
 
 use std::sync::{OnceLock, RwLock};
 
-use offload::{Address, Context, Device};
+use offload::{Address, Context, Device, MemoryKind};
 use offload_process::sync::unpoisoned;
 
 use crate::backlog::Backlog;
-use crate::counting::Keys;
 use crate::spares::{Spares, Surplus};
-use crate::table::{Entry, Key, Table};
-use crate::{Action, Error, Lane, Operation, Result, Section, Watch};
+use crate::table::{Entry, Key, Keys, Table};
+use crate::{Action, Error, Item, Lane, Operation, Result, Section, Watch};
 
 /// Whether host memory is locked for as long as it is mapped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +64,25 @@ impl Block {
     fn size(&self) -> usize {
         self.padding() + self.host.size
     }
+
+    /// Its address and size.
+    #[inline(always)]
+    pub fn allocation(&self) -> (Address, usize) {
+        (self.device - self.padding(), self.size())
+    }
+
+    /// Gives the address of the copy in a spare that fits.
+    #[inline(always)]
+    pub fn take_spare(&self, spares: &mut Spares) -> Option<Address> {
+        spares.take(self.size(), self.alignment).map(|start| start + self.padding())
+    }
+
+    /// Undoes that, with the table still locked, so there is room.
+    pub fn put_back(&self, spares: &mut Spares) {
+        if self.device != 0 {
+            spares.keep_if_room(self.allocation());
+        }
+    }
 }
 
 impl Memory {
@@ -77,6 +95,14 @@ impl Memory {
     #[inline]
     pub fn uses_spares(&self, watch: Watch<'_>) -> bool {
         self.pinning == Pinning::Off && watch.0.is_none() && !self.backlog.has_streams()
+    }
+
+    /// Gives the address of the copy in an entry that is made for `item`. Nobody is told.
+    #[inline(always)]
+    pub fn allocate_for(&self, item: &Item) -> Result<Address> {
+        let block = Block { host: item.section, alignment: item.alignment(), device: 0, pinned: false };
+        let start = self.context.allocate(self.device, MemoryKind::Device, block.size(), block.alignment);
+        start.map(|start| start + block.padding()).map_err(Error::on(block.host))
     }
 
     /// Even after an error, the block may hold something to [`release`](Self::release).
@@ -123,9 +149,7 @@ pub(crate) fn provide_spares(lane: &Lane<'_>, table: &mut Table, keys: &[Key]) -
     with_spares(lane, table, |spares, table| {
         keys.iter().all(|&key| {
             let entry = &mut table[key];
-            let block = Block::of(entry);
-            let spare = spares.take(block.size(), block.alignment);
-            spare.inspect(|start| entry.mapping.device = start + block.padding()).is_some()
+            Block::of(entry).take_spare(spares).inspect(|&device| entry.mapping.device = device).is_some()
         })
     })
 }
@@ -135,14 +159,12 @@ pub(crate) fn provide_spares(lane: &Lane<'_>, table: &mut Table, keys: &[Key]) -
 pub(crate) fn keep_spares(lane: &Lane<'_>, table: &mut Table, ended: &mut Keys, surplus: &mut Surplus) {
     with_spares(lane, table, |spares, table| {
         spares.make_room(ended.len(), surplus);
-        ended.retain(|&mut key| {
-            let block = Block::of(&table[key]);
-            let is_kept = spares.keep_if_room(block.device - block.padding(), block.size());
-            if is_kept {
-                table.remove(key);
+        // Last first, which is cheapest for the table, and the order in which the next region wants them.
+        for index in (0..ended.len()).rev() {
+            if spares.keep_if_room(Block::of(&table[ended[index]]).allocation()) {
+                table.remove(ended.swap_remove(index));
             }
-            !is_kept
-        });
+        }
     });
 }
 

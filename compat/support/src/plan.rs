@@ -5,8 +5,7 @@ use std::ops::Range;
 use offload::Address;
 use smallvec::SmallVec;
 
-use crate::counting::Keys;
-use crate::table::{Attached, Key, Stamp, Table};
+use crate::table::{Key, Keys, Stamp, Table};
 use crate::{Attach, AttachWhen, Flags, Item, Section};
 
 pub(crate) const WORD: usize = size_of::<usize>();
@@ -21,6 +20,12 @@ impl Direction {
     /// The flag of an item that is copied this way.
     pub fn flag(self) -> Flags {
         if self == Self::ToDevice { Flags::TO } else { Flags::FROM }
+    }
+
+    /// The destination and the source.
+    #[inline(always)]
+    pub(crate) fn ends<T>(self, device: T, host: T) -> (T, T) {
+        if self == Self::ToDevice { (device, host) } else { (host, device) }
     }
 }
 
@@ -43,6 +48,8 @@ pub struct Pointer {
 pub(crate) struct Plan {
     spans: SmallVec<[Span; 8]>,
     pointers: SmallVec<[Pointer; 4]>,
+    /// A span lies in an entry with attached pointers.
+    may_touch_pointers: bool,
 }
 
 impl Plan {
@@ -54,6 +61,17 @@ impl Plan {
     /// Each span, with the attached pointers that it touches, in order.
     pub fn spans(&self) -> impl Iterator<Item = (&Span, &[Pointer])> {
         self.spans.iter().map(|span| (span, &self.pointers[span.pointers.clone()]))
+    }
+
+    /// The spans that touch no attached pointer.
+    #[inline(always)]
+    pub fn plain_spans(&self) -> impl Iterator<Item = &Span> + Clone {
+        self.spans.iter().filter(|span| span.pointers.is_empty())
+    }
+
+    #[inline]
+    pub fn has_pointers(&self) -> bool {
+        !self.pointers.is_empty()
     }
 
     /// Gives each item its device address, and plans the copies in. Entries that get a pointer attached join `moving`.
@@ -69,7 +87,9 @@ impl Plan {
     ) {
         for item in items {
             // While the lock was released, another thread may have deleted what this directive did not make.
-            if was_unlocked {
+            if was_unlocked
+                && item.found.key().and_then(|key| table.get(key)).is_none_or(|entry| entry.born != stamp)
+            {
                 item.found = table.find_again(item).filter(|&key| table[key].is_usable()).into();
             }
             let Some(key) = item.found.key() else { continue };
@@ -98,6 +118,7 @@ impl Plan {
     #[inline(always)]
     pub fn copy(&mut self, table: &mut Table, key: Key, section: Section) {
         let entry = &mut table[key];
+        self.may_touch_pointers |= !entry.pointers.is_empty();
         let mapping = &entry.mapping;
         let (start, end) = (section.start.max(mapping.host.start), section.end().min(mapping.host.end()));
         if start >= end {
@@ -140,12 +161,12 @@ impl Plan {
             AttachWhen::Stale => {
                 fresh
                     || is_contested
-                    || table[holder].pointers.get(&word.start).map(|it| it.value) != Some(value)
+                    || table[holder].pointers.get_mut(word.start).map(|it| it.value) != Some(value)
             }
             AttachWhen::Always => target.is_some(),
         };
         due.then(|| {
-            table[holder].pointers.insert(word.start, Attached { value, count: 1 });
+            table[holder].pointers.attach(word.start, value);
             self.copy(table, holder, attach.pointer);
             holder
         })
@@ -154,7 +175,7 @@ impl Plan {
     /// Notes the attached pointers in each span. Call it last.
     #[inline(always)]
     pub fn seal(&mut self, table: &Table) {
-        if self.spans.iter().any(|span| !table[span.entry].pointers.is_empty()) {
+        if self.may_touch_pointers {
             self.note_pointers(table);
         }
     }
@@ -164,9 +185,8 @@ impl Plan {
         for span in &mut self.spans {
             let attached = &table[span.entry].pointers;
             if !attached.is_empty() {
-                let touched = attached.range(span.host.start.saturating_sub(WORD - 1)..span.host.end());
                 let first = self.pointers.len();
-                self.pointers.extend(touched.map(|(&host, it)| Pointer { host, value: it.value }));
+                attached.touching(span.host).for_each(|pointer| self.pointers.push(pointer));
                 span.pointers = first..self.pointers.len();
             }
         }

@@ -39,11 +39,11 @@ impl Privates {
             // SAFETY: as promised.
             unsafe {
                 if is_small(item) {
-                    alignment = alignment.max(alignment_of(item));
+                    alignment = alignment.max(private_alignment(item));
                     self.addresses.push(append(&mut pack, item, pointers.as_ref()));
                     continue;
                 }
-                let device = self.allocate(lane, host, alignment_of(item), watch)?;
+                let device = self.allocate(lane, host, private_alignment(item), watch)?;
                 self.addresses.push(device);
                 match pointers.as_ref() {
                     _ if !item.flags.contains(Flags::TO) => {}
@@ -91,7 +91,7 @@ impl Privates {
 pub const ARRAY_ALIGNMENT: usize = 16;
 
 /// A kernel copies a private item with the alignment of its variable, which may be more than its type's.
-fn alignment_of(item: &Item) -> usize {
+pub fn private_alignment(item: &Item) -> usize {
     let may_be_array =
         item.section.size > ARRAY_ALIGNMENT && item.section.start.is_multiple_of(ARRAY_ALIGNMENT);
     item.alignment().max(if may_be_array { ARRAY_ALIGNMENT } else { 1 })
@@ -103,7 +103,7 @@ fn alignment_of(item: &Item) -> usize {
 /// The item is readable.
 unsafe fn append(pack: &mut SmallVec<[u8; 256]>, item: &Item, pointers: &[Pointer]) -> usize {
     let (Section { start, size, .. }, offset) =
-        (item.section, pack.len().next_multiple_of(alignment_of(item)));
+        (item.section, pack.len().next_multiple_of(private_alignment(item)));
     pack.resize(offset + size, 0);
     // SAFETY: as promised, and the pack has just made room.
     unsafe {

@@ -32,7 +32,7 @@ impl Spares {
     }
 
     #[inline]
-    pub fn keep_if_room(&mut self, address: Address, size: usize) -> bool {
+    pub fn keep_if_room(&mut self, (address, size): (Address, usize)) -> bool {
         let fits = self.0.len() < MOST && size <= LARGEST;
         if fits {
             self.0.push((address, size));
@@ -42,12 +42,12 @@ impl Spares {
 
     /// Gives what is to be freed in its place, which may be the allocation itself.
     #[inline]
-    pub fn keep(&mut self, address: Address, size: usize) -> Option<Address> {
+    pub fn keep(&mut self, (address, size): (Address, usize)) -> Option<(Address, usize)> {
         if size > LARGEST {
-            return Some(address);
+            return Some((address, size));
         }
         self.0.push((address, size));
-        (self.0.len() > MOST).then(|| self.0.remove(0).0)
+        (self.0.len() > MOST).then(|| self.0.remove(0))
     }
 
     pub fn free_all(&mut self, context: &Context) -> offload::Result<()> {
@@ -62,7 +62,7 @@ mod tests {
     #[test]
     fn a_spare_is_given_once_for_its_size_and_alignment() {
         let mut spares = Spares::default();
-        assert_eq!(spares.keep(0x1040, 24), None);
+        assert_eq!(spares.keep((0x1040, 24)), None);
         assert_eq!([spares.take(16, 8), spares.take(24, 128)], [None, None]);
         assert_eq!([spares.take(24, 64), spares.take(24, 64)], [Some(0x1040), None]);
     }
@@ -70,8 +70,8 @@ mod tests {
     #[test]
     fn large_allocations_and_the_oldest_are_freed() {
         let mut spares = Spares::default();
-        assert_eq!(spares.keep(0x40, LARGEST + 1), Some(0x40));
-        let freed: Vec<_> = (1..=MOST + 2).filter_map(|index| spares.keep(index * 64, 8)).collect();
-        assert_eq!(freed, [64, 128]);
+        assert_eq!(spares.keep((0x40, LARGEST + 1)), Some((0x40, LARGEST + 1)));
+        let freed: Vec<_> = (1..=MOST + 2).filter_map(|index| spares.keep((index * 64, 8))).collect();
+        assert_eq!(freed, [(64, 8), (128, 8)]);
     }
 }

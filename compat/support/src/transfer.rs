@@ -3,7 +3,8 @@
 //! An attached pointer never crosses: each side keeps its own value. Where pointers lie close together, their
 //! stretch goes through a buffer in one copy, rather than in one copy per gap.
 
-use offload::{Address, Device, Place};
+use arrayvec::ArrayVec;
+use offload::{Address, Device, Piece, Place};
 use smallvec::SmallVec;
 
 use crate::plan::{Direction, Plan, Pointer, Span, WORD};
@@ -13,6 +14,57 @@ use crate::{Action, Error, Lane, Operation, Rectangle, Result, Section, Watch};
 const DIRECT: usize = 4096;
 /// With [`DIRECT`], this bounds the buffer.
 const MOST_POINTERS_AT_ONCE: usize = 4096;
+
+/// Enough that the call costs little beside its copies.
+const BATCH: usize = 64;
+
+/// Copies each section, with its device address, before it returns.
+///
+/// # Safety
+/// The sections are valid.
+#[inline(always)]
+pub(crate) unsafe fn copy_at_once<'a>(
+    device: Device,
+    direction: Direction,
+    copies: impl Iterator<Item = (&'a Section, Address)> + Clone,
+) -> Result<()> {
+    let (to, from) = direction.ends(Some(device), None);
+    let (mut batch, mut rest) = (ArrayVec::<_, BATCH>::new(), copies.clone());
+    loop {
+        while !batch.is_full()
+            && let Some((host, address)) = rest.next()
+        {
+            let (to, from) = direction.ends(address, host.start);
+            batch.push(Piece::new(to, from, host.size));
+        }
+        // SAFETY: as promised; the library checks the device's side.
+        if !batch.is_empty() && unsafe { offload::copy_batch(None, to, from, &batch) }.is_err() {
+            // SAFETY: as promised.
+            return unsafe { copy_one_by_one(device, direction, copies) };
+        }
+        if !batch.is_full() {
+            return Ok(());
+        }
+        batch.clear();
+    }
+}
+
+/// Starts a failed batch again, so that the error names its item.
+///
+/// # Safety
+/// The sections are valid.
+#[cold]
+unsafe fn copy_one_by_one<'a>(
+    device: Device,
+    direction: Direction,
+    mut copies: impl Iterator<Item = (&'a Section, Address)>,
+) -> Result<()> {
+    copies.try_for_each(|(host, address)| {
+        let (to, from) = direction.ends(Place::on(device, address), Place::host(host.start));
+        // SAFETY: as promised.
+        unsafe { offload::copy(None, to, from, host.size) }.map_err(Error::on(*host))
+    })
+}
 
 /// Every method needs the host sections that it is given to be valid, and done with by other threads, until the lane
 /// is finished.
@@ -29,10 +81,29 @@ impl Mover<'_> {
     /// See the type.
     #[inline(always)]
     pub unsafe fn run(self, plan: &Plan) -> Result<()> {
+        let is_batched = self.watch.0.is_none() && !self.lane.is_queued();
+        // SAFETY: as promised.
+        unsafe {
+            if is_batched {
+                copy_at_once(
+                    self.device,
+                    self.direction,
+                    plan.plain_spans().map(|span| (&span.host, span.device)),
+                )?;
+            }
+            if is_batched && !plan.has_pointers() { Ok(()) } else { self.run_in_turn(plan, is_batched) }
+        }
+    }
+
+    /// # Safety
+    /// See the type.
+    #[inline(never)]
+    unsafe fn run_in_turn(self, plan: &Plan, is_batched: bool) -> Result<()> {
         for (span, pointers) in plan.spans() {
             // SAFETY: as promised.
             unsafe {
                 match pointers {
+                    [] if is_batched => Ok(()),
                     [] => self.copy(span.host, span.device, span.host.start),
                     _ => self.copy_around(span, pointers),
                 }
@@ -81,8 +152,7 @@ impl Mover<'_> {
 
     #[inline]
     fn ends(self, device: Address, host: usize) -> (Place, Place) {
-        let (device, host) = (Place::on(self.device, device), Place::host(host));
-        if self.direction == Direction::ToDevice { (device, host) } else { (host, device) }
+        self.direction.ends(Place::on(self.device, device), Place::host(host))
     }
 
     #[inline(always)]

@@ -175,7 +175,7 @@ impl Kernel {
     ///
     /// # Safety
     /// `launch` was prepared by this kernel, with the arguments that it expects.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn launch(&self, queue: Option<&Queue>, device: &Device, launch: &Launch<'_>) -> Result<()> {
         self.program.device.must_be(device, self)?;
         let launched = match queue {

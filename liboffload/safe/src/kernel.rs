@@ -177,26 +177,29 @@ impl Kernel {
     unsafe fn launch_raw(
         self,
         queue: Option<&Queue>,
-        mut grid: Grid,
+        grid: Grid,
         pointers: &mut [*mut c_void],
         sizes: *const usize,
         passing: WordPassing,
     ) -> Result<()> {
         let size = grid.raw();
-        let mut as_words = passing != WordPassing::PointerArray;
-        let mut floats = if let WordPassing::WithFloats(mask) = passing { mask } else { 0 };
-        let properties = [
-            ol_kernel_launch_prop_t {
-                r#type: Property::IS_COOPERATIVE,
-                data: (&raw mut grid.is_cooperative).cast(),
-            },
-            ol_kernel_launch_prop_t { r#type: Property::FLOAT_ARGUMENTS, data: (&raw mut floats).cast() },
-            ol_kernel_launch_prop_t { r#type: Property::WORD_ARGUMENTS, data: (&raw mut as_words).cast() },
-            OL_KERNEL_LAUNCH_PROP_END,
-        ];
-        // The usual launch has the library read only the last.
-        let first = if grid.is_cooperative || floats != 0 { 0 } else { 2 };
-        let (queue, properties) = (Queue::handle(queue), properties[first..].as_ptr());
+        let (values, list);
+        let properties = match (passing, grid.is_cooperative) {
+            (WordPassing::PointerArray, false) => std::ptr::null(),
+            (WordPassing::Parameters, false) => AS_WORDS.as_ptr(),
+            _ => {
+                let floats = if let WordPassing::WithFloats(mask) = passing { mask } else { 0 };
+                values = (grid.is_cooperative, floats, passing != WordPassing::PointerArray);
+                list = [
+                    property(Property::IS_COOPERATIVE, &values.0),
+                    property(Property::FLOAT_ARGUMENTS, &values.1),
+                    property(Property::WORD_ARGUMENTS, &values.2),
+                    OL_KERNEL_LAUNCH_PROP_END,
+                ];
+                list.as_ptr()
+            }
+        };
+        let queue = Queue::handle(queue);
         // SAFETY: as promised, and the list is terminated.
         unsafe {
             // The plain form would only copy its stack arguments and call this one.
@@ -213,6 +216,14 @@ impl Kernel {
             ))
         }
     }
+}
+
+const AS_WORDS: &[ol_kernel_launch_prop_t] =
+    &[property(Property::WORD_ARGUMENTS, &true), OL_KERNEL_LAUNCH_PROP_END];
+
+/// The library only reads the value.
+const fn property<T>(r#type: Property, value: &T) -> ol_kernel_launch_prop_t {
+    ol_kernel_launch_prop_t { r#type, data: std::ptr::from_ref(value).cast_mut().cast() }
 }
 
 #[inline]

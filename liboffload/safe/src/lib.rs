@@ -65,7 +65,7 @@ use offload_capi as _;
 pub use offload_sys as sys;
 pub use program::{Global, Import, InitialValue, Program};
 pub use queue::{Event, Queue};
-pub use transfer::{Pitch, Place, Shape, copy, copy_strided};
+pub use transfer::{Piece, Pitch, Place, Shape, copy, copy_batch, copy_strided};
 
 /// An address on a device, or on the host.
 pub type Address = usize;

@@ -64,6 +64,34 @@ pub unsafe fn copy(queue: Option<&Queue>, to: Place, from: Place, size: usize) -
     }
 }
 
+/// One copy of a [batch](copy_batch).
+#[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
+pub struct Piece(ol_copy_t);
+
+impl Piece {
+    #[inline]
+    pub fn new(to: Address, from: Address, size: usize) -> Self {
+        Self(ol_copy_t { dst_ptr: Place::host(to).pointer(), src_ptr: Place::host(from).pointer(), size })
+    }
+}
+
+/// Copies the pieces in order, as far as the first that fails. `None` is the host.
+///
+/// # Safety
+/// As for [`copy`], for each piece.
+#[inline]
+pub unsafe fn copy_batch(
+    queue: Option<&Queue>,
+    to: Option<Device>,
+    from: Option<Device>,
+    pieces: &[Piece],
+) -> Result<()> {
+    let [to, from] = [to, from].map(|device| Place { address: 0, device }.handle());
+    // SAFETY: as promised, and a piece is an `ol_copy_t`.
+    unsafe { check(olMemcpyBatch(Queue::handle(queue), to, from, pieces.len(), pieces.as_ptr().cast())) }
+}
+
 /// # Safety
 /// As for [`copy`].
 pub unsafe fn copy_strided(queue: Option<&Queue>, to: Place, from: Place, shape: &Shape) -> Result<()> {

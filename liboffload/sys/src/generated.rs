@@ -417,6 +417,18 @@ enumeration! {
     }
 }
 
+/// (Extension) One of the copies of a batch.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ol_copy_t {
+    /// Where to write.
+    pub dst_ptr: *mut c_void,
+    /// Where to read.
+    pub src_ptr: *const c_void,
+    /// The bytes to copy, which may be 0.
+    pub size: usize,
+}
+
 /// (Extension) The shape of a strided copy: planes of rows of contiguous bytes.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -1163,6 +1175,28 @@ unsafe extern "C" {
         src_ptr: *const c_void,
         src_device: ol_device_handle_t,
         size: usize,
+        code_location: *mut ol_code_location_t,
+    ) -> ol_result_t;
+
+    /// (Extension) Does what a call of `olMemcpy` for each copy does, in order, at less cost for
+    /// each.
+    ///
+    /// It stops at the first copy that fails, and the error says which that was. Those before it
+    /// have been made or queued.
+    pub fn olMemcpyBatch(
+        queue: ol_queue_handle_t,
+        dst_device: ol_device_handle_t,
+        src_device: ol_device_handle_t,
+        num_copies: usize,
+        copies: *const ol_copy_t,
+    ) -> ol_result_t;
+    /// [`olMemcpyBatch`], with the place in the caller's source.
+    pub fn olMemcpyBatchWithCodeLoc(
+        queue: ol_queue_handle_t,
+        dst_device: ol_device_handle_t,
+        src_device: ol_device_handle_t,
+        num_copies: usize,
+        copies: *const ol_copy_t,
         code_location: *mut ol_code_location_t,
     ) -> ol_result_t;
 

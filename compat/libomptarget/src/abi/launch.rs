@@ -61,6 +61,7 @@ pub enum LaunchSlot {
     Last,
 }
 
+#[derive(Clone, Copy)]
 pub struct Launch {
     pub maps: Maps,
     pub slot: LaunchSlot,

@@ -41,6 +41,12 @@ bitflags::bitflags! {
 }
 
 impl MapType {
+    const MAPS_NOTHING: Self =
+        Self::LITERAL.union(Self::PRIVATE).union(Self::ATTACH).union(Self::NON_CONTIGUOUS);
+    /// An item with none of these is just a section.
+    pub const UNUSUAL: Self =
+        Self::MAPS_NOTHING.union(Self::PTR_AND_OBJ).union(Self::RETURN_PARAM).union(Self::CLOSE);
+
     #[inline]
     pub fn parent(self) -> Option<usize> {
         ((self.bits() >> 48) as usize).checked_sub(1)
@@ -99,6 +105,26 @@ impl RawItem {
         }
     }
 
+    /// What an item that is not [unusual](MapType::UNUSUAL) stands for, unless something is amiss with it.
+    #[inline(always)]
+    pub fn plain_item(&self, common: Flags, spans_members: bool) -> Option<Item> {
+        let Self { base, begin: start, label, .. } = *self;
+        let size = usize::try_from(self.size).ok().filter(|&size| start.checked_add(size).is_some())?;
+        let mut flags = (self.kind - MapType::UNUSUAL).flags(common);
+        flags.set(Flags::MEMBERS, spans_members);
+        (base != 0 || size == 0).then(|| Item::new(Section { start, size, label }, base, flags))
+    }
+
+    /// # Safety
+    /// The item is a compiler's, and has [`MapType::ATTACH`].
+    #[inline(always)]
+    pub unsafe fn attachment(&self) -> Attach {
+        let pointer = Section { size: usize::try_from(self.size).unwrap_or(0).max(WORD), ..self.pointer() };
+        let when = if self.kind.contains(MapType::ALWAYS) { AttachWhen::Always } else { AttachWhen::Fresh };
+        // SAFETY: as promised.
+        Attach { pointer, value: unsafe { self.pointer_value() }, pointee: self.begin, when }
+    }
+
     /// Whether `base` is a value for the kernel, and no address to translate.
     pub fn is_literal(&self) -> bool {
         self.kind.contains(MapType::LITERAL | MapType::TARGET_PARAM)
@@ -151,11 +177,32 @@ impl Maps {
         }
     }
 
+    /// The address of an item's mapper, or 0.
+    ///
+    /// # Safety
+    /// `index` is below `count`.
+    #[inline(always)]
+    pub unsafe fn mapper(&self, index: usize) -> usize {
+        // SAFETY: as promised.
+        if self.mappers.is_null() { 0 } else { unsafe { *self.mappers.add(index) } }
+    }
+
+    /// Whether the next item is a member of this one.
+    ///
+    /// # Safety
+    /// `index` is below `count`.
+    #[inline(always)]
+    pub unsafe fn spans_members(&self, index: usize) -> bool {
+        // SAFETY: as promised, and just checked.
+        index + 1 < self.count
+            && MapType::from_bits_retain(unsafe { *self.types.add(index + 1) }).parent() == Some(index)
+    }
+
     /// Runs the mappers, and adds everything to `clauses`. Every item gets the `common` flags.
     ///
     /// # Safety
     /// The arrays are a compiler's, for a construct of this kind.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn decode(
         &self,
         kind: Kind,
@@ -163,22 +210,11 @@ impl Maps {
         common: Flags,
         clauses: &mut Clauses,
     ) -> Result<()> {
-        const SPECIAL: MapType =
-            MapType::LITERAL.union(MapType::PRIVATE).union(MapType::ATTACH).union(MapType::NON_CONTIGUOUS);
-        let mut decoder = Decoder { kind, common, clauses };
-        for index in 0..self.count {
-            // SAFETY: as promised.
-            unsafe {
-                let mut raw = self.item(index);
-                raw.label = self.label_of(index, &raw);
-                if raw.kind.intersects(SPECIAL) {
-                    decoder.special(self, &raw, source)?;
-                } else {
-                    decoder.mapped(self, index, &raw)?;
-                }
-            }
+        if self.count == 0 {
+            return Ok(());
         }
-        Ok(())
+        // SAFETY: as promised.
+        unsafe { Decoder { kind, common, clauses }.all(*self, source) }
     }
 }
 
@@ -190,6 +226,45 @@ pub struct Decoder<'a> {
 }
 
 impl Decoder<'_> {
+    /// # Safety
+    /// See the type.
+    #[inline(always)]
+    unsafe fn all(&mut self, maps: Maps, source: Source) -> Result<()> {
+        for index in 0..maps.count {
+            // SAFETY: see the type.
+            unsafe {
+                let raw = maps.item(index);
+                // The usual items get a copy of the code, with most of its tests folded away.
+                if !raw.kind.intersects(MapType::UNUSUAL) && raw.base != 0 && maps.mapper(index) == 0 {
+                    self.mapped(&maps, index, &raw)?;
+                } else if raw.kind & (MapType::UNUSUAL | MapType::TARGET_PARAM)
+                    == MapType::LITERAL | MapType::TARGET_PARAM
+                {
+                    self.clauses.arguments.push(Argument::Value(raw.base));
+                } else {
+                    self.any(&{ maps }, index, source)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// See the type.
+    #[inline(never)]
+    unsafe fn any(&mut self, maps: &Maps, index: usize, source: Source) -> Result<()> {
+        // SAFETY: see the type.
+        unsafe {
+            let mut raw = maps.item(index);
+            raw.label = maps.label_of(index, &raw);
+            if raw.kind.intersects(MapType::MAPS_NOTHING) {
+                self.special(maps, &raw, source)
+            } else {
+                self.mapped(maps, index, &raw)
+            }
+        }
+    }
+
     #[inline(always)]
     unsafe fn mapped(&mut self, maps: &Maps, index: usize, raw: &RawItem) -> Result<()> {
         // SAFETY: see the type; the indices are below the count.
@@ -203,13 +278,11 @@ impl Decoder<'_> {
                 let flags = (raw.kind & (MapType::HOLD | MapType::CLOSE)).flags(self.common);
                 self.push(Item::new(raw.pointer(), raw.base, flags));
             }
-            let mapper = if maps.mappers.is_null() { 0 } else { *maps.mappers.add(index) };
+            let mapper = maps.mapper(index);
             if mapper != 0 {
                 (host, mapper::expand(self, mapper, raw)?)
             } else {
-                let next =
-                    (index + 1 < maps.count).then(|| MapType::from_bits_retain(*maps.types.add(index + 1)));
-                (host, self.storage(raw, next.and_then(MapType::parent) == Some(index))?)
+                (host, self.storage(raw, maps.spans_members(index))?)
             }
         };
         if raw.kind.contains(MapType::TARGET_PARAM) {
@@ -255,10 +328,11 @@ impl Decoder<'_> {
         self.push(Item::new(Section { start: address, size: 0, label }, address, Flags::UNCOUNTED))
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, item: Item) -> u32 {
+        let index = self.clauses.items.len();
         self.clauses.items.push(item);
-        (self.clauses.items.len() - 1) as u32
+        index as u32
     }
 
     fn attach(&mut self, attach: Attach) {
@@ -268,10 +342,8 @@ impl Decoder<'_> {
     }
 
     pub unsafe fn attachment(&mut self, raw: &RawItem) {
-        let pointer = Section { size: usize::try_from(raw.size).unwrap_or(0).max(WORD), ..raw.pointer() };
-        let when = if raw.kind.contains(MapType::ALWAYS) { AttachWhen::Always } else { AttachWhen::Fresh };
         // SAFETY: see the type.
-        self.attach(Attach { pointer, value: unsafe { raw.pointer_value() }, pointee: raw.begin, when });
+        self.attach(unsafe { raw.attachment() });
     }
 
     /// Handles an item that maps nothing.

@@ -10,25 +10,20 @@ use crate::abi::{Expansion, KernelArguments, Launch, Maps, RawItem, Source};
 use crate::construct::{Construct, Kind};
 use crate::devices::INITIAL_OR_DEFAULT;
 use crate::error::Result;
-use crate::{libomp, nowait, region};
+use crate::{direct, libomp, nowait, region};
 
 /// Failure makes the compiled code run the region on the host.
 #[inline(always)]
 unsafe fn region(source: Source, device: i64, key: usize, launch: Result<Launch>) -> c_int {
     let is_nowait = launch.as_ref().is_ok_and(|launch| launch.nowait);
-    let Some(construct) = Construct::begin(Kind::Region, source, is_nowait, device, libomp::standing())
-    else {
+    let Some(construct) = Construct::begin(Kind::Region, source, is_nowait, device) else {
         return FAILURE;
     };
     let launch = launch.unwrap_or_else(|error| construct.fail(source.place(), &error));
     // SAFETY: the compiler's arguments.
     unsafe {
-        let outcome = if construct.alone {
-            region::run(construct, key, &launch)
-        } else {
-            nowait::run(construct, key, &launch)
-        };
-        if let Err(error) = outcome {
+        let outcome = direct::region(construct.device, key, &launch);
+        if let Err(error) = outcome.unwrap_or_else(|| region::start(construct, key, &{ launch })) {
             let kernel = construct.device.programs.kernel_name(key);
             construct.fail(launch.maps.place(source, kernel.as_deref()), &error)
         }
@@ -71,20 +66,19 @@ pub unsafe extern "C" fn __tgt_target_kernel_nowait(
     unsafe { __tgt_target_kernel(source, device, teams, threads, key, arguments) }
 }
 
-#[inline]
+#[inline(always)]
 unsafe fn data(kind: Kind, source: Source, nowait: bool, device: i64, maps: &Maps) {
-    let standing = libomp::standing();
     let device = match (kind, device) {
         (Kind::EnterData, INITIAL_OR_DEFAULT) => {
-            maps.begin_on(standing.0);
+            maps.begin_on(libomp::default_device());
             device
         }
         (Kind::ExitData, INITIAL_OR_DEFAULT) => maps.began_on().unwrap_or(device),
         _ => device,
     };
-    if let Some(construct) = Construct::begin(kind, source, nowait, device, standing)
+    if let Some(construct) = Construct::begin(kind, source, nowait, device)
         // SAFETY: the compiler's arguments.
-        && let Err(error) = unsafe { construct.move_data(maps) }
+        && let Err(error) = unsafe { direct::data(kind, construct.device, maps).unwrap_or_else(|| construct.move_data(&{ *maps })) }
     {
         // SAFETY: the compiler's arguments.
         construct.fail(unsafe { maps.place(source, None) }, &error)

@@ -7,7 +7,7 @@ use offload::Grid;
 
 use crate::abi::{CudaArguments, cuda_source};
 use crate::error::{Error, Result};
-use crate::{devices, libomp, record, registry, report};
+use crate::{devices, record, registry, report};
 
 /// `dim3`, in which an unused dimension is 0.
 #[derive(Clone, Copy)]
@@ -77,8 +77,8 @@ pub unsafe extern "C" fn llvmLaunchKernel(
     _stream: *mut c_void,
 ) -> c_uint {
     let launch = || -> Result<()> {
-        let device = devices::for_construct(-1, libomp::standing().0)?
-            .ok_or_else(|| Error::routine("there is no device to run it"))?;
+        let device =
+            devices::for_construct(-1)?.ok_or_else(|| Error::routine("there is no device to run it"))?;
         let _turn = record::turn(device);
         record::leave_out(device, "<<<...>>> launches");
         let (kernel, name) =

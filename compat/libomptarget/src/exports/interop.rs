@@ -70,7 +70,7 @@ pub unsafe extern "C" fn __tgt_interop_get(
     const TARGETSYNC: i32 = 1;
     const IMPLICIT: u32 = 0x1;
     let get = || {
-        let Some(device) = devices::for_construct(device, libomp::standing().0)? else { return Ok(null()) };
+        let Some(device) = devices::for_construct(device)? else { return Ok(null()) };
         if caller.flags & IMPLICIT != 0 {
             return interop::implicit(caller.thread, device, kind == TARGETSYNC).map(std::ptr::from_ref);
         }

@@ -7,14 +7,14 @@ use std::os::unix::net::UnixStream;
 use super::{FAILURE, SUCCESS, or_report};
 use crate::abi::Source;
 use crate::device::Started;
+use crate::devices;
 use crate::error::{Error, Result};
 use crate::record::replay::{self, raw};
 use crate::record::{self, Recorder};
 use crate::settings::RecordSettings;
-use crate::{devices, libomp};
 
 fn device(number: i64) -> Result<&'static Started> {
-    devices::for_construct(number, libomp::standing().0)?.ok_or_else(|| Error::routine("that is the host"))
+    devices::for_construct(number)?.ok_or_else(|| Error::routine("that is the host"))
 }
 
 /// Memory gets exactly the `address` that is asked for, or the call fails. So pointers never need an `offset`.

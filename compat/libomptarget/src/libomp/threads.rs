@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread::LocalKey;
 
 use super::{Libomp, get, may_have_helpers, write_off_lost_helpers};
 use crate::abi::Source;
@@ -11,8 +12,8 @@ use crate::abi::Source;
 static EXITING: AtomicU64 = AtomicU64::new(0);
 
 thread_local! {
-    /// What libomp last said: this thread's default device, and whether it is outside any team.
-    static LAST_HEARD: Cell<(c_int, bool)> = const { Cell::new((0, false)) };
+    static DEFAULT_DEVICE: Cell<Option<c_int>> = const { Cell::new(None) };
+    static IS_ALONE: Cell<Option<bool>> = const { Cell::new(None) };
 }
 
 /// Sees this thread's `nowait` constructs out first. libomp's destructor may hang if it finds some unfinished.
@@ -22,7 +23,7 @@ pub fn prepare_for_exit() {
     unsafe {
         if let Some(libomp) = get()
             && may_have_helpers()
-            && standing().1
+            && is_alone()
         {
             (libomp.wait_for_children)(Source::RUNTIME, (libomp.thread)(Source::RUNTIME));
         }
@@ -41,13 +42,6 @@ pub fn is_exiting() -> bool {
     EXITING.load(Ordering::Relaxed) != 0
 }
 
-/// libomp aborts if it is called after its destructor. So while one thread exits, the program's other threads make
-/// do with what they last heard.
-#[inline]
-fn unless_exiting() -> Option<&'static Libomp> {
-    get().filter(|_| !is_another_thread_exiting() || !LAST_HEARD.get().1)
-}
-
 #[inline]
 pub fn is_another_thread_exiting() -> bool {
     let exiting = EXITING.load(Ordering::Relaxed);
@@ -55,19 +49,31 @@ pub fn is_another_thread_exiting() -> bool {
     exiting != 0 && exiting != unsafe { libc::pthread_self() }
 }
 
-/// The default device, and whether this thread is outside any team.
-#[inline]
-pub fn standing() -> (i64, bool) {
-    let (device, alone) = match unless_exiting() {
-        Some(libomp) => {
-            // SAFETY: they take no arguments.
-            let heard = unsafe { ((libomp.default_device)(), (libomp.team_size)() == 1) };
-            LAST_HEARD.set(heard);
-            heard
-        }
-        None => (LAST_HEARD.get().0, true),
-    };
-    (device.into(), alone)
+/// The device of a construct that names none.
+#[inline(always)]
+pub fn default_device() -> i64 {
+    // SAFETY: it takes no arguments.
+    recall_or_ask(&DEFAULT_DEVICE, |libomp| unsafe { (libomp.default_device)() }).unwrap_or(0).into()
+}
+
+/// Whether this thread is outside any team of several.
+#[inline(always)]
+pub fn is_alone() -> bool {
+    // SAFETY: it takes no arguments.
+    recall_or_ask(&IS_ALONE, |libomp| unsafe { (libomp.team_size)() } == 1).unwrap_or(true)
+}
+
+/// libomp aborts if it is called after its destructor. So while one thread exits, the program's other threads make
+/// do with what they last heard.
+#[inline(always)]
+fn recall_or_ask<T: Copy>(
+    last: &'static LocalKey<Cell<Option<T>>>,
+    ask: impl FnOnce(&Libomp) -> T,
+) -> Option<T> {
+    if is_another_thread_exiting() && last.get().is_some() {
+        return last.get();
+    }
+    Some(ask(get()?)).inspect(|&answer| last.set(Some(answer)))
 }
 
 /// While this lives, the thread is a team of one.

@@ -31,10 +31,15 @@ struct Tool {
 static TOOL: OnceLock<Tool> = OnceLock::new();
 static LISTENING: AtomicBool = AtomicBool::new(false);
 
+#[inline]
+pub fn is_listening() -> bool {
+    LISTENING.load(Ordering::Acquire)
+}
+
 impl Tool {
     #[inline]
     fn listening() -> Option<&'static Self> {
-        if LISTENING.load(Ordering::Acquire) { TOOL.get() } else { None }
+        if is_listening() { TOOL.get() } else { None }
     }
 
     /// Asked each time, since a tool may set and clear its callbacks whenever it likes.

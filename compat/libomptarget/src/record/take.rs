@@ -137,7 +137,7 @@ fn store<B: AsRef<[u8]>>(
 }
 
 fn setup(region: &Region, launch: &Launch, module: &Module) -> Result<Setup> {
-    let Construct { device, alone, .. } = region.construct;
+    let (device, alone) = (region.construct.device, libomp::is_alone());
     if let Some((gpu, traits)) = device.gpu.as_ref().zip(device.programs.kernel(region.key)?.gpu) {
         let (grid, block) = gpu.geometry(&traits, launch)?;
         return Ok(Setup::Gpu { grid, block });

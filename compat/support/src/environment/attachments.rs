@@ -6,7 +6,7 @@ use offload::{Address, Place};
 
 use super::{Environment, Locked};
 use crate::plan::WORD;
-use crate::table::{Attached, Key};
+use crate::table::Key;
 use crate::{Action, Attach, Error, Operation, Result, Section, Stream, Watch};
 
 impl Environment {
@@ -17,12 +17,12 @@ impl Environment {
     pub unsafe fn attach(&self, stream: Option<&Stream>, attach: &Attach, watch: Watch<'_>) -> Result<bool> {
         let (pointer, pointee) =
             (attach.pointer, Section { start: attach.pointee, size: 0, ..attach.pointer });
-        let mut table = self.without_transits([pointer, pointee].into_iter());
+        let mut table = self.without_transits(|| [pointer, pointee]);
         let (Some(holder), Some(target)) = (holder_of(&mut table, pointer), table.find(&pointee)) else {
             return Ok(false);
         };
         let value = table[target].mapping.translate(attach.value);
-        match table[holder].pointers.get_mut(&pointer.start) {
+        match table[holder].pointers.get_mut(pointer.start) {
             Some(attached) if attached.value == value => {
                 attached.count += 1;
                 // A descriptor's bounds may have changed.
@@ -30,7 +30,7 @@ impl Environment {
                     return Ok(true);
                 }
             }
-            _ => drop(table[holder].pointers.insert(pointer.start, Attached { value, count: 1 })),
+            _ => table[holder].pointers.attach(pointer.start, value),
         }
         // SAFETY: as promised.
         unsafe { self.write_pointer(table, holder, stream, pointer, Some(value), watch) }.map(|()| true)
@@ -47,14 +47,14 @@ impl Environment {
         all: bool,
         watch: Watch<'_>,
     ) -> Result<()> {
-        let mut table = self.without_transits([pointer].into_iter());
+        let mut table = self.without_transits(|| [pointer]);
         let Some(holder) = holder_of(&mut table, pointer) else { return Ok(()) };
-        let Some(attached) = table[holder].pointers.get_mut(&pointer.start) else { return Ok(()) };
+        let Some(attached) = table[holder].pointers.get_mut(pointer.start) else { return Ok(()) };
         attached.count -= 1;
         if attached.count > 0 && !all {
             return Ok(());
         }
-        table[holder].pointers.remove(&pointer.start);
+        table[holder].pointers.detach(pointer.start);
         // SAFETY: as promised.
         unsafe { self.write_pointer(table, holder, stream, pointer, None, watch) }
     }
@@ -88,7 +88,7 @@ impl Environment {
             unsafe { offload::copy(stream.map(Stream::queue), to, Place::host(from), host.size) }?;
             stream.map_or(Ok(()), |stream| stream.hold(Arc::new(bytes)))
         });
-        self.end_transits(&mut self.table.lock(), &[holder]);
+        self.end_transits(&mut self.lock(), &[holder]);
         sent.map_err(Error::on(host))
     }
 }

@@ -1,11 +1,10 @@
 //! The start of a mapping: counting, allocating and copying in.
 
-use super::{Blocks, Environment, Locked, sections};
-use crate::counting::Keys;
+use super::{Blocks, Environment, Locked, copies_always, sections};
 use crate::memory::{Block, provide_spares};
 use crate::plan::{Direction, Plan};
-use crate::table::Key;
-use crate::{Attach, Error, Flags, Item, Lane, Result, Section, Watch};
+use crate::table::{Key, Keys, Stamp};
+use crate::{Attach, AttachWhen, Error, Flags, Item, Lane, Result, Section, Watch};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Wait {
@@ -13,12 +12,25 @@ enum Wait {
     Later,
 }
 
+/// A directive whose references have been counted.
+struct Entered<'a, 'b> {
+    lane: &'a Lane<'b>,
+    wait: Wait,
+    stamp: Stamp,
+    watch: Watch<'a>,
+}
+
 impl Environment {
     /// Maps the items, copies in what is new, and attaches the pointers. An error leaves nothing mapped or counted.
     ///
     /// # Safety
     /// Every section that is to be copied is readable.
+    #[inline(always)]
     pub unsafe fn enter(&self, items: &mut [Item], attaches: &[Attach], watch: Watch<'_>) -> Result<()> {
+        // SAFETY: as promised.
+        if let Some(outcome) = unsafe { self.enter_simply(items, attaches, watch) } {
+            return outcome;
+        }
         let lane = self.lane();
         // SAFETY: as promised, and the lane is finished before this returns.
         unsafe { self.enter_on(&lane, Wait::ForCopies, items, attaches, watch) }?;
@@ -29,7 +41,7 @@ impl Environment {
     ///
     /// # Safety
     /// Every section that is to be copied is readable until the lane is finished.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn begin_region(
         &self,
         lane: &Lane<'_>,
@@ -38,9 +50,15 @@ impl Environment {
         watch: Watch<'_>,
     ) -> Result<()> {
         // SAFETY: as promised.
-        unsafe { self.enter_on(lane, Wait::Later, items, attaches, watch) }
+        unsafe {
+            self.enter_simply(items, attaches, watch)
+                .unwrap_or_else(|| self.enter_on(lane, Wait::Later, items, attaches, watch))
+        }
     }
 
+    /// # Safety
+    /// As for [`begin_region`](Self::begin_region).
+    #[inline(never)]
     unsafe fn enter_on(
         &self,
         lane: &Lane<'_>,
@@ -51,22 +69,43 @@ impl Environment {
     ) -> Result<()> {
         let ends =
             |attach: &Attach| [attach.pointer, Section { start: attach.pointee, size: 0, ..attach.pointer }];
-        let mut table = self.settled(lane, sections(items).chain(attaches.iter().flat_map(ends)));
-        let mut moving = Keys::new();
-        let stamp = table.enter(items, &mut moving)?;
+        let mut table = self.settled(lane, || sections(items).chain(attaches.iter().flat_map(ends)));
+        let mut fresh = Keys::new();
+        let stamp = table.enter(items, &mut fresh)?;
+        if fresh.is_empty() && attaches.iter().all(|it| it.when == AttachWhen::Fresh) && !copies_always(items)
+        {
+            return Ok(());
+        }
+        // SAFETY: as promised.
+        unsafe { self.bring_in(table, Entered { lane, wait, stamp, watch }, items, attaches, &mut fresh) }
+    }
+
+    /// Gives the `moving` entries their memory, and makes the copies.
+    ///
+    /// # Safety
+    /// As for [`begin_region`](Self::begin_region).
+    #[inline(never)]
+    unsafe fn bring_in<'a>(
+        &'a self,
+        mut table: Locked<'a>,
+        Entered { lane, wait, stamp, watch }: Entered<'_, '_>,
+        items: &mut [Item],
+        attaches: &[Attach],
+        moving: &mut Keys,
+    ) -> Result<()> {
         moving.iter().for_each(|&key| table.begin_transit(key));
         let must_unlock = !(moving.is_empty()
-            || self.memory.uses_spares(watch) && provide_spares(lane, &mut table, &moving));
+            || self.memory.uses_spares(watch) && provide_spares(lane, &mut table, moving));
         if must_unlock {
             let allocated;
-            (table, allocated) = self.allocate_all(lane, table, &moving, watch);
+            (table, allocated) = self.allocate_all(lane, table, moving, watch);
             if let Err(error) = allocated {
-                return self.withdraw(table, items, &moving, error, watch);
+                return self.withdraw(table, items, moving, error, watch);
             }
         }
 
         let mut plan = Plan::default();
-        plan.enter(&mut table, items, attaches, stamp, &mut moving, must_unlock);
+        plan.enter(&mut table, items, attaches, stamp, moving, must_unlock);
         if lane.is_queued() && wait == Wait::Later && !moving.is_empty() {
             lane.expect_results(&table, items, stamp);
         }
@@ -77,7 +116,7 @@ impl Environment {
                 unsafe { self.mover(Direction::ToDevice, lane, watch).run(&plan) }.and_then(
                     |()| match wait {
                         Wait::ForCopies => lane.finish().map_err(Error::queue),
-                        Wait::Later => lane.mark_arrival(&moving).map_err(Error::queue),
+                        Wait::Later => lane.mark_arrival(moving).map_err(Error::queue),
                     },
                 );
             if copied.is_ok() && moving.is_empty() {
@@ -86,12 +125,12 @@ impl Environment {
             if let Err(error) = copied {
                 // What was queued must not outlive the memory. The first error is the one that explains.
                 let _ = lane.finish();
-                return self.withdraw(self.table.lock(), items, &moving, error, watch);
+                return self.withdraw(self.lock(), items, moving, error, watch);
             }
-            table = self.table.lock();
+            table = self.lock();
             lane.announce_arrival(&mut table);
         }
-        self.end_transits(&mut table, &moving);
+        self.end_transits(&mut table, moving);
         Ok(())
     }
 
@@ -110,14 +149,14 @@ impl Environment {
         }
         drop(table);
         let outcome = blocks.iter_mut().try_for_each(|block| self.memory.provide(lane, block, watch));
-        let mut table = self.table.lock();
+        let mut table = self.lock();
         keys.iter().zip(&blocks).for_each(|(&key, block)| block.give_to(&mut table[key]));
         (table, outcome)
     }
 
     /// Takes back a failed `enter`.
     #[cold]
-    fn withdraw(
+    pub(super) fn withdraw(
         &self,
         mut table: Locked<'_>,
         items: &mut [Item],

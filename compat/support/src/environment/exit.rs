@@ -1,11 +1,10 @@
 //! The end of a mapping: counting, copying out and freeing.
 
-use super::{Blocks, Environment, Locked, sections};
-use crate::counting::Keys;
+use super::{Blocks, Environment, Locked, copies_always, sections};
 use crate::memory::{Block, keep_spares};
 use crate::plan::{Direction, Plan};
 use crate::spares::Surplus;
-use crate::table::Key;
+use crate::table::{Key, Keys};
 use crate::{Error, Flags, Item, Lane, Result, Watch};
 
 /// What becomes of the memory of mappings that end.
@@ -21,21 +20,31 @@ impl Environment {
     ///
     /// # Safety
     /// Every section that is to be copied is writable.
+    #[inline(always)]
     pub unsafe fn exit(&self, items: &mut [Item], watch: Watch<'_>) -> Result<()> {
         // SAFETY: as promised.
-        unsafe { self.exit_on(&self.lane(), Ended::Freed, items, watch) }
+        unsafe {
+            self.exit_simply(items, false, watch)
+                .unwrap_or_else(|| self.exit_on(&self.lane(), Ended::Freed, items, watch))
+        }
     }
 
     /// The same, for a region whose lane is finished.
     ///
     /// # Safety
     /// As for [`exit`](Self::exit).
-    #[inline]
+    #[inline(always)]
     pub unsafe fn end_region(&self, lane: &Lane<'_>, items: &mut [Item], watch: Watch<'_>) -> Result<()> {
         // SAFETY: as promised.
-        unsafe { self.exit_on(lane, Ended::Spare, items, watch) }
+        unsafe {
+            self.exit_simply(items, true, watch)
+                .unwrap_or_else(|| self.exit_on(lane, Ended::Spare, items, watch))
+        }
     }
 
+    /// # Safety
+    /// As for [`exit`](Self::exit).
+    #[inline(never)]
     unsafe fn exit_on(
         &self,
         lane: &Lane<'_>,
@@ -43,22 +52,44 @@ impl Environment {
         items: &mut [Item],
         watch: Watch<'_>,
     ) -> Result<()> {
-        let mut table = self.without_transits(sections(items));
+        let mut table = self.without_transits(|| sections(items));
         lane.leave(&mut table);
-        lane.follow_arrivals(&table, sections(items));
+        lane.follow_arrivals(&table, || sections(items));
         table.locate(items)?;
         let mut ended = Keys::new();
         table.leave(items, &mut ended);
+        if ended.is_empty() && !copies_always(items) {
+            return Ok(());
+        }
+        // SAFETY: as promised.
+        unsafe { self.take_out(table, lane, memory, items, &mut ended, watch) }
+    }
 
+    /// Makes the copies, and removes the `ended` entries.
+    ///
+    /// # Safety
+    /// As for [`exit`](Self::exit).
+    #[inline(never)]
+    unsafe fn take_out<'a>(
+        &'a self,
+        mut table: Locked<'a>,
+        lane: &Lane<'_>,
+        memory: Ended,
+        items: &[Item],
+        ended: &mut Keys,
+        watch: Watch<'_>,
+    ) -> Result<()> {
         let (mut plan, mut shared) = (Plan::default(), Keys::new());
         for item in items.iter().filter(|item| item.flags.contains(Flags::FROM)) {
-            if let Some(key) = item.found.key()
-                && (item.flags.contains(Flags::ALWAYS) || table[key].mapping.is_unreferenced())
-            {
-                plan.copy(&mut table, key, item.section);
+            let Some(key) = item.found.key() else { continue };
+            if !table[key].mapping.is_unreferenced() {
+                if !item.flags.contains(Flags::ALWAYS) {
+                    continue;
+                }
                 // With this directive's reference gone, another could free the entry in mid-copy.
-                shared.extend((!table[key].mapping.is_unreferenced()).then_some(key));
+                shared.push(key);
             }
+            plan.copy(&mut table, key, item.section);
         }
         let mut copied = Ok(());
         // Another region may have queued a write to memory that is about to be freed.
@@ -68,14 +99,14 @@ impl Environment {
             drop(table);
             // SAFETY: as promised.
             copied = unsafe { self.mover(Direction::ToHost, lane, watch).run_to_end(&plan) };
-            table = self.table.lock();
-            self.end_transits(&mut table, &ended);
+            table = self.lock();
+            self.end_transits(&mut table, ended);
             self.end_transits(&mut table, &shared);
         }
         match memory {
             _ if ended.is_empty() => copied,
-            Ended::Freed => copied.and(self.release_all(&self.lane(), table, &ended, watch)),
-            Ended::Spare => copied.and(self.recycle_all(lane, table, &mut ended, watch)),
+            Ended::Freed => copied.and(self.release_all(&self.lane(), table, ended, watch)),
+            Ended::Spare => copied.and(self.recycle_all(lane, table, ended, watch)),
         }
     }
 
@@ -91,7 +122,11 @@ impl Environment {
         if self.memory.uses_spares(watch) {
             keep_spares(lane, &mut table, keys, &mut surplus);
         }
-        self.release_all(lane, table, keys, watch)?;
+        if keys.is_empty() {
+            drop(table);
+        } else {
+            self.release_all(lane, table, keys, watch)?;
+        }
         surplus.iter().try_for_each(|&address| self.context().free(address)).map_err(Error::queue)
     }
 
@@ -104,10 +139,11 @@ impl Environment {
         watch: Watch<'_>,
     ) -> Result<()> {
         let mut blocks = Blocks::new();
-        for &key in keys {
-            blocks.push(Block::of(&table.remove(key)));
+        for &key in keys.iter().rev() {
+            blocks.push(Block::of(&table[key]));
+            table.remove(key);
         }
         drop(table);
-        blocks.iter().map(|block| self.memory.release(lane, block, watch)).fold(Ok(()), Result::and)
+        blocks.iter().rev().map(|block| self.memory.release(lane, block, watch)).fold(Ok(()), Result::and)
     }
 }

@@ -9,7 +9,7 @@ use crate::{Error, Label, Mapping, Origin, Result, Section, Watch};
 impl Environment {
     /// Adds a mapping onto device memory that is not the table's own. Adding the same one again does nothing.
     pub fn associate(&self, host: Section, device: Address, origin: Origin) -> Result<()> {
-        let mut table = self.without_transits([host].into_iter());
+        let mut table = self.without_transits(|| [host]);
         match table.find(&host).map(|key| table[key].mapping) {
             None => drop(table.insert(Entry::new(host, device, origin))),
             Some(old)
@@ -22,7 +22,7 @@ impl Environment {
 
     pub fn disassociate(&self, start: usize, origin: Origin) -> Result<Mapping> {
         let first_byte = Section { start, size: 1, label: Label::default() };
-        let mut table = self.without_transits([first_byte].into_iter());
+        let mut table = self.without_transits(|| [first_byte]);
         let found = table.find(&first_byte).map(|key| (key, table[key].mapping));
         let (key, mapping) = found
             .filter(|(_, mapping)| mapping.host.start == start && mapping.origin == origin)
@@ -37,25 +37,25 @@ impl Environment {
     /// The mapping that holds the byte at `host`. It waits for no transit, so an [`Observer`](crate::Observer) may ask.
     pub fn mapping_at(&self, host: usize) -> Option<Mapping> {
         let byte = Section { start: host.min(usize::MAX - 1), size: 1, label: Label::default() };
-        let mut table = self.table.lock();
+        let mut table = self.lock();
         table.find(&byte).filter(|&key| table[key].is_usable()).map(|key| table[key].mapping)
     }
 
     /// In order of host address.
     pub fn mappings(&self) -> Vec<Mapping> {
-        let table = self.table.lock();
+        let table = self.lock();
         table.keys().filter(|&key| table[key].is_usable()).map(|key| table[key].mapping).collect()
     }
 
     /// For labels that are about to lose their meaning.
     pub fn forget_labels(&self, doomed: impl Fn(Label) -> bool) {
-        self.table.lock().forget_labels(doomed);
+        self.lock().forget_labels(doomed);
     }
 
     /// Ends every mapping that a directive made, and copies nothing back. No directive may be under way.
     pub fn clear(&self, watch: Watch<'_>) -> Result<()> {
         let everything = Section { start: 0, size: usize::MAX, label: Label::default() };
-        let mut table = self.without_transits([everything].into_iter());
+        let mut table = self.without_transits(|| [everything]);
         let mut spares = std::mem::take(&mut table.spares);
         let made: Vec<_> =
             table.keys().filter(|&key| table[key].mapping.origin == Origin::Directive).collect();

@@ -12,6 +12,7 @@ mod enter;
 mod exit;
 mod mappings;
 mod shared;
+mod simple;
 mod streams;
 mod update;
 
@@ -25,7 +26,7 @@ use crate::memory::{Block, Memory, Pinning};
 use crate::plan::Direction;
 use crate::table::{Key, Table};
 use crate::transfer::Mover;
-use crate::{Item, Lane, Section, Transfers, Watch};
+use crate::{Flags, Item, Lane, Section, Transfers, Watch};
 
 pub struct Environment {
     /// `None` where transfers block.
@@ -83,7 +84,7 @@ impl Environment {
 
     /// Holds the table still during a `fork`. The child forgets what other threads were in the middle of.
     fn hold_across_fork(&'static self) -> Release {
-        let (mut table, lanes) = (self.table.lock(), self.lanes.as_ref().map(Lanes::lock));
+        let (mut table, lanes) = (self.lock(), self.lanes.as_ref().map(Lanes::lock));
         let backlog = self.memory.backlog.lock();
         Box::new(move |side| {
             drop((lanes, backlog));
@@ -94,18 +95,31 @@ impl Environment {
     }
 
     /// Locks the table so that what goes on `lane` finds the sections' data on the device.
-    #[inline]
-    fn settled(&self, lane: &Lane<'_>, sections: impl Iterator<Item = Section> + Clone) -> Locked<'_> {
-        let table = self.without_transits(sections.clone());
+    #[inline(always)]
+    fn settled<S: IntoIterator<Item = Section>>(
+        &self,
+        lane: &Lane<'_>,
+        sections: impl Fn() -> S + Copy,
+    ) -> Locked<'_> {
+        let table = self.without_transits(sections);
         lane.follow_arrivals(&table, sections);
         table
     }
 
     /// Locks the table at a moment when none of the sections is in transit.
     #[inline(always)]
-    fn without_transits(&self, sections: impl Iterator<Item = Section> + Clone) -> Locked<'_> {
-        let mut table = self.table.lock();
-        while table.is_moving(sections.clone()) {
+    fn without_transits<S: IntoIterator<Item = Section>>(&self, sections: impl Fn() -> S) -> Locked<'_> {
+        let table = self.lock();
+        if table.has_transits() { self.wait_for_transits(table, sections) } else { table }
+    }
+
+    #[cold]
+    fn wait_for_transits<'a, S: IntoIterator<Item = Section>>(
+        &'a self,
+        mut table: Locked<'a>,
+        sections: impl Fn() -> S,
+    ) -> Locked<'a> {
+        while sections().into_iter().any(|section| table.is_moving(section)) {
             table.waiters += 1;
             table = unpoisoned(self.transit_ended.wait(table));
             table.waiters -= 1;
@@ -113,12 +127,24 @@ impl Environment {
         table
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_transits(&self, table: &mut Table, keys: &[Key]) {
         keys.iter().for_each(|&key| table.end_transit(key));
-        if table.waiters > 0 && !keys.is_empty() {
+        if !keys.is_empty() {
+            self.wake_waiters(table);
+        }
+    }
+
+    #[inline(always)]
+    fn wake_waiters(&self, table: &Table) {
+        if table.waiters > 0 {
             self.transit_ended.notify_all();
         }
+    }
+
+    #[inline(always)]
+    fn lock(&self) -> Locked<'_> {
+        self.table.lock_in_bursts()
     }
 
     fn mover<'a>(&self, direction: Direction, lane: &'a Lane<'a>, watch: Watch<'a>) -> Mover<'a> {
@@ -127,6 +153,12 @@ impl Environment {
 }
 
 #[inline]
-fn sections(items: &[Item]) -> impl Iterator<Item = Section> + Clone {
+fn sections(items: &[Item]) -> impl Iterator<Item = Section> {
     items.iter().map(|item| item.section)
+}
+
+/// Whether an item is copied even if it stays mapped.
+#[inline(always)]
+fn copies_always(items: &[Item]) -> bool {
+    items.iter().any(|item| item.flags.contains(Flags::ALWAYS))
 }

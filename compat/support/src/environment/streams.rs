@@ -7,8 +7,8 @@ use std::sync::Arc;
 use offload::{Address, Place, Queue};
 
 use super::{Environment, sections};
-use crate::counting::Keys;
 use crate::plan::{Direction, Plan, WORD};
+use crate::table::Keys;
 use crate::{Action, Error, Flags, Item, Operation, Result, Section, Stream, Watch};
 
 impl Environment {
@@ -74,7 +74,7 @@ impl Environment {
         watch: Watch<'_>,
     ) -> Result<()> {
         let mut plan = Plan::default();
-        let mut table = self.without_transits(sections(items));
+        let mut table = self.without_transits(|| sections(items));
         table.locate(items)?;
         for item in items.iter().filter(|item| item.flags.contains(direction.flag())) {
             item.found.key().inspect(|&key| plan.copy(&mut table, key, item.section));
@@ -91,7 +91,7 @@ impl Environment {
     /// As for [`update_on`](Self::update_on).
     pub unsafe fn exit_on_stream(&self, stream: &Stream, items: &mut [Item], watch: Watch<'_>) -> Result<()> {
         let (mut plan, mut ended, mut copied) = (Plan::default(), Keys::new(), Keys::new());
-        let mut table = self.without_transits(sections(items));
+        let mut table = self.without_transits(|| sections(items));
         table.locate(items)?;
         table.leave(items, &mut ended);
         for item in items.iter().filter(|item| item.flags.contains(Flags::FROM)) {
@@ -109,7 +109,7 @@ impl Environment {
         drop(table);
         // SAFETY: as promised.
         let queued = unsafe { self.queue_copies(stream, &plan, Direction::ToHost, watch) };
-        let mut table = self.table.lock();
+        let mut table = self.lock();
         self.end_transits(&mut table, &copied);
         queued.and(self.release_all(&self.lane(), table, &ended, watch))
     }

@@ -9,9 +9,26 @@ impl Environment {
     ///
     /// # Safety
     /// Those sections are valid.
+    #[inline(always)]
     pub unsafe fn update(&self, items: &mut [Item], direction: Direction, watch: Watch<'_>) -> Result<()> {
+        // SAFETY: as promised.
+        unsafe {
+            self.update_simply(items, direction, watch)
+                .unwrap_or_else(|| self.update_by_plan(items, direction, watch))
+        }
+    }
+
+    /// # Safety
+    /// As for [`update`](Self::update).
+    #[inline(never)]
+    unsafe fn update_by_plan(
+        &self,
+        items: &mut [Item],
+        direction: Direction,
+        watch: Watch<'_>,
+    ) -> Result<()> {
         let (mut plan, lane) = (Plan::default(), self.lane());
-        let mut table = self.settled(&lane, sections(items));
+        let mut table = self.settled(&lane, || sections(items));
         table.locate(items)?;
         for item in items.iter().filter(|item| item.flags.contains(direction.flag())) {
             if let Some(key) = item.found.key() {
@@ -37,7 +54,7 @@ impl Environment {
     ) -> Result<()> {
         let lane = self.lane();
         let (section, mover) = (hull.section, self.mover(direction, &lane, watch));
-        let mut table = self.settled(&lane, [section].into_iter());
+        let mut table = self.settled(&lane, || [section]);
         hull.flags |= direction.flag();
         table.locate(std::slice::from_mut(&mut hull))?;
         let Some(key) = hull.found.key() else { return Ok(()) };

@@ -2,7 +2,8 @@
 
 use offload::{Address, MemoryKind};
 use offload_support::{
-    Attach, Axis, Direction, Error, Item, Origin, Pinning, Rectangle, Result, Section, Transfers, Watch,
+    Attach, Axis, Direction, Error, Flags, Item, Origin, Pinning, Rectangle, Result, Section, Transfers,
+    Watch,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -23,15 +24,19 @@ proptest! {
 
     #[test]
     fn the_table_behaves_as_the_model_does(steps in vec(step(), 1..60), is_queued: bool) {
-        let mut pair = Pair::new(if is_queued { Transfers::Queued } else { Transfers::Blocking });
-        for step in &steps {
-            match pair.take(step) {
-                (Ok(()), Ok(())) => {}
-                (Err(error), Err(faults)) if faults.contains(&pair.fault(&error)) => {}
-                (actual, expected) => panic!("{step:?} gave {actual:?}, expected {expected:?}"),
+        Pair::new(if is_queued { Transfers::Queued } else { Transfers::Blocking }).take_all(&steps);
+    }
+
+    /// Then simple directives take a way of their own, or start on it and turn back.
+    #[test]
+    fn so_it_does_when_nobody_watches(mut steps in vec(step(), 1..60), keeps_spares: bool, kept_flags: u16) {
+        for step in &mut steps {
+            if let Step::Enter(clauses, _) | Step::Exit(clauses) = step {
+                let kept = Flags::from_bits_truncate(kept_flags) & (Flags::ALWAYS | Flags::PRESENT);
+                clauses.iter_mut().for_each(|it| it.flags &= kept | Flags::TO | Flags::FROM | Flags::PARTIAL);
             }
-            pair.compare();
         }
+        Pair { is_watched: false, keeps_spares, ..Pair::new(Transfers::Blocking) }.take_all(&steps);
     }
 }
 
@@ -39,6 +44,8 @@ struct Pair {
     rig: Rig,
     model: Model,
     pools: Address,
+    is_watched: bool,
+    keeps_spares: bool,
 }
 
 impl Pair {
@@ -51,13 +58,29 @@ impl Pair {
             model: Model { origin: rig.origin, host: rig.host().to_vec(), entries: Vec::new() },
             rig,
             pools,
+            is_watched: true,
+            keeps_spares: false,
+        }
+    }
+
+    fn take_all(&mut self, steps: &[Step]) {
+        for step in steps {
+            match self.take(step) {
+                (Ok(()), Ok(())) => {}
+                (Err(error), Err(faults)) if faults.contains(&self.fault(&error)) => {}
+                (actual, expected) => panic!("{step:?} gave {actual:?}, expected {expected:?}"),
+            }
+            self.compare();
         }
     }
 
     fn take(&mut self, step: &Step) -> (Result<()>, Outcome) {
-        let Self { rig, model, pools } = self;
+        let Self { rig, model, pools, .. } = self;
         match *step {
             Step::Enter(ref clauses, ref links) => self.enter(clauses, links),
+            Step::Exit(ref clauses) if !self.is_watched => {
+                (rig.exit_unwatched(&mut items(rig, clauses), self.keeps_spares), model.exit(clauses))
+            }
             Step::Exit(ref clauses) => (rig.exit(&mut items(rig, clauses)), model.exit(clauses)),
             Step::Update(ref clauses, direction) => {
                 (rig.update(&mut items(rig, clauses), direction), model.update(clauses, direction))
@@ -99,8 +122,23 @@ impl Pair {
             Attach { pointer, value: pointee - link.lead, pointee, when: link.when }
         };
         let mut items = items(rig, clauses);
-        let actual = rig.enter(&mut items, &links.iter().map(attach).collect::<Vec<_>>());
+        let attaches: Vec<_> = links.iter().map(attach).collect();
+        let actual = if self.is_watched {
+            rig.enter(&mut items, &attaches)
+        } else {
+            rig.enter_unwatched(&mut items, &attaches)
+        };
+        let old: Vec<_> = model.entries.iter().map(|entry| entry.address).collect();
         let expected = model.enter(clauses, links, |start| rig.device_address(start));
+        // With no observer to poison new memory, what was not copied holds anything.
+        for entry in model.entries.iter().filter(|entry| !self.is_watched && !old.contains(&entry.address)) {
+            let actual = read_device(entry.address, entry.bytes.len());
+            let poisoned = actual
+                .iter()
+                .zip(&entry.contents)
+                .map(|(&actual, &expected)| if expected == POISON { POISON } else { actual });
+            write_device(entry.address, &poisoned.collect::<Vec<_>>());
+        }
         if let (Ok(()), Ok(found)) = (&actual, &expected) {
             for (item, index) in items.iter().zip(found) {
                 let host = item.section.start;

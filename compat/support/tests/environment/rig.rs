@@ -96,6 +96,24 @@ impl Rig {
         unsafe { self.environment.enter(items, attaches, Watch(Some(by))) }
     }
 
+    pub fn enter_unwatched(&self, items: &mut [Item], attaches: &[Attach]) -> Result<()> {
+        self.check_bounds(items);
+        // SAFETY: what is copied lies in the rig's memory.
+        unsafe { self.environment.enter(items, attaches, Watch::default()) }
+    }
+
+    pub fn exit_unwatched(&self, items: &mut [Item], as_region: bool) -> Result<()> {
+        self.check_bounds(items);
+        let environment = &self.environment;
+        // SAFETY: what is copied lies in the rig's memory.
+        unsafe {
+            match as_region {
+                true => environment.end_region(&environment.lane(), items, Watch::default()),
+                false => environment.exit(items, Watch::default()),
+            }
+        }
+    }
+
     pub fn exit(&self, items: &mut [Item]) -> Result<()> {
         self.exit_watched(items, &Poisoner)
     }

@@ -54,6 +54,22 @@ impl Queue {
         }
     }
 
+    /// Each pair is a destination and a source, and the first pair names the devices.
+    pub fn copy_batch(self, pairs: &[(Memory, Memory)]) -> Result {
+        let (to, from) = pairs.first().map_or((Device::NULL, Device::NULL), |it| (it.0.device, it.1.device));
+        let copy = |&(to, from): &(Memory, Memory)| ol_copy_t {
+            DstPtr: to.raw(),
+            SrcPtr: from.raw(),
+            Size: to.size,
+        };
+        let mut copies: Vec<_> = pairs.iter().map(copy).collect();
+        // SAFETY: as for `copy`, and the array comes with its own length.
+        let result =
+            unsafe { ol!(olMemcpyBatch(self.raw(), to.raw(), from.raw(), copies.len(), copies.as_ptr())) };
+        overwrite(&mut copies, ol_copy_t { DstPtr: ptr::null_mut(), SrcPtr: ptr::null(), Size: 1 });
+        result
+    }
+
     /// The box must lie inside whichever side is plain host memory, unless the library has to refuse it.
     pub fn copy_strided(self, to: Memory, from: Memory, shape: ol_strided_copy_t) -> Result {
         let mut shape = [shape];

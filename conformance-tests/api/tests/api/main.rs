@@ -3,6 +3,7 @@
 mod abi;
 mod allocation;
 mod amdgpu;
+mod batched_copy;
 mod binary;
 mod context;
 mod copy;

@@ -4,12 +4,41 @@ use offload_hal::{Arguments, Geometry, Launch};
 use offload_sys::{ol_kernel_launch_prop_type_t as Property, *};
 
 use crate::activity::{Activity, Subject};
+use crate::lifecycle::Mode;
 use crate::objects::{DEVICES, QUEUES, SYMBOLS, device_of};
 use crate::{Error, Result};
 
 const LARGEST_ARGUMENT: usize = 1 << 20;
 
+#[inline(always)]
 pub unsafe fn launch_kernel(
+    queue: Option<ol_queue_handle_t>,
+    device: ol_device_handle_t,
+    kernel: ol_symbol_handle_t,
+    size: &ol_kernel_launch_size_args_t,
+    properties: *const ol_kernel_launch_prop_t,
+    pointers: &[*mut c_void],
+    sizes: &[usize],
+) -> Result<()> {
+    // SAFETY: the same contract. The first call's code has nothing left of queues or subscribers.
+    unsafe {
+        if queue.is_none() && !Mode::now().has_subscribers() {
+            launch::<false>(None, device, kernel, size, properties, pointers, sizes)
+        } else {
+            apart(|| launch::<true>(queue, device, kernel, size, properties, pointers, sizes))
+        }
+    }
+}
+
+#[inline(never)]
+fn apart<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+/// # Safety
+/// As for `olLaunchKernel`.
+#[inline(always)]
+unsafe fn launch<const MAY_BE_REPORTED: bool>(
     queue: Option<ol_queue_handle_t>,
     device: ol_device_handle_t,
     kernel: ol_symbol_handle_t,
@@ -21,16 +50,8 @@ pub unsafe fn launch_kernel(
     let (object, symbol, mut found) = (QUEUES.get_optional(queue)?, SYMBOLS.get(kernel)?, None);
     let code = symbol.kernel()?;
     let target = device_of(device, Some((symbol.device, code.device())), &mut found)?;
-    if let Some(index) = pointers.iter().position(|pointer| pointer.is_null()) {
-        return Err(Error::validation(
-            ol_errc_t::INVALID_NULL_POINTER,
-            format_args!("ArgPtrs[{index}] == NULL"),
-        ));
-    }
-    if let Some(index) = sizes.iter().position(|&size| size > LARGEST_ARGUMENT) {
-        let message =
-            format!("argument {index} has {} bytes, and the most is {LARGEST_ARGUMENT}", sizes[index]);
-        return Err(Error::new(ol_errc_t::INVALID_SIZE, message));
+    if pointers.iter().zip(sizes).any(|(pointer, &size)| pointer.is_null() || size > LARGEST_ARGUMENT) {
+        return Err(bad_argument(pointers, sizes));
     }
     let geometry = Geometry {
         groups: size.num_groups,
@@ -41,6 +62,9 @@ pub unsafe fn launch_kernel(
     unsafe {
         let mut launch = code.prepare(geometry, Arguments::new(pointers, sizes));
         apply(properties, &mut launch)?;
+        if !MAY_BE_REPORTED {
+            return Ok(code.launch(None, target, &launch)?);
+        }
         let activity = Activity::begin(|| Subject::launch(queue, device, kernel, size, (pointers, sizes)));
         activity.launch(code, object.as_ref().map(|it| &it.queue), |queue| {
             Ok(code.launch(queue, target, &launch)?)
@@ -48,9 +72,19 @@ pub unsafe fn launch_kernel(
     }
 }
 
+#[cold]
+fn bad_argument(pointers: &[*mut c_void], sizes: &[usize]) -> Error {
+    if let Some(index) = pointers.iter().position(|pointer| pointer.is_null()) {
+        return Error::validation(ol_errc_t::INVALID_NULL_POINTER, format_args!("ArgPtrs[{index}] == NULL"));
+    }
+    let index = sizes.iter().take_while(|&&size| size <= LARGEST_ARGUMENT).count();
+    let message = format!("argument {index} has {} bytes, and the most is {LARGEST_ARGUMENT}", sizes[index]);
+    Error::new(ol_errc_t::INVALID_SIZE, message)
+}
+
 /// # Safety
 /// `properties` is null or a terminated list.
-#[inline]
+#[inline(always)]
 unsafe fn apply(mut properties: *const ol_kernel_launch_prop_t, launch: &mut Launch<'_>) -> Result<()> {
     // SAFETY: as promised; the walk stops at the terminator.
     while let Some(property) = unsafe { properties.as_ref() } {

@@ -5,9 +5,10 @@ use offload_core::transfer::{self, Place};
 use offload_hal::{Pitch, Shape};
 use offload_sys::*;
 
-use crate::Result;
 use crate::activity::{Activity, End, Subject};
-use crate::objects::{QUEUES, device_of};
+use crate::lifecycle::Mode;
+use crate::objects::{DEVICES, QUEUES, device_of};
+use crate::{Error, Result};
 
 #[inline(always)]
 fn between(
@@ -34,7 +35,101 @@ fn between(
     activity.end(queue, copy(queue, to, from).map_err(Into::into))
 }
 
+/// Makes the leading copies that need no more than [`transfer::copy_while_plain`], and gives their number.
+///
+/// # Safety
+/// The caller vouches for its own memory.
+#[inline(always)]
+unsafe fn copy_while_plain(
+    queue: Option<ol_queue_handle_t>,
+    to: Option<ol_device_handle_t>,
+    from: Option<ol_device_handle_t>,
+    copies: &[ol_copy_t],
+) -> Result<usize> {
+    if queue.is_some() || Mode::now().has_subscribers() {
+        return Ok(0);
+    }
+    // SAFETY: as promised. Each arm gets code of its own, which knows the kinds of its ends.
+    Ok(unsafe {
+        match (to, from) {
+            (Some(to), None) => transfer::copy_while_plain(Some(&DEVICES.get(to)?.device), None, copies),
+            (None, Some(from)) => transfer::copy_while_plain(None, Some(&DEVICES.get(from)?.device), copies),
+            (Some(to), Some(from)) => transfer::copy_while_plain(
+                Some(&DEVICES.get(to)?.device),
+                Some(&DEVICES.get(from)?.device),
+                copies,
+            ),
+            (None, None) => 0,
+        }
+    })
+}
+
+#[inline]
 pub unsafe fn memcpy(
+    queue: Option<ol_queue_handle_t>,
+    dst_ptr: *mut c_void,
+    to: Option<ol_device_handle_t>,
+    src_ptr: *const c_void,
+    from: Option<ol_device_handle_t>,
+    size: usize,
+) -> Result<()> {
+    // SAFETY: the caller vouches for its own memory.
+    unsafe {
+        match copy_while_plain(queue, to, from, &[ol_copy_t { dst_ptr, src_ptr, size }])? {
+            0 => copy_any(queue, dst_ptr, to, src_ptr, from, size),
+            _ => Ok(()),
+        }
+    }
+}
+
+#[inline]
+pub unsafe fn memcpy_batch(
+    queue: Option<ol_queue_handle_t>,
+    to: Option<ol_device_handle_t>,
+    from: Option<ol_device_handle_t>,
+    copies: &[ol_copy_t],
+) -> Result<()> {
+    // SAFETY: the caller vouches for its own memory.
+    unsafe {
+        match copy_while_plain(queue, to, from, copies)? {
+            made if made > 0 && made == copies.len() => Ok(()),
+            made => copy_each(queue, to, from, copies, made),
+        }
+    }
+}
+
+/// # Safety
+/// The caller vouches for its own memory.
+#[inline(never)]
+unsafe fn copy_each(
+    queue: Option<ol_queue_handle_t>,
+    to: Option<ol_device_handle_t>,
+    from: Option<ol_device_handle_t>,
+    copies: &[ol_copy_t],
+    first: usize,
+) -> Result<()> {
+    // A bad handle is no one copy's fault, and counts even if there are none.
+    QUEUES.get_optional(queue)?;
+    DEVICES.get_optional(to)?;
+    DEVICES.get_optional(from)?;
+    for (index, &ol_copy_t { dst_ptr, src_ptr, size }) in copies.iter().enumerate().skip(first) {
+        if dst_ptr.is_null() || src_ptr.is_null() {
+            let field = if dst_ptr.is_null() { "DstPtr" } else { "SrcPtr" };
+            let condition = format_args!("Copies[{index}].{field} == NULL");
+            return Err(Error::validation(ol_errc_t::INVALID_NULL_POINTER, condition));
+        }
+        // SAFETY: as promised.
+        unsafe { memcpy(queue, dst_ptr, to, src_ptr, from, size) }.map_err(|error| {
+            Error::new(error.code(), format_args!("Copies[{index}]: {}", error.message()))
+        })?;
+    }
+    Ok(())
+}
+
+/// # Safety
+/// The caller vouches for its own memory.
+#[inline(never)]
+unsafe fn copy_any(
     queue: Option<ol_queue_handle_t>,
     to: *mut c_void,
     to_device: Option<ol_device_handle_t>,

@@ -87,6 +87,19 @@ impl Show for ol_init_args_t {
     }
 }
 
+impl Show for ol_copy_t {
+    unsafe fn show(self) -> String {
+        // SAFETY: the caller vouches for the pointers in the struct.
+        unsafe {
+            Fields::default()
+                .value("DstPtr", self.dst_ptr)
+                .value("SrcPtr", self.src_ptr)
+                .value("Size", self.size)
+                .braced()
+        }
+    }
+}
+
 impl Show for ol_strided_copy_t {
     unsafe fn show(self) -> String {
         // SAFETY: the caller vouches for the pointers in the struct.

@@ -864,6 +864,47 @@ pub unsafe extern "C" fn olMemcpyWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn olMemcpyBatch(
+    queue: ol_queue_handle_t,
+    dst_device: ol_device_handle_t,
+    src_device: ol_device_handle_t,
+    num_copies: usize,
+    copies: *const ol_copy_t,
+) -> ol_result_t {
+    // SAFETY: the twin has the same contract.
+    unsafe { olMemcpyBatchWithCodeLoc(queue, dst_device, src_device, num_copies, copies, ptr::null_mut()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olMemcpyBatchWithCodeLoc(
+    queue: ol_queue_handle_t,
+    dst_device: ol_device_handle_t,
+    src_device: ol_device_handle_t,
+    num_copies: usize,
+    copies: *const ol_copy_t,
+    code_location: *mut ol_code_location_t,
+) -> ol_result_t {
+    // SAFETY: the caller vouches for each pointer that is not null.
+    unsafe {
+        let body = || {
+            reject_null(num_copies > 0 && copies.is_null(), "NumCopies > 0 && Copies == NULL")?;
+            let copies = array(copies, num_copies, "NumCopies > PTRDIFF_MAX / sizeof(*Copies)")?;
+            api::memcpy_batch(queue.non_null(), dst_device.non_null(), src_device.non_null(), copies)
+        };
+        let describe = move |_| {
+            Fields::default()
+                .value("Queue", queue)
+                .value("DstDevice", dst_device)
+                .value("SrcDevice", src_device)
+                .value("NumCopies", num_copies)
+                .array("Copies", copies, num_copies)
+                .finish()
+        };
+        call("olMemcpyBatch", code_location, true, body, describe)
+    }
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn olMemcpyStrided(
     queue: ol_queue_handle_t,
     dst_ptr: *mut c_void,

@@ -3,6 +3,7 @@
 //! Each copy reads it and only a new or released slab writes it, so writers replace it whole. Slabs grow with
 //! use, which keeps it to a few entries per gigabyte.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use offload_hal::Address;
@@ -27,6 +28,16 @@ static SLABS: Published<Slabs> = Published::empty();
 /// The slabs at one moment. They all stay mapped while this lives.
 pub struct Directory(Option<Reading<Slabs>>);
 
+/// The addresses of one slab, or those between two.
+pub struct Stretch<'a> {
+    pub addresses: Range<Address>,
+    pub slab: Option<&'a Slab>,
+}
+
+impl Stretch<'_> {
+    pub const NONE: Self = Self { addresses: 0..0, slab: None };
+}
+
 impl Directory {
     #[inline(always)]
     pub fn now() -> Self {
@@ -41,7 +52,24 @@ impl Directory {
         if (start ^ wanted) >> Address::BITS == 0 { slab.block_at(address) } else { None }
     }
 
-    /// The same, or else the block in the host's space, where every device's host and managed memory is.
+    /// That around an address in the host's space. The last ends where a program's memory must.
+    #[inline(always)]
+    pub fn stretch_of_host(&self, address: Address) -> Stretch<'_> {
+        const END: Position = isize::MAX as Position;
+        let slabs = self.0.as_deref().map_or(&[][..], Vec::as_slice);
+        let above = slabs.partition_point(|&(start, _)| start <= position((Space::HOST, address)));
+        let below = slabs.get(above.wrapping_sub(1)).map(|(_, slab)| &**slab);
+        let start = below.map_or(0, |slab| slab.base + slab.layout.size());
+        match below {
+            Some(slab) if address < start => Stretch { addresses: slab.base..start, slab: below },
+            _ => {
+                let end = slabs.get(above).map_or(END, |&(next, _)| next.min(END));
+                Stretch { addresses: start..end as Address, slab: None }
+            }
+        }
+    }
+
+    /// The block at the address, or else the one in the host's space, where every device's host and managed memory is.
     #[inline]
     pub fn block_seen_from(&self, space: Space, address: Address) -> Option<Block<'_>> {
         self.block(space, address).or_else(|| self.block(Space::HOST, address))

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use offload_hal::{Address, MemoryKind};
 
 pub(crate) use arena::Arena;
-pub(crate) use directory::Directory;
+pub(crate) use directory::{Directory, Stretch};
 pub(crate) use globals::{KnownGlobals, program_holding};
 pub(crate) use guarded::Guarded;
 pub(crate) use pool::{Pool, with_room};
@@ -54,6 +54,10 @@ pub(crate) struct Owner {
 }
 
 impl Owner {
+    fn is_reached_by_host(&self) -> bool {
+        self.kind != MemoryKind::Device || self.device.description().is_host
+    }
+
     fn space(&self) -> Space {
         if self.kind == MemoryKind::Device { self.device.space } else { Space::HOST }
     }

@@ -1,6 +1,7 @@
 //! One allocation from a back end, cut into equal blocks.
 
 use std::alloc::Layout;
+use std::num::NonZero;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -18,8 +19,9 @@ pub struct Slab {
     pub layout: Layout,
     /// Where its pool keeps the books.
     pub key: usize,
+    pub is_reached_by_host: bool,
     owner: Owner,
-    block_size: usize,
+    block_size: NonZero<usize>,
     /// For each block, the size that was asked for, [`NEVER`] or [`FREED`].
     sizes: Box<[AtomicUsize]>,
     /// `None` if it is an allocation of the back end's.
@@ -42,13 +44,32 @@ impl Slab {
             None => owner.device.hal.allocate(owner.kind, layout)?,
         };
         let sizes = (0..blocks).map(|_| AtomicUsize::new(NEVER)).collect();
-        Ok(Self { base, layout, key, owner: owner.clone(), block_size: block.size(), sizes, pages })
+        let is_reached_by_host = owner.is_reached_by_host();
+        Ok(Self {
+            base,
+            layout,
+            key,
+            is_reached_by_host,
+            owner: owner.clone(),
+            block_size: size_of_block(block),
+            sizes,
+            pages,
+        })
     }
 
     /// One block, which starts at `base` in `pages`.
     pub fn placed(owner: &Owner, key: usize, pages: Pages, base: Address, layout: Layout) -> Self {
-        let sizes = [AtomicUsize::new(NEVER)].into();
-        Self { base, layout, key, owner: owner.clone(), block_size: layout.size(), sizes, pages: Some(pages) }
+        let (sizes, is_reached_by_host) = ([AtomicUsize::new(NEVER)].into(), owner.is_reached_by_host());
+        Self {
+            base,
+            layout,
+            key,
+            is_reached_by_host,
+            owner: owner.clone(),
+            block_size: size_of_block(layout),
+            sizes,
+            pages: Some(pages),
+        }
     }
 
     /// Whether its memory is a whole allocation of the back end's.
@@ -66,7 +87,7 @@ impl Slab {
 
     #[inline]
     pub fn block(self: &Arc<Self>, index: usize) -> Block<'_> {
-        Block { slab: self, index, base: self.base + index * self.block_size }
+        Block { slab: self, index, base: self.base + index * self.block_size.get() }
     }
 
     #[inline]
@@ -74,6 +95,18 @@ impl Slab {
         let offset = address.wrapping_sub(self.base);
         (offset < self.layout.size()).then(|| self.block(offset / self.block_size))
     }
+
+    /// Whether the range, which starts in this slab, lies in one live allocation.
+    #[inline(always)]
+    pub fn holds(&self, address: Address, size: usize) -> bool {
+        let offset = address - self.base;
+        let length = self.sizes[offset / self.block_size].load(Ordering::Relaxed);
+        length != FREED && size <= length.saturating_sub(offset % self.block_size)
+    }
+}
+
+fn size_of_block(block: Layout) -> NonZero<usize> {
+    NonZero::new(block.size()).expect("no allocation is empty")
 }
 
 impl Drop for Slab {

@@ -128,8 +128,7 @@ impl Replay {
 /// # Safety
 /// The arguments are what the kernel that `key` stands for expects.
 unsafe fn launch_on(device: &'static Started, key: usize, launch: &Launch) -> Result<()> {
-    let alone = crate::libomp::standing().1;
-    let construct = Construct { kind: Kind::Region, source: Source::UNKNOWN, nowait: false, alone, device };
+    let construct = Construct { kind: Kind::Region, source: Source::UNKNOWN, nowait: false, device };
     // SAFETY: as promised.
     unsafe { nowait::run(construct, key, launch) }
 }

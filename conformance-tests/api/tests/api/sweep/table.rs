@@ -107,6 +107,10 @@ calls! { |w|
     olGetFaultInfo(w.device, OL_FAULT_INFO_ADDRESS, SIZE, w.out::<c_void>());
     olGetFaultInfoSize(w.device, OL_FAULT_INFO_ADDRESS, w.out::<usize>());
     olMemcpy(Optional(w.queue), w.memory.raw(), Optional(w.device), w.host.raw(), Optional(Device::NULL), SIZE);
+    olMemcpyBatch(
+        Optional(w.queue), Optional(Device::NULL), Optional(w.device), ONE,
+        at(&ol_copy_t { DstPtr: w.host.raw(), SrcPtr: w.memory.raw(), Size: SIZE })
+    );
     olMemcpyStrided(
         Optional(w.queue), w.host.raw(), Optional(Device::NULL), w.memory.raw(), Optional(w.device), at(&ONE_ROW)
     );

@@ -5,14 +5,14 @@
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 
-use slab::Slab;
+use smallvec::SmallVec;
 
 const LONGEST_LIST: usize = 64;
 
 pub(crate) struct AddressMap<V> {
-    stretches: Slab<Stretch<V>>,
+    /// The one that starts at 0 is the first, and the tree leaves it out. So a small map is one allocation.
+    stretches: SmallVec<[Stretch<V>; 1]>,
     by_first: BTreeMap<usize, usize>,
     recent: Cell<usize>,
 }
@@ -26,28 +26,41 @@ struct Stretch<V> {
 
 impl<V> Default for AddressMap<V> {
     fn default() -> Self {
-        let mut stretches = Slab::new();
-        let all = stretches.insert(Stretch { first: 0, last: usize::MAX, list: Vec::new() });
-        Self { stretches, by_first: [(0, all)].into(), recent: all.into() }
+        let all = Stretch { first: 0, last: usize::MAX, list: Vec::new() };
+        Self { stretches: [all].into(), by_first: BTreeMap::new(), recent: 0.into() }
     }
 }
 
 impl<V: Copy> AddressMap<V> {
     #[inline(always)]
     fn stretch_at(&self, address: usize) -> usize {
+        if !self.stretches.spilled() {
+            return 0;
+        }
         let (recent, stretch) = (self.recent.get(), &self.stretches[self.recent.get()]);
-        if stretch.addresses().contains(&address) { recent } else { self.search(address) }
+        if (stretch.first..=stretch.last).contains(&address) { recent } else { self.search(address) }
     }
 
     #[inline(never)]
     fn search(&self, address: usize) -> usize {
-        let (_, &index) = self.by_first.range(..=address).next_back().expect("a stretch starts at 0");
-        self.recent.set(index);
-        index
+        self.recent.set(self.by_first.range(..=address).next_back().map_or(0, |(_, &index)| index));
+        self.recent.get()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.stretches[0].list.is_empty()
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, address: usize) -> Option<&mut V> {
+        let index = self.stretch_at(address);
+        let stretch = &mut self.stretches[index];
+        let place = stretch.place_of(address);
+        stretch.list.get_mut(place).filter(|(found, _)| *found == address).map(|(_, value)| value)
     }
 
     /// The value at `address`, or else the nearest below it.
-    #[inline]
+    #[inline(always)]
     pub fn at_or_below(&self, address: usize) -> Option<V> {
         let stretch = &self.stretches[self.stretch_at(address)];
         let below = || self.stretches[self.search(stretch.first.checked_sub(1)?)].list.last();
@@ -61,76 +74,84 @@ impl<V: Copy> AddressMap<V> {
         stretches.flat_map(move |it| it.up_to(address).iter().rev()).map(|&(_, value)| value)
     }
 
-    /// From `address` up.
-    pub fn ascending(&self, address: usize) -> impl Iterator<Item = V> {
+    /// From `address` up, each with its address.
+    pub fn ascending(&self, address: usize) -> impl Iterator<Item = (usize, V)> {
         let at = |address| &self.stretches[self.stretch_at(address)];
         let stretches = std::iter::successors(Some(at(address)), move |it| it.last.checked_add(1).map(at));
-        stretches.flat_map(move |it| &it.list[it.place_of(address)..]).map(|&(_, value)| value)
+        stretches.flat_map(move |it| &it.list[it.place_of(address)..]).copied()
     }
 
-    /// The address has no value yet.
-    #[inline]
+    /// Replaces any value that the address has.
+    #[inline(always)]
     pub fn insert(&mut self, address: usize, value: V) {
         let index = self.stretch_at(address);
         let stretch = &mut self.stretches[index];
-        stretch.list.insert(stretch.place_of(address), (address, value));
+        let place = stretch.place_of(address);
+        match stretch.list.get_mut(place) {
+            Some(old) if old.0 == address => old.1 = value,
+            _ => stretch.list.insert(place, (address, value)),
+        }
         if stretch.list.len() == LONGEST_LIST {
-            self.split(index);
+            self.split(index, place);
         }
     }
 
     /// The address has a value.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, address: usize) {
         let index = self.stretch_at(address);
         let stretch = &mut self.stretches[index];
-        stretch.list.remove(stretch.place_of(address));
+        if stretch.list.pop_if(|(last, _)| *last == address).is_none() {
+            stretch.list.remove(stretch.place_of(address));
+        }
         if stretch.list.is_empty() && self.stretches.len() > 1 {
             self.dissolve(index);
         }
     }
 
+    /// Addresses that come in order leave their lists three quarters full.
     #[cold]
-    fn split(&mut self, index: usize) {
+    fn split(&mut self, index: usize, newest: usize) {
         let lower = &mut self.stretches[index];
         let mut list = Vec::with_capacity(LONGEST_LIST);
-        list.extend(lower.list.drain(LONGEST_LIST / 2..));
+        list.extend(lower.list.drain(newest.clamp(LONGEST_LIST / 4, LONGEST_LIST * 3 / 4)..));
         let first = list[0].0;
         let upper = Stretch { first, last: std::mem::replace(&mut lower.last, first - 1), list };
-        self.by_first.insert(first, self.stretches.insert(upper));
+        self.by_first.insert(first, self.stretches.len());
+        self.stretches.push(upper);
     }
 
-    /// Gives an empty stretch's addresses to a neighbour.
+    /// Joins an empty stretch to a neighbour.
     #[cold]
     fn dissolve(&mut self, index: usize) {
-        let Stretch { first, last, .. } = self.stretches.remove(index);
-        if first > 0 {
-            self.by_first.remove(&first);
-            let lower = self.search(first);
-            self.stretches[lower].last = last;
-        } else {
-            let upper = self.by_first.remove(&(last + 1)).expect("the stretches cover everything");
-            self.by_first.insert(0, upper);
-            self.stretches[upper].first = 0;
-            self.recent.set(upper);
-        }
+        let upper = if index == 0 { self.search(self.stretches[0].last + 1) } else { index };
+        let Stretch { first, last, list } = self.stretches.swap_remove(upper);
+        self.by_first.remove(&first);
+        self.stretches.get(upper).map(|moved| self.by_first.insert(moved.first, upper));
+        let lower = self.search(first);
+        self.stretches[lower].last = last;
+        self.stretches[lower].list.extend(list);
     }
 }
 
 impl<V> Stretch<V> {
-    #[inline]
-    fn addresses(&self) -> RangeInclusive<usize> {
-        self.first..=self.last
+    /// Mappings tend to come in order of address, so the end is worth a look first.
+    #[inline(always)]
+    fn count_while(&self, is_before: impl Fn(usize) -> bool) -> usize {
+        match self.list.last() {
+            Some(&(last, _)) if !is_before(last) => self.list.partition_point(|&(other, _)| is_before(other)),
+            _ => self.list.len(),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn place_of(&self, address: usize) -> usize {
-        self.list.partition_point(|&(other, _)| other < address)
+        self.count_while(|other| other < address)
     }
 
-    #[inline]
+    #[inline(always)]
     fn up_to(&self, address: usize) -> &[(usize, V)] {
-        &self.list[..self.list.partition_point(|&(other, _)| other <= address)]
+        &self.list[..self.count_while(|other| other <= address)]
     }
 }
 
@@ -149,9 +170,11 @@ mod tests {
             let (mut map, mut tree) = (AddressMap::default(), BTreeMap::new());
             for (start, length, adds) in runs {
                 for address in (start..start + length).map(|index| 2 * index) {
-                    if adds && tree.insert(address, address).is_none() {
-                        map.insert(address, address);
-                    } else if !adds && tree.remove(&address).is_some() {
+                    prop_assert_eq!(map.get_mut(address), tree.get_mut(&address));
+                    if adds {
+                        tree.insert(address, address + start);
+                        map.insert(address, address + start);
+                    } else if tree.remove(&address).is_some() {
                         map.remove(address);
                     }
                 }
@@ -159,7 +182,7 @@ mod tests {
                     let below: Vec<_> = tree.range(..=probe).rev().map(|(_, &value)| value).collect();
                     prop_assert_eq!(map.at_or_below(probe), below.first().copied());
                     prop_assert!(map.descending(probe).eq(below));
-                    prop_assert!(map.ascending(probe).eq(tree.range(probe..).map(|(_, &value)| value)));
+                    prop_assert!(map.ascending(probe).eq(tree.range(probe..).map(|(&address, &value)| (address, value))));
                 }
             }
         }
