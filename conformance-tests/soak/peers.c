@@ -57,4 +57,8 @@ static void one_round(int number) {
   start();
 }
 
-CASE(rounds) { run_rounds(one_round); }
+CASE(rounds) {
+  // It reads the image, which threads must not race to do.
+  check_works(use(0));
+  run_rounds(one_round);
+}

@@ -51,14 +51,18 @@ static void *work(void *argument) {
   return NULL;
 }
 
+static void check_closed(void) {
+  for (int index = 0; index < 2; index++)
+    CHECK(!dlopen(files[index], RTLD_NOW | RTLD_NOLOAD));
+}
+
 static void one_round(int number) {
   pthread_t threads[THREADS];
   for (int index = 0; index < THREADS; index++)
     CHECK(pthread_create(&threads[index], NULL, work, (void *)(intptr_t)(number * THREADS + index)) == 0);
   for (int index = 0; index < THREADS; index++)
     CHECK(pthread_join(threads[index], NULL) == 0);
-  for (int index = 0; index < 2; index++)
-    CHECK(!dlopen(files[index], RTLD_NOW | RTLD_NOLOAD));
+  check_closed();
 }
 
 static void lose_a_peer(void) {
@@ -70,9 +74,17 @@ static void lose_a_peer(void) {
 
 CASE(rounds) { run_rounds(one_round); }
 
+// Once libomp has started its helpers for `nowait`, it cannot let go of a thread that ends. So these threads last.
+static void one_round_in_a_team(int number) {
+#pragma omp parallel for num_threads(THREADS)
+  for (int index = 0; index < THREADS; index++)
+    work((void *)(intptr_t)(number * THREADS + index));
+  check_closed();
+}
+
 CASE(rounds_with_nowait) {
   uses_nowait = true;
-  run_rounds(one_round);
+  run_rounds(one_round_in_a_team);
 }
 
 int main(int count, char **arguments) {

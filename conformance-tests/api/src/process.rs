@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicPtr, Ordering};
 use std::{env, mem};
 
 use rustix::fs::{MemfdFlags, memfd_create};
@@ -99,4 +100,12 @@ pub(crate) fn mapping_in(maps: &str, address: usize) -> Outcome<Option<String>> 
 pub(crate) fn statistic_in(text: &str, name: &str) -> Outcome<usize> {
     let value = text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')?.strip_suffix("kB"));
     Ok(value.ok_or("no such statistic")?.trim().parse::<usize>()? * 1024)
+}
+
+/// Leaks `value`, but where a leak checker still finds it. It takes no lock, which a forked child could find held.
+pub fn keep<T>(value: T) -> &'static mut T {
+    static NEWEST: AtomicPtr<()> = AtomicPtr::new(std::ptr::null_mut());
+    let link = Box::leak(Box::new((std::ptr::null_mut(), value)));
+    link.0 = NEWEST.swap(std::ptr::from_mut(link).cast(), Ordering::Relaxed);
+    &mut link.1
 }

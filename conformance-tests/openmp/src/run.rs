@@ -14,6 +14,8 @@ use crate::{Expectation, Runtime};
 /// Makes `support/fallback_guard.c` end the program after its first launch, with the status below.
 const STOP_AFTER_LAUNCH: &str = "TEST_STOPS_AFTER_LAUNCH";
 const STOPPED: i32 = 77;
+/// Names a program that runs each case, such as valgrind.
+const LAUNCHER: &str = "OFFLOAD_TEST_LAUNCHER";
 
 #[derive(Debug, Deserialize, Serialize)]
 pub enum Plan {
@@ -57,7 +59,8 @@ impl Run {
         env.extend(self.env.clone());
         env.extend(stops.then(|| (STOP_AFTER_LAUNCH.into(), "1".into())));
 
-        let output = runtime.run(self.command_line(), &env)?;
+        let launcher = std::env::var_os(LAUNCHER);
+        let output = runtime.run(launcher.as_deref().into_iter().chain(self.command_line()), &env)?;
         let expectation = self.expectation.with_second_device(1 % machine.devices);
         if stops && output.status.code() == Some(STOPPED) {
             expectation.check_so_far(&output)?;

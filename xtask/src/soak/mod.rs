@@ -21,6 +21,8 @@ use crate::workspace::Workspace;
 
 /// Each program starts a round this often at most.
 const PACE: Duration = Duration::from_millis(250);
+/// The rounds that fill caches and touch code, before the clock starts.
+const WARM_UP: usize = 200;
 
 pub fn run(workspace: &Workspace, prefix: &Path, length: Duration) -> Result<()> {
     packages::require(packages::OPENMP)?;
@@ -32,6 +34,8 @@ pub fn run(workspace: &Workspace, prefix: &Path, length: Duration) -> Result<()>
         command.env("OFFLOAD_BACKENDS", "host,remote").env("OFFLOAD_HOST_DEVICES", cpu_devices);
         // A busy machine must not pass for a silent peer, and libomp must not spin between rounds.
         command.env("OFFLOAD_REMOTE", "local,local").env("OFFLOAD_REMOTE_TIMEOUT", "20000");
+        // The heap counts what is in this cache as in use.
+        command.env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0");
         command.env("KMP_BLOCKTIME", "0").env("OMP_TARGET_OFFLOAD", "mandatory");
         command
     };
@@ -75,8 +79,9 @@ fn build(tests: &Path, prefix: &Path, output: &Path) -> Result<()> {
 }
 
 fn soak(mut command: Command, log: &Path, length: Duration) -> Result<Vec<trend::Sample>> {
-    let (mut subject, start) = (Subject::start(command.stderr(File::create(log)?))?, Instant::now());
-    let mut samples = Vec::new();
+    let mut subject = Subject::start(command.stderr(File::create(log)?))?;
+    (0..WARM_UP).try_for_each(|_| subject.round().map(drop)).context("while warming up")?;
+    let (mut samples, start) = (Vec::new(), Instant::now());
     while start.elapsed() < length {
         let next = Instant::now() + PACE;
         samples.push(subject.round().with_context(|| format!("in round {}", samples.len()))?);

@@ -14,7 +14,7 @@ pub const GAUGES: [(&str, u64); 6] = [
 
 pub type Sample = [u64; GAUGES.len()];
 
-/// The median of each gauge in each quarter of a run. The first quarter fills caches, and is not judged.
+/// The median of each gauge in each quarter of a run. The last is held against the second.
 pub struct Trend([Sample; 4]);
 
 impl Trend {

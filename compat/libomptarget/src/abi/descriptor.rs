@@ -52,7 +52,7 @@ struct ShortEntry {
 #[repr(C)]
 struct Entry {
     zero: u64,
-    /// 1.
+    /// 1. Others are skipped.
     version: u16,
     /// 1 for OpenMP. Others are skipped.
     language: u16,
@@ -144,7 +144,9 @@ unsafe fn bytes_between([start, end]: [*const u8; 2]) -> &'static [u8] {
     if length == 0 { &[] } else { unsafe { std::slice::from_raw_parts(start, length) } }
 }
 
-/// The table does not say which layout it has, but only the long one starts every record with 0 and a small version.
+/// The table does not say which layout it has, but only the long one starts every record with 0.
+///
+/// Short entries that fill whole long records have a name's address where the fourth of those would start.
 fn entries(table: &[u8]) -> Vec<Entry> {
     fn records<T: Copy>(table: &[u8]) -> impl Iterator<Item = T> {
         // SAFETY: each chunk has a record's size, and any bytes make a valid record.
@@ -153,13 +155,11 @@ fn entries(table: &[u8]) -> Vec<Entry> {
             .map(|record| unsafe { record.as_ptr().cast::<T>().read_unaligned() })
     }
     let long = || records::<Entry>(table);
-    let all_start = |start| {
-        table.len().is_multiple_of(size_of::<Entry>())
-            && long().all(|entry| (entry.zero, entry.version) == start)
-    };
-    if all_start((0, 1)) {
-        long().collect()
-    } else if all_start((u32::MAX.into(), 0)) {
+    let all_start =
+        |word| table.len().is_multiple_of(size_of::<Entry>()) && long().all(|entry| entry.zero == word);
+    if all_start(0) {
+        long().filter(|entry| entry.version == 1).collect()
+    } else if all_start(u32::MAX.into()) {
         // LLVM 22's `llvm-omp-kernel-replay` fills in neither the version nor the language.
         long().map(|entry| Entry { language: Entry::OPENMP, ..entry }).collect()
     } else {
@@ -178,7 +178,7 @@ unsafe fn add_entry(library: &mut Library, entry: &Entry) {
         library.requires_shared_memory |= entry.data & REQUIRES_SHARED_MEMORY != 0;
         return;
     }
-    if address == 0 || entry.name.is_null() {
+    if address == 0 || entry.name.is_null() || address.checked_add(size).is_none() {
         return;
     }
     // SAFETY: as promised.
@@ -196,6 +196,38 @@ unsafe fn add_entry(library: &mut Library, entry: &Entry) {
         size == size_of::<usize>() && (flags & LINK != 0 || name.to_bytes().ends_with(b"_decl_tgt_ref_ptr"));
     // SAFETY: the entry names a host variable of one word.
     let refers_to =
-        is_reference.then(|| unsafe { std::ptr::with_exposed_provenance::<usize>(address).read() });
+        is_reference.then(|| unsafe { std::ptr::with_exposed_provenance::<usize>(address).read_unaligned() });
     library.globals.push(GlobalEntry { address, size, name, refers_to });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each entry is a version, flags, an address and a size.
+    fn decode(entries: &[[usize; 4]]) -> Library {
+        let name = c"name".as_ptr().expose_provenance();
+        let long = |&[version, flags, address, size]: &[usize; 4]| {
+            [0, version | usize::from(Entry::OPENMP) << 16 | flags << 32, address, name, size, 0, 0]
+        };
+        let table: Vec<_> = entries.iter().flat_map(long).collect();
+        let Range { start, end } = table.as_ptr_range();
+        let raw =
+            RawDescriptor { image_count: 0, images: std::ptr::null(), entries: [start.cast(), end.cast()] };
+        // SAFETY: the table and its names are there, and no entry is a link.
+        unsafe { Descriptor(&raw).decode(false) }
+    }
+
+    #[test]
+    fn an_entry_of_another_version_does_not_make_the_table_pass_for_a_short_one() {
+        let library = decode(&[[1, 0, 16, 0], [2, 0, 32, 4], [1, 0, 48, 0], [1, 0, 64, 0]]);
+        assert_eq!(Vec::from_iter(library.kernels.iter().map(|it| it.key)), [16, 48, 64]);
+        assert!(library.globals.is_empty());
+    }
+
+    #[test]
+    fn an_entry_that_passes_the_end_of_memory_is_skipped() {
+        let library = decode(&[[1, VTABLE as usize, 16, usize::MAX], [1, 0, 16, usize::MAX], [1, 0, 16, 4]]);
+        assert_eq!((library.indirect.len(), library.globals.len()), (0, 1));
+    }
 }

@@ -78,9 +78,9 @@ pub fn connect() {
     if let Some(_turn) = CONNECTING.enter()
         && !ASKED.swap(true, Ordering::Relaxed)
     {
-        let connection = Box::into_raw(Box::new(Connection { initialize, finalize, data: 0 }));
-        // SAFETY: libomp keeps the structure, which is never freed.
-        unsafe { connect(connection.cast()) };
+        static mut CONNECTION: Connection = Connection { initialize, finalize, data: 0 };
+        // SAFETY: libomp may keep the structure, and nothing else uses it.
+        unsafe { connect((&raw mut CONNECTION).cast()) };
     }
 }
 

@@ -1,6 +1,7 @@
 //! Ranges of memory on either side of a copy.
 
 use super::*;
+use crate::process::keep;
 
 /// A range in the host's memory or a device's.
 ///
@@ -17,7 +18,7 @@ pub struct Memory {
 impl Memory {
     /// Plain host memory, which the library knows nothing of.
     pub fn host<T: Pod>(values: &[T]) -> Self {
-        let address = values.to_vec().leak().as_mut_ptr().expose_provenance();
+        let address = keep(values.to_vec()).as_mut_ptr().expose_provenance();
         Self { address, size: size_of_val(values), device: Device::NULL }
     }
 

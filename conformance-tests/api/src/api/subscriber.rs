@@ -4,6 +4,7 @@ use std::ffi::CStr;
 use std::sync::Mutex;
 
 use super::*;
+use crate::process::keep;
 
 impl Subscriber {
     pub fn new<F: Fn(&ol_activity_t) + Sync + 'static>(listener: F) -> Result<Self> {
@@ -11,10 +12,10 @@ impl Subscriber {
             record: *const ol_activity_t,
             listener: *mut c_void,
         ) {
-            // SAFETY: this is the box leaked below, and the record is valid during the call.
+            // SAFETY: this is the listener kept below, and the record is valid during the call.
             unsafe { (*listener.cast::<F>())(&*record) }
         }
-        let listener = Box::into_raw(Box::new(listener));
+        let listener = ptr::from_mut(keep(listener));
         // SAFETY: the callback and its data belong together, and the output has room.
         output(|subscriber| unsafe { ol!(olSubscribe(Some(hear::<F>), listener.cast(), subscriber)) })
     }
@@ -86,7 +87,7 @@ pub struct Log {
 
 impl Log {
     pub fn start() -> Result<Self> {
-        let heard: &Mutex<Vec<_>> = Box::leak(Box::default());
+        let heard: &Mutex<Vec<_>> = keep(Mutex::default());
         Ok(Self {
             subscriber: Subscriber::new(|record| heard.lock().unwrap().push(Heard::of(record)))?,
             heard,

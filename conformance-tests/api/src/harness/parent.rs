@@ -21,6 +21,8 @@ const REQUIRE_VARIABLE: &str = "OFFLOAD_TEST_REQUIRE";
 const ONLY_VARIABLE: &str = "OFFLOAD_TEST_ONLY";
 /// Makes each remote case an MPI job with this many servers.
 const MPI_VARIABLE: &str = "OFFLOAD_TEST_MPI_SERVERS";
+/// A program that runs each case, such as valgrind.
+const LAUNCHER_VARIABLE: &str = "OFFLOAD_TEST_LAUNCHER";
 /// Part of each line in which a double reports a breach or a leak.
 const BREACH: &str = " double: ";
 
@@ -118,6 +120,10 @@ fn trial(name: String, command: Command) -> Trial {
 
 fn child(task: &str, has_peers: bool) -> Result<Command, Failed> {
     let mut command = Command::new(env::current_exe()?);
+    if let Some(launcher) = env::var_os(LAUNCHER_VARIABLE) {
+        command = Command::new(launcher);
+        command.arg(env::current_exe()?);
+    }
     if !has_peers {
         command.env_remove("OFFLOAD_REMOTE");
     } else if let Some(servers) = env::var_os(MPI_VARIABLE) {
