@@ -3,11 +3,15 @@
 
 #![cfg_attr(not(feature = "std"), no_std)]
 
+#[cfg(feature = "std")]
+pub mod backlog;
 pub mod call;
 #[cfg(feature = "std")]
 pub mod env;
 #[cfg(feature = "std")]
 pub mod fork;
+#[cfg(feature = "std")]
+pub mod latch;
 #[cfg(feature = "std")]
 pub mod loaded;
 #[cfg(feature = "std")]
@@ -24,3 +28,5 @@ pub mod stack;
 pub mod sync;
 #[cfg(feature = "std")]
 pub mod thread;
+#[cfg(feature = "std")]
+pub mod workers;

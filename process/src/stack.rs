@@ -1,7 +1,10 @@
-//! Walks this thread's call stack with the system's unwinder. That is slow.
+//! This thread's call stack: where it lies, and a walk over it with the system's unwinder. That is slow.
 
+use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::ops::Range;
 
 unsafe extern "C" {
     fn _Unwind_Backtrace(
@@ -12,6 +15,34 @@ unsafe extern "C" {
     fn _Unwind_GetCFA(frame: *mut c_void) -> usize;
     fn _Unwind_GetGR(frame: *mut c_void, register: c_int) -> usize;
     fn _Unwind_GetRegionStart(frame: *mut c_void) -> usize;
+}
+
+/// About where the caller's frame is.
+#[inline(always)]
+pub fn pointer() -> usize {
+    let local = MaybeUninit::<u8>::uninit();
+    local.as_ptr().addr()
+}
+
+/// The addresses that this thread's own stack may use.
+pub fn extent() -> Option<Range<usize>> {
+    thread_local! {
+        /// For the main thread, the C library has to read a file.
+        static KNOWN: Cell<Option<(usize, usize)>> = const { Cell::new(None) };
+    }
+    let ask = || {
+        let (mut attributes, mut start, mut size) = (MaybeUninit::uninit(), std::ptr::null_mut(), 0);
+        // SAFETY: the attributes are used only once they are initialised, and the other pointers are outputs.
+        unsafe {
+            (libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) == 0).then(|| {
+                libc::pthread_attr_getstack(attributes.as_ptr(), &mut start, &mut size);
+                libc::pthread_attr_destroy(attributes.as_mut_ptr());
+                (start.addr(), start.addr() + size)
+            })
+        }
+    };
+    KNOWN.set(KNOWN.get().or_else(ask));
+    KNOWN.get().map(|(start, end)| start..end)
 }
 
 /// A function that is waiting for a call to return.

@@ -19,7 +19,7 @@ const REQUIRED: &str = "\
     hsa_amd_memory_pool_allocate hsa_amd_memory_pool_free hsa_amd_agents_allow_access \
     hsa_amd_memory_lock hsa_amd_memory_unlock hsa_amd_pointer_info hsa_amd_memory_async_copy \
     hsa_signal_create hsa_signal_destroy hsa_signal_load_scacquire hsa_signal_store_relaxed \
-    hsa_signal_store_screlease hsa_signal_wait_scacquire \
+    hsa_signal_store_screlease hsa_signal_wait_scacquire hsa_amd_signal_wait_any \
     hsa_queue_create hsa_queue_destroy hsa_queue_load_read_index_scacquire hsa_queue_add_write_index_relaxed \
     hsa_amd_profiling_set_profiler_enabled hsa_amd_profiling_get_dispatch_time \
     hsa_code_object_reader_create_from_memory hsa_code_object_reader_destroy \

@@ -10,6 +10,7 @@ use offload_sys::ol_device_info_t;
 use crate::api;
 use crate::flight::Flight;
 use crate::health::Health;
+use crate::lookout::Lookout;
 use crate::program::{self, AmdProgram};
 use crate::properties::Hardware;
 use crate::ring::Ring;
@@ -29,6 +30,7 @@ pub struct Gpu {
     /// Among the runtime's GPUs.
     pub index: usize,
     pub health: Arc<Health>,
+    pub lookout: Lookout,
     pub stack_size: AtomicU32,
     rings: Mutex<Vec<Arc<Ring>>>,
     pub runtime: Arc<Runtime>,
@@ -78,6 +80,7 @@ impl AmdDevice {
         let gpu = Gpu {
             index,
             health: runtime.healths[index].clone(),
+            lookout: Lookout::default(),
             stack_size: AtomicU32::new(USUAL_STACK),
             rings: Mutex::default(),
             runtime: runtime.clone(),

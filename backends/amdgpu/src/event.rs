@@ -1,8 +1,10 @@
 use std::any::Any;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use offload_hal::{self as hal, Result};
+use offload_process::latch::Latch;
 use offload_process::sync::Mutex;
+use offload_process::workers::Wake;
 
 use crate::api;
 use crate::device::Gpu;
@@ -11,7 +13,7 @@ use crate::signal::Signal;
 use crate::stream::Stream;
 
 /// Set once the steps before an event have gone to the hardware: to the signal that they end with, if they had not ended.
-pub type Mark = OnceLock<Result<Option<Arc<Signal>>>>;
+pub type Mark = Latch<Result<Option<Arc<Signal>>>>;
 
 pub struct AmdEvent(pub Mutex<Position>);
 
@@ -36,6 +38,13 @@ impl Position {
     /// Only then may a packet wait for it. Another GPU could stop, and would take this one's ring with it.
     pub fn is_in_flight_on(&self, gpu: &Arc<Gpu>) -> bool {
         matches!(self.mark.get(), Some(Ok(_))) && Arc::ptr_eq(&self.stream.flight.gpu, gpu)
+    }
+
+    /// Whether [`hold_back`](Self::hold_back) would have to wait. If so, `wake` fires when there is news.
+    pub fn parks(&self, flight: &Flight, wake: &Wake) -> bool {
+        self.mark.parks(wake)
+            || !self.is_in_flight_on(&flight.gpu)
+                && matches!(self.signal(), Ok(Some(signal)) if flight.gpu.parks(&self.stream, signal, wake))
     }
 
     /// Keeps the later pieces of `flight` from starting before this place.

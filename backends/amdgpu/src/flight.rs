@@ -16,16 +16,16 @@ use crate::bindings::*;
 use crate::blocks::Block;
 use crate::device::Gpu;
 use crate::ring::Ring;
-use crate::signal::Signal;
+use crate::signal::{Patience, Signal};
 
 /// A stream that has this many pieces in flight, or this much in their buffers, waits for the oldest.
 const MOST_PIECES: usize = 4096;
 const MOST_BYTES: usize = 16 << 20;
 
 /// A short wait spins, since waking up would take longer than the work.
-const SPIN: Duration = Duration::from_millis(1);
+pub const SPIN: Patience = Patience(Duration::from_millis(1), HSA_WAIT_STATE_ACTIVE);
 /// How soon a sleeping waiter learns that the GPU has stopped.
-const NAP: Duration = Duration::from_millis(20);
+pub const NAP: Patience = Patience(Duration::from_millis(20), HSA_WAIT_STATE_BLOCKED);
 
 /// One thread at a time adds to it, and any may wait.
 pub struct Flight {
@@ -151,10 +151,10 @@ impl Flight {
 
     /// `signal` is that of one of the pieces.
     pub fn wait_for(&self, signal: &Signal) -> Result<()> {
-        let mut patience = (SPIN, HSA_WAIT_STATE_ACTIVE);
+        let mut patience = SPIN;
         while !self.has_reached(signal)? {
-            signal.wait(patience.0, patience.1);
-            patience = (NAP, HSA_WAIT_STATE_BLOCKED);
+            signal.wait(patience);
+            patience = NAP;
         }
         Ok(())
     }

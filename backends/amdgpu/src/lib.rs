@@ -12,6 +12,7 @@ mod event;
 mod flight;
 mod health;
 mod kernel;
+mod lookout;
 mod memory;
 mod program;
 mod properties;

@@ -9,6 +9,10 @@ use crate::api;
 use crate::bindings::*;
 use crate::runtime::Runtime;
 
+/// About how long a wait may take, and whether it spins.
+#[derive(Clone, Copy)]
+pub struct Patience(pub Duration, pub hsa_wait_state_t);
+
 /// It is used again once nobody holds it, so whatever waits for it holds it too.
 pub struct Signal {
     pub raw: hsa_signal_t,
@@ -40,19 +44,47 @@ impl Signal {
         self.value() > 0
     }
 
+    /// For one that no work completes.
+    pub fn set_pending(&self, is_pending: bool) {
+        // SAFETY: the signal is alive.
+        unsafe { self.runtime.api.required.hsa_signal_store_screlease(self.raw, is_pending.into()) }
+    }
+
     /// Returns when the signal is no longer pending, or after about `limit`.
-    pub fn wait(&self, limit: Duration, state: hsa_wait_state_t) {
-        let ticks = (limit.as_secs_f64() * self.runtime.ticks_per_second as f64) as u64;
+    pub fn wait(&self, Patience(limit, state): Patience) {
         // SAFETY: the signal is alive.
         unsafe {
             self.runtime.api.required.hsa_signal_wait_scacquire(
                 self.raw,
                 HSA_SIGNAL_CONDITION_LT,
                 1,
-                ticks,
+                self.ticks_in(limit),
                 state,
             )
         };
+    }
+
+    /// The same for whichever of them is first.
+    pub fn wait_for_any(signals: &[Arc<Self>], Patience(limit, state): Patience) {
+        let (Some(first), count) = (signals.first(), signals.len()) else { return };
+        let mut raw: Vec<_> = signals.iter().map(|signal| signal.raw).collect();
+        let (mut conditions, mut values) = (vec![HSA_SIGNAL_CONDITION_LT; count], vec![1; count]);
+        // SAFETY: the signals are alive, each list has `count` entries, and the last pointer is an output.
+        unsafe {
+            first.runtime.api.required.hsa_amd_signal_wait_any(
+                count as u32,
+                raw.as_mut_ptr(),
+                conditions.as_mut_ptr(),
+                values.as_mut_ptr(),
+                first.ticks_in(limit),
+                state,
+                &mut 0,
+            )
+        };
+    }
+
+    fn ticks_in(&self, time: Duration) -> u64 {
+        (time.as_secs_f64() * self.runtime.ticks_per_second as f64) as u64
     }
 
     /// When the packet that it belongs to ended, in the runtime's ticks.

@@ -71,13 +71,25 @@ impl Step {
     }
 
     /// Whether the host has to wait for something to take this step, where the caller expects it not to.
-    pub fn needs_a_thread(&self, flight: &Flight) -> bool {
+    pub fn needs_a_worker(&self, flight: &Flight) -> bool {
         match self {
             Self::Copy { to, from, .. } => to.on_host().and(from.on_host()).is_some(),
             Self::Fill { to, .. } => to.on_host().is_some(),
             Self::Wait(event) => !event.is_in_flight_on(&flight.gpu),
             Self::HostCall(_) => true,
             Self::Prefetch { .. } | Self::Launch(_) | Self::Mark { .. } => false,
+        }
+    }
+
+    /// Whether taking it begins with a wait for the pieces before it.
+    pub fn awaits_the_flight(&self, flight: &Flight) -> bool {
+        match *self {
+            Self::Copy { to: Place::Pageable(_), .. } => true,
+            Self::Copy { to: Place::Device { .. }, from: Place::Pageable(source), shape } => {
+                flight.gpu.runtime.is_exposed(source, shape.span(shape.from).unwrap_or(0))
+            }
+            Self::Wait(_) => false,
+            _ => self.needs_a_worker(flight),
         }
     }
 

@@ -1,44 +1,40 @@
 //! In-order queues.
 //!
 //! A step normally goes straight to the hardware, on the caller's thread. One that needs the host to wait, such as a host
-//! function, goes to a backlog with all that follows it, and a thread works that off and ends.
+//! function, goes to a backlog with all that follows it, and a pooled worker takes it from there.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use offload_hal::{self as hal, Command, Error, Result};
+use offload_process::backlog::{self, Backlog};
 use offload_process::sync::Mutex;
-use offload_process::thread::{self, Thread};
+use offload_process::workers::Wake;
 
 use crate::api;
 use crate::device::Gpu;
 use crate::event::{AmdEvent, Mark, Position};
 use crate::flight::Flight;
+use crate::signal::Signal;
 use crate::step::Step;
 
 pub struct AmdQueue {
     stream: Arc<Stream>,
-    /// Held by the thread that submits. It keeps the last worker, which may have ended.
-    turn: Mutex<Option<Thread>>,
+    backlog: Backlog<Stream>,
+    /// Held by the thread that submits.
+    turn: Mutex<()>,
 }
 
 pub struct Stream {
     pub flight: Flight,
-    backlog: Mutex<Backlog>,
-}
-
-#[derive(Default)]
-struct Backlog {
-    steps: VecDeque<Step>,
-    has_worker: bool,
     /// A step failed with its submitter gone. No later one is taken.
-    failure: Option<Error>,
+    failure: OnceLock<Error>,
 }
 
 impl AmdQueue {
     pub fn new(gpu: &Arc<Gpu>) -> Self {
         Self {
-            stream: Arc::new(Stream { flight: Flight::new(gpu), backlog: Mutex::default() }),
+            stream: Arc::new(Stream { flight: Flight::new(gpu), failure: OnceLock::new() }),
+            backlog: Backlog::default(),
             turn: Mutex::default(),
         }
     }
@@ -53,51 +49,61 @@ impl AmdQueue {
     /// # Safety
     /// As for [`hal::Queue::submit`].
     unsafe fn add(&self, step: impl FnOnce(&Flight) -> Result<Step>) -> Result<()> {
-        let Stream { flight, backlog } = &*self.stream;
+        let flight = &self.stream.flight;
         flight.gpu.health.check()?;
         let step = step(flight)?;
-        let (mut worker, mut backlog) = (self.turn.lock(), backlog.lock());
-        backlog.failure.clone().map_or(Ok(()), Err)?;
-        if !backlog.has_worker {
-            if !step.needs_a_thread(flight) {
-                drop(backlog);
-                let mark = step.mark();
-                // SAFETY: as promised.
-                let signal = unsafe { step.take(flight) }?;
-                mark.inspect(|mark| drop(mark.set(Ok(signal))));
-                return Ok(());
-            }
-            let stream = self.stream.clone();
-            let started = thread::spawn(c"offload-queue", thread::PLAIN_STACK, move || stream.work());
-            let earlier = worker
-                .replace(started.map_err(|cause| Error::system("start a thread for the queue", cause))?);
-            earlier.into_iter().for_each(Thread::join);
-            backlog.has_worker = true;
+        let (_turn, mut backlog) = (self.turn.lock(), self.backlog.lock());
+        self.stream.check()?;
+        if !backlog.is_empty() || step.needs_a_worker(flight) {
+            flight.gpu.prepare_lookout()?;
+            // SAFETY: as promised.
+            let pushed = unsafe { backlog.push(&self.stream, step) };
+            return pushed.map_err(|cause| Error::system("start a thread for the queue", cause));
         }
-        backlog.steps.push_back(step);
+        drop(backlog);
+        let mark = step.mark();
+        // SAFETY: as promised.
+        let signal = unsafe { step.take(flight) }?;
+        mark.inspect(|mark| mark.set(Ok(signal)));
         Ok(())
     }
 }
 
 impl Stream {
-    fn work(&self) {
-        let mut backlog = self.backlog.lock();
-        while let Some(step) = backlog.steps.pop_front() {
-            let failure = backlog.failure.clone();
-            drop(backlog);
-            let mark = step.mark();
-            // SAFETY: whoever submitted the step promised that it stays valid until it has run.
-            let outcome = failure.map_or_else(|| unsafe { step.take(&self.flight) }, Err);
-            if outcome.is_err() {
-                // The memory of a queue that has failed is let go, so the hardware must be done with it.
-                let _ = self.flight.finish();
+    fn check(&self) -> Result<()> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+}
+
+impl backlog::Stream for Stream {
+    type Step = Step;
+    type Outcome = Option<(Arc<Mark>, Result<Option<Arc<Signal>>>)>;
+
+    fn defers(self: &Arc<Self>, step: &Step, wake: &Wake) -> bool {
+        match step {
+            _ if self.check().is_err() => false,
+            Step::Wait(event) => event.parks(&self.flight, wake),
+            _ => {
+                step.awaits_the_flight(&self.flight)
+                    && matches!(self.flight.last(), Ok(Some(last)) if self.flight.gpu.parks(self, &last, wake))
             }
-            // Under the lock, so that whoever wakes for the last mark finds the queue idle.
-            backlog = self.backlog.lock();
-            backlog.failure = outcome.as_ref().err().cloned();
-            mark.inspect(|mark| drop(mark.set(outcome)));
         }
-        backlog.has_worker = false;
+    }
+
+    unsafe fn take(&self, step: Step) -> Self::Outcome {
+        let mark = step.mark();
+        // SAFETY: the same contract.
+        let outcome = self.check().and_then(|()| unsafe { step.take(&self.flight) });
+        if let Err(error) = &outcome {
+            // The memory of a queue that has failed is let go, so the hardware must be done with it.
+            let _ = self.flight.finish();
+            self.failure.get_or_init(|| error.clone());
+        }
+        Some((mark?, outcome))
+    }
+
+    fn announce(outcome: Self::Outcome) {
+        outcome.into_iter().for_each(|(mark, signal)| mark.set(signal));
     }
 }
 
@@ -121,20 +127,17 @@ impl hal::Queue for AmdQueue {
 
     fn is_idle(&self) -> Result<bool> {
         api::refuse_if_forked()?;
-        let backlog = self.stream.backlog.lock();
-        backlog.failure.clone().map_or(Ok(()), Err)?;
-        Ok(self.stream.flight.last()?.is_none() && !backlog.has_worker)
+        let backlog = self.backlog.lock();
+        self.stream.check()?;
+        Ok(self.stream.flight.last()?.is_none() && backlog.is_empty())
     }
 }
 
 impl Drop for AmdQueue {
-    /// A worker that is about to end is waited for, so that it is not the one to shut the runtime down.
+    /// A worker that is about to leave is waited for, so that it is not the one to shut the runtime down.
     fn drop(&mut self) {
-        if api::is_forked() {
-            return std::mem::forget(std::mem::take(&mut self.turn));
-        }
-        if !self.stream.backlog.lock().has_worker {
-            self.turn.lock().take().into_iter().for_each(Thread::join);
+        if !api::is_forked() {
+            drop(self.backlog.lock());
         }
     }
 }

@@ -160,6 +160,11 @@ pub trait Device: Any + Send + Sync {
     /// Undoes a [`pin`](Self::pin) that gave an address.
     fn unpin(&self, address: usize) -> Result<()>;
 
+    /// The size of an image that there cannot be room for is refused before anything is copied.
+    fn largest_image(&self) -> usize {
+        self.description().memory_size
+    }
+
     /// Says why [`load`](Self::load) would refuse `image`, as far as can be told without loading it.
     fn check_image(&self, image: &[u8]) -> Result<()>;
 

@@ -9,7 +9,7 @@ use std::ffi::c_int;
 
 use offload_process::sync::Mutex;
 
-use crate::workers;
+use crate::queue;
 
 type Function = unsafe extern "C" fn(usize);
 
@@ -48,7 +48,7 @@ unsafe extern "C" fn finalize(image: usize) {
         fn __cxa_finalize(image: usize);
     }
     // Exit does not wait for queues, and a kernel that is still running may be using these objects.
-    if !UNLOADING.get() && workers::are_at_work() {
+    if !UNLOADING.get() && queue::has_workers_at_work() {
         return;
     }
     let newest = || {

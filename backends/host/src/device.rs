@@ -79,6 +79,11 @@ impl hal::Device for CpuDevice {
         Ok(())
     }
 
+    /// While it loads, the core, this back end and the loader each hold a copy.
+    fn largest_image(&self) -> usize {
+        self.description.memory_size / 3
+    }
+
     fn check_image(&self, image: &[u8]) -> Result<()> {
         program::check(image)
     }

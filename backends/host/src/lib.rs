@@ -11,7 +11,6 @@ mod program;
 mod queue;
 mod reservation;
 mod task;
-mod workers;
 
 use std::sync::Arc;
 
@@ -19,6 +18,10 @@ use offload_hal::{self as hal, Error, Result};
 use offload_sys::ol_platform_backend_t;
 
 use device::CpuDevice;
+
+#[used]
+#[unsafe(link_section = ".init_array")]
+static NOTE_PROCESSORS: extern "C" fn() = offload_process::thread::note_processors;
 
 pub struct CpuPlatform {
     device_count: usize,

@@ -4,16 +4,27 @@
 //! sleep until that same work was done.
 
 use std::any::Any;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use offload_hal::{self as hal, Command, Error, Result};
 use offload_process::sync::atomic::{AtomicU64, Ordering};
 use offload_process::sync::{Condvar, Mutex, MutexGuard, unpoisoned};
+use offload_process::workers::{self, Job};
 
 use crate::task::Task;
-use crate::workers;
+
+/// How many workers are serving a stream, below the [`workers::generation`] that they belong to.
+static AT_WORK: AtomicU64 = AtomicU64::new(0);
+
+pub fn has_workers_at_work() -> bool {
+    AT_WORK.load(Ordering::Relaxed) > none_at_work()
+}
+
+fn none_at_work() -> u64 {
+    u64::from(workers::generation()) << u32::BITS
+}
 
 #[derive(Default)]
 pub struct CpuQueue(Arc<Stream>);
@@ -102,7 +113,7 @@ impl Position {
         let mut state = self.stream.lock();
         let reached = state.completed >= self.count;
         if !reached {
-            state.dependents.push((self.count, dependent.clone()));
+            state.dependents.entry(self.count).or_default().push(dependent.clone());
         }
         reached
     }
@@ -131,7 +142,8 @@ struct State {
     scheduled: bool,
     /// The smallest count that a sleeping thread waits for.
     wake_at: Option<u64>,
-    dependents: Vec<(u64, Arc<Stream>)>,
+    /// By the count that they wait for.
+    dependents: BTreeMap<u64, Vec<Arc<Stream>>>,
     /// The [`workers::generation`] that `busy` and `scheduled` speak of.
     generation: u32,
     /// A fork took away the thread that was running the next task.
@@ -164,6 +176,19 @@ impl State {
 
 type Locked<'a> = MutexGuard<'a, State>;
 
+impl Job for Stream {
+    fn serve(self: Arc<Self>) {
+        let mut state = self.lock();
+        state.scheduled = false;
+        if !state.busy {
+            AT_WORK.fetch_max(none_at_work(), Ordering::Relaxed);
+            AT_WORK.fetch_add(1, Ordering::Relaxed);
+            let _state = self.drive(state, u64::MAX);
+            AT_WORK.fetch_sub(1, Ordering::Relaxed);
+        }
+    }
+}
+
 impl Stream {
     fn lock(self: &Arc<Self>) -> Locked<'_> {
         let mut state = self.state.lock();
@@ -188,15 +213,6 @@ impl Stream {
         if !state.busy && !state.scheduled && !state.tasks.is_empty() {
             state.scheduled = true;
             workers::visit(self.clone());
-        }
-    }
-
-    /// What a worker does when it comes by.
-    pub fn serve(self: &Arc<Self>) {
-        let mut state = self.lock();
-        state.scheduled = false;
-        if !state.busy {
-            drop(self.drive(state, u64::MAX));
         }
     }
 
@@ -256,13 +272,10 @@ impl Stream {
         if state.wake_at.take_if(|count| *count <= completed).is_some() {
             self.progress.notify_all();
         }
-        let ready: Vec<_> = state.dependents.extract_if(.., |(count, _)| *count <= completed).collect();
-        if ready.is_empty() {
-            return state;
-        }
+        let Some(ready) = state.dependents.remove(&completed) else { return state };
         let outcome = state.outcome(completed);
         drop(state);
-        ready.into_iter().for_each(|(_, dependent)| dependent.resume(outcome.clone()));
+        ready.into_iter().for_each(|dependent| dependent.resume(outcome.clone()));
         self.lock()
     }
 

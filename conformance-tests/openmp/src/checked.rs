@@ -11,6 +11,13 @@ use crate::run::Plan;
 const NOTICE_THE_CHECKER: [&str; 2] =
     ["launches_and_updates_of_present_data_allocate_nothing", "a_cpu_device_can_access_any_host_memory"];
 
+/// The checker gives each allocation pages of its own, and fills them.
+const TOO_LARGE: [&str; 3] = [
+    "a_hundred_thousand_mappings_come_and_go_in_scattered_orders",
+    "an_array_of_5_gib_is_reached_at_both_ends",
+    "mappers_nest_twenty_thousand_deep",
+];
+
 impl Plan {
     /// The case must also pass, if it `suits_remote_devices`.
     pub fn carry_out_checked(&self, runtime: &Runtime, suits_remote_devices: bool) -> Result<Completion> {
@@ -18,6 +25,9 @@ impl Plan {
             Self::Skip(reason) => return Ok(Completion::ignored_with(reason)),
             Self::Run(run) if run.expectation.is_of_a_mistake() => {
                 return Ok(Completion::ignored_with("it makes a mistake on purpose"));
+            }
+            Self::Run(run) if TOO_LARGE.contains(&&*run.case) => {
+                return Ok(Completion::ignored_with("it would take too much memory"));
             }
             Self::Run(run) => run,
         };

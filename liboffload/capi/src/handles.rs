@@ -240,6 +240,17 @@ mod tests {
     }
 
     #[test]
+    fn a_full_table_refuses_more_until_a_handle_is_removed() {
+        let table = Queues::new();
+        let first = table.insert(Arc::default()).unwrap();
+        table.vacant.lock().next = 1 << INDEX_BITS;
+        let refusal = table.insert(Arc::default()).err().unwrap();
+        assert_eq!(refusal.message(), "all 16777216 queue handles are in use");
+        table.remove(first).unwrap();
+        assert!(table.insert(Arc::default()).is_ok());
+    }
+
+    #[test]
     fn a_slot_is_used_again_under_a_new_handle_until_its_generations_run_out() {
         let table = Queues::new();
         let first = table.insert(Arc::default()).unwrap();

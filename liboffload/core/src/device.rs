@@ -62,7 +62,13 @@ impl Device {
     }
 
     pub fn check_image(&self, image: &[u8]) -> Result<()> {
+        self.check_image_size(image.len())?;
         self.hal.check_image(image).map_err(self.cannot("load the image"))
+    }
+
+    pub(crate) fn check_image_size(&self, size: usize) -> Result<()> {
+        let limit = self.hal.largest_image();
+        if size > limit { Err(Error::HugeImage { size, device: self.uid(), limit }.into()) } else { Ok(()) }
     }
 
     /// Turns a back end's error into one that names this device and what it was doing.

@@ -64,6 +64,8 @@ pub enum Error {
     #[error("{0:#x} is not in any registered range")]
     NotRegistered(usize),
 
+    #[error("the image has {size} bytes, but device {device} has memory to load at most {limit}")]
+    HugeImage { size: usize, device: String, limit: usize },
     #[error("the program has no {kind} named {name:?}")]
     NoSuchSymbol { kind: &'static str, name: String },
     #[error("the variable {name:?} has {size} bytes, not {given}")]
@@ -84,6 +86,7 @@ impl Error {
             Backend { source, .. } | Fault { source, .. } => source.code(),
             MixedDrivers(..) | NotInContext(_) | WrongDevice { .. } => ol_errc_t::INVALID_DEVICE,
             HugeAlignment { .. } | NoRange(_) => ol_errc_t::UNSUPPORTED,
+            HugeImage { .. } => ol_errc_t::OUT_OF_RESOURCES,
             WrongContext(_) => ol_errc_t::INVALID_CONTEXT,
             ForeignEvent { .. } => ol_errc_t::INVALID_EVENT,
             ZeroSize

@@ -33,10 +33,12 @@ pub(crate) struct Built {
 impl Recipe<'_> {
     pub(crate) fn build(&self, device: &Device) -> Result<Built> {
         let first = *self.images.first().ok_or(Error::ZeroSize)?;
-        if first.len() > device.description().memory_size {
-            return Err(device.cannot("load the image")(hal::Error::OutOfMemory));
-        }
-        let mut image: Box<[u8]> = first.into();
+        self.images.iter().try_for_each(|image| device.check_image_size(image.len()))?;
+        let mut image = Vec::new();
+        image
+            .try_reserve_exact(first.len())
+            .map_err(|_| device.cannot("load the image")(hal::Error::OutOfMemory))?;
+        image.extend_from_slice(first);
         let (mut program, late) = if self.images.len() == 1 {
             let late = self.write_into(&mut image)?;
             (
@@ -52,7 +54,7 @@ impl Recipe<'_> {
         };
         late.into_iter().try_for_each(|value| value.copy_to(device, &*program))?;
         program.construct().map_err(device.cannot("run the image's constructors"))?;
-        Ok(Built { image, program })
+        Ok(Built { image: image.into(), program })
     }
 
     /// Gives back the values that have to wait until the image is loaded.

@@ -708,6 +708,15 @@ pub struct Required {
         signal: hsa_signal_t,
         time: *mut hsa_amd_profiling_dispatch_time_t,
     ) -> hsa_status_t,
+    pub hsa_amd_signal_wait_any: unsafe extern "C" fn(
+        signal_count: u32,
+        signals: *mut hsa_signal_t,
+        conds: *mut hsa_signal_condition_t,
+        values: *mut hsa_signal_value_t,
+        timeout_hint: u64,
+        wait_hint: hsa_wait_state_t,
+        satisfying_value: *mut hsa_signal_value_t,
+    ) -> u32,
     pub hsa_amd_memory_pool_get_info: unsafe extern "C" fn(
         memory_pool: hsa_amd_memory_pool_t,
         attribute: hsa_amd_memory_pool_info_t,
@@ -828,6 +837,8 @@ impl Required {
             unsafe { __library.get(b"hsa_amd_profiling_set_profiler_enabled\0") }.map(|sym| *sym)?;
         let hsa_amd_profiling_get_dispatch_time =
             unsafe { __library.get(b"hsa_amd_profiling_get_dispatch_time\0") }.map(|sym| *sym)?;
+        let hsa_amd_signal_wait_any =
+            unsafe { __library.get(b"hsa_amd_signal_wait_any\0") }.map(|sym| *sym)?;
         let hsa_amd_memory_pool_get_info =
             unsafe { __library.get(b"hsa_amd_memory_pool_get_info\0") }.map(|sym| *sym)?;
         let hsa_amd_agent_iterate_memory_pools =
@@ -877,6 +888,7 @@ impl Required {
             hsa_executable_symbol_get_info,
             hsa_amd_profiling_set_profiler_enabled,
             hsa_amd_profiling_get_dispatch_time,
+            hsa_amd_signal_wait_any,
             hsa_amd_memory_pool_get_info,
             hsa_amd_agent_iterate_memory_pools,
             hsa_amd_memory_pool_allocate,
@@ -1099,6 +1111,28 @@ impl Required {
         time: *mut hsa_amd_profiling_dispatch_time_t,
     ) -> hsa_status_t {
         unsafe { (self.hsa_amd_profiling_get_dispatch_time)(agent, signal, time) }
+    }
+    pub unsafe fn hsa_amd_signal_wait_any(
+        &self,
+        signal_count: u32,
+        signals: *mut hsa_signal_t,
+        conds: *mut hsa_signal_condition_t,
+        values: *mut hsa_signal_value_t,
+        timeout_hint: u64,
+        wait_hint: hsa_wait_state_t,
+        satisfying_value: *mut hsa_signal_value_t,
+    ) -> u32 {
+        unsafe {
+            (self.hsa_amd_signal_wait_any)(
+                signal_count,
+                signals,
+                conds,
+                values,
+                timeout_hint,
+                wait_hint,
+                satisfying_value,
+            )
+        }
     }
     pub unsafe fn hsa_amd_memory_pool_get_info(
         &self,

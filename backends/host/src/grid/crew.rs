@@ -11,8 +11,7 @@ use std::sync::{Arc, LazyLock};
 use offload_process::fork::{Side, hold_across_fork};
 use offload_process::sync::{Condvar, Mutex, MutexGuard, linger, unpoisoned};
 use offload_process::thread;
-
-use crate::workers::IDLE_LIFETIME;
+use offload_process::workers::IDLE_LIFETIME;
 
 /// Takes the thread's number: 0 for the launching one, and for a helper the same from one launch to the next.
 type Work<'a> = &'a (dyn Fn(usize) + Sync);

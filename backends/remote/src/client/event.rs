@@ -1,15 +1,18 @@
 //! Points in a queue. The server knows nothing of them: it replies to every order, and they are counts of replies.
 
 use std::any::Any;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use offload_hal::{self as hal, Result};
+use offload_process::latch::Latch;
 use offload_process::sync::Mutex;
+use offload_process::workers::Wake;
 
 use super::landing::Answer;
 use super::lane::LaneRef;
 use super::queue::Stream;
-use crate::protocol::Call;
+use super::wire::Wire;
+use crate::protocol::{Call, SLICE};
 
 #[derive(Clone)]
 pub enum Place {
@@ -26,14 +29,29 @@ impl Place {
             Self::Marked(mark) => mark.get(),
         }
     }
+
+    /// `None` if it is still in a backlog after a while.
+    #[inline]
+    pub fn find(&self, wire: &Wire) -> Result<Option<u64>> {
+        if let Self::Marked(mark) = self
+            && mark.get().is_none()
+        {
+            wire.check_process()?;
+            mark.placed.wait_at_most(SLICE);
+        }
+        Ok(self.get())
+    }
 }
 
 /// A step that notes where it falls among the lane's orders, and when if it is timed.
 #[derive(Clone, Default)]
 pub struct Mark {
     is_timed: bool,
-    placed: Arc<OnceLock<(u64, Option<Answer>)>>,
+    placed: Arc<Latch<Placement>>,
 }
+
+/// A mark's position, and the answer that will give its time.
+pub type Placement = (u64, Option<Answer>);
 
 impl Mark {
     pub fn timed() -> Self {
@@ -44,12 +62,16 @@ impl Mark {
         self.placed.get().map(|&(position, _)| position)
     }
 
-    pub fn place(&self, lane: LaneRef<'_>) -> Result<()> {
+    /// Where it falls if it is placed now.
+    pub fn placement(&self, lane: LaneRef<'_>) -> (Placement, Result<()>) {
         let time = self.is_timed.then(|| lane.ask(Call::Time, &[])).transpose();
         // With no connection, a position beyond all others gives waiters the reason.
         let position = time.as_ref().ok().and(lane.position().ok()).unwrap_or(u64::MAX);
-        let _ = self.placed.set((position, time.clone().ok().flatten()));
-        time.map(drop)
+        ((position, time.clone().ok().flatten()), time.map(drop))
+    }
+
+    pub fn place(&self, placement: Placement) {
+        self.placed.set(placement);
     }
 }
 
@@ -70,6 +92,19 @@ impl Position {
     pub fn wait(&self) -> Result<()> {
         self.stream.wait_for(&self.place)
     }
+
+    /// Whether [`wait`](Self::wait) would have to. If so, `wake` fires when there is news.
+    pub fn parks(&self, wake: &Wake) -> bool {
+        let wire = self.stream.lane().wire;
+        if let Place::Marked(mark) = &self.place
+            && !wire.has_ended()
+            && mark.placed.parks(wake)
+        {
+            wire.fire_at_the_end(wake.clone());
+            return true;
+        }
+        self.place.get().is_some_and(|position| self.stream.parks(position, wake))
+    }
 }
 
 pub struct RemoteEvent {
@@ -84,10 +119,10 @@ impl RemoteEvent {
         Self { stream: stream.clone(), place: Mutex::new(place), timing }
     }
 
-    pub fn move_to_end(&self) -> Result<()> {
+    pub fn move_to(&self, end: impl FnOnce() -> Result<Place>) -> Result<()> {
         self.stream.lane().wire.check_process()?;
         let mut place = self.place.lock();
-        self.stream.end().map(|end| *place = end)
+        end().map(|end| *place = end)
     }
 
     pub fn of(event: &dyn hal::Event) -> &Self {

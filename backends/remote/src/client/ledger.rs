@@ -8,6 +8,7 @@ use std::ops::{Index, Range};
 use offload_hal::{Error, Result};
 
 use super::landing::Landing;
+use super::lookout::Parked;
 use crate::protocol::{Broken, LaneId, PIECE};
 
 const MOST_BYTES: usize = 8 * PIECE;
@@ -28,6 +29,7 @@ pub struct Ledgers {
     spare: Vec<LaneId>,
     /// On all lanes.
     outstanding: usize,
+    pub parked: Parked,
 }
 
 #[derive(Default)]
@@ -114,6 +116,7 @@ impl Ledgers {
             landing.refuse(&error);
             ledger.failure.get_or_insert((ledger.done, *error));
         }
+        self.parked.reach(lane, ledger.done);
         if ledger.is_idle() {
             ledger.landings = None;
             self.spare.extend((!ledger.is_open).then_some(lane));
@@ -126,6 +129,7 @@ impl Ledgers {
         let ledger = &mut self.lanes[lane as usize];
         ledger.done += 1;
         ledger.failure.get_or_insert((ledger.done, error));
+        self.parked.reach(lane, ledger.done);
     }
 
     pub fn has_had_a_reply(&self) -> bool {

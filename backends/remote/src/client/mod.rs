@@ -8,6 +8,7 @@ mod landing;
 mod lane;
 mod launch;
 mod ledger;
+mod lookout;
 mod memory;
 mod peer;
 mod program;

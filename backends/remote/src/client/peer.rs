@@ -31,10 +31,10 @@ pub struct Peer {
 pub struct Connected(Arc<Wire>);
 
 impl std::ops::Deref for Connected {
-    type Target = Wire;
+    type Target = Arc<Wire>;
 
     #[inline]
-    fn deref(&self) -> &Wire {
+    fn deref(&self) -> &Arc<Wire> {
         &self.0
     }
 }

@@ -1,45 +1,112 @@
 //! In-order queues.
 //!
 //! A step goes to the server from the thread that submits it. One that would have to wait, such as a host function, starts a
-//! backlog, which a thread works off and then ends.
+//! backlog, which a pooled worker takes from there.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use offload_hal::{self as hal, Command, Error, Result};
-use offload_process::sync::{Condvar, Mutex, unpoisoned};
-use offload_process::thread;
+use offload_process::backlog::{self, Backlog};
+use offload_process::sync::Mutex;
+use offload_process::workers::Wake;
 
 use super::device::Target;
-use super::event::{Mark, Place, RemoteEvent};
+use super::event::{Mark, Place, Placement, RemoteEvent};
 use super::lane::LaneRef;
-use super::ledger::After;
 use super::step::Step;
-use crate::protocol::{LaneId, SLICE};
+use crate::protocol::LaneId;
 
-pub struct RemoteQueue(Arc<Stream>);
+pub struct RemoteQueue {
+    stream: Arc<Stream>,
+    backlog: Backlog<Stream>,
+}
 
 /// A queue's work, which outlives the queue.
 pub struct Stream {
     target: Target,
     lane: LaneId,
-    /// `None` unless a thread is working it off.
-    backlog: Mutex<Option<VecDeque<Step>>>,
-    marked: Condvar,
-    /// Held while that thread uses the program's memory, which the program may free once it hears that the peer is lost.
+    /// A step of the backlog has. From then on only marks are placed, so that their waiters learn of it.
+    has_failed: AtomicBool,
+    /// Held while a worker uses the program's memory, which the program may free once it hears that the peer is lost.
     copying: Mutex<()>,
 }
 
 impl RemoteQueue {
     pub fn new(target: &Target) -> Result<Self> {
         let lane = LaneRef::open(&target.peer.wire, target.index)?.id;
-        Ok(Self(Arc::new(Stream {
-            target: target.clone(),
-            lane,
-            backlog: Mutex::default(),
-            marked: Condvar::new(),
-            copying: Mutex::default(),
-        })))
+        let stream =
+            Stream { target: target.clone(), lane, has_failed: false.into(), copying: Mutex::default() };
+        Ok(Self { stream: Arc::new(stream), backlog: Backlog::default() })
+    }
+
+    /// # Safety
+    /// As for [`Step::take`].
+    #[inline]
+    unsafe fn push(&self, step: Step) -> Result<()> {
+        let lane = self.stream.lane();
+        lane.wire.check_process()?;
+        let mut backlog = self.backlog.lock();
+        if backlog.is_empty() && step.is_brief(lane)? {
+            // SAFETY: as promised.
+            return unsafe { step.take(lane) };
+        }
+        // SAFETY: as promised.
+        unsafe { backlog.push(&self.stream, step) }.map_err(no_worker)
+    }
+
+    /// The end of the work submitted so far.
+    #[inline]
+    fn end(&self) -> Result<Place> {
+        let lane = self.stream.lane();
+        lane.wire.check_process()?;
+        let mut backlog = self.backlog.lock();
+        if backlog.is_empty() {
+            return lane.position().map(Place::Known);
+        }
+        let mark = Mark::default();
+        // SAFETY: a mark names no memory.
+        unsafe { backlog.push(&self.stream, Step::Mark(mark.clone())) }.map_err(no_worker)?;
+        Ok(Place::Marked(mark))
+    }
+}
+
+#[cold]
+fn no_worker(cause: std::io::Error) -> Error {
+    Error::system("start a thread for the queue", cause)
+}
+
+impl backlog::Stream for Stream {
+    type Step = Step;
+    type Outcome = Option<(Mark, Placement)>;
+
+    fn defers(self: &Arc<Self>, step: &Step, wake: &Wake) -> bool {
+        match step {
+            _ if self.has_failed.load(Ordering::Relaxed) => false,
+            Step::Wait(position) => position.parks(wake),
+            Step::Near(_) => self.lane().position().is_ok_and(|end| self.parks(end, wake)),
+            _ => false,
+        }
+    }
+
+    unsafe fn take(&self, step: Step) -> Self::Outcome {
+        let lane = self.lane();
+        if let Step::Mark(mark) = step {
+            let (placement, _) = mark.placement(lane);
+            return Some((mark, placement));
+        }
+        if !self.has_failed.load(Ordering::Relaxed) {
+            let copying = step.uses_near_memory().then(|| self.copying.lock());
+            // SAFETY: as promised, and nobody has been told that the peer is lost.
+            let outcome = lane.wire.check().and_then(|()| unsafe { step.take(lane) });
+            drop(copying);
+            self.has_failed.store(outcome.map_err(|error| lane.fail(error)).is_err(), Ordering::Relaxed);
+        }
+        None
+    }
+
+    fn announce(outcome: Self::Outcome) {
+        outcome.into_iter().for_each(|(mark, placement)| mark.place(placement));
     }
 }
 
@@ -49,84 +116,15 @@ impl Stream {
         LaneRef { wire: &self.target.peer.wire, id: self.lane, device: self.target.index }
     }
 
-    /// # Safety
-    /// As for [`Step::take`].
-    #[inline]
-    unsafe fn push(self: &Arc<Self>, step: Step) -> Result<()> {
-        self.lane().wire.check_process()?;
-        let mut backlog = self.backlog.lock();
-        if let Some(steps) = &mut *backlog {
-            steps.push_back(step);
-        } else if step.is_brief(self.lane())? {
-            // SAFETY: as promised.
-            unsafe { step.take(self.lane()) }?;
-        } else {
-            let stream = self.clone();
-            let started = thread::spawn(c"offload-queue", thread::kernel_stack(), move || stream.work());
-            started.map_err(|cause| Error::system("start a thread for the queue", cause))?;
-            *backlog = Some([step].into());
-        }
-        Ok(())
-    }
-
-    /// After a failure only marks are placed, so that their waiters learn of it.
-    fn work(&self) {
-        thread::use_first_processors();
-        let (lane, mut has_failed) = (self.lane(), false);
-        loop {
-            // A timed mark is an order, and is placed under the lock.
-            let _ = lane.wait_for_room(&After::Nothing);
-            let mut backlog = self.backlog.lock();
-            let Some(step) = backlog.as_mut().and_then(VecDeque::pop_front) else { return *backlog = None };
-            if let Step::Mark(mark) = &step {
-                // Once its waiter is awake, the queue should be seen to be idle.
-                let is_last = backlog.take_if(|steps| steps.is_empty()).is_some();
-                let _ = mark.place(lane);
-                self.marked.notify_all();
-                if is_last {
-                    return;
-                }
-            } else if !has_failed {
-                drop(backlog);
-                let copying = step.uses_near_memory().then(|| self.copying.lock());
-                // SAFETY: promised when the step was pushed, and nobody has been told that the peer is lost.
-                let outcome = lane.wire.check().and_then(|()| unsafe { step.take(lane) });
-                drop(copying);
-                has_failed = outcome.map_err(|error| lane.fail(error)).is_err();
-            }
-        }
-    }
-
-    /// The end of the work submitted so far.
-    #[inline]
-    pub fn end(self: &Arc<Self>) -> Result<Place> {
-        self.lane().wire.check_process()?;
-        let mut backlog = self.backlog.lock();
-        let Some(steps) = &mut *backlog else { return self.lane().position().map(Place::Known) };
-        let mark = Mark::default();
-        steps.push_back(Step::Mark(mark.clone()));
-        Ok(Place::Marked(mark))
-    }
-
-    /// `None` if it is still in the backlog after a while.
-    #[inline]
-    fn find(&self, place: &Place) -> Result<Option<u64>> {
-        // The caller may have this or another backlog locked if the place is known.
-        if let Place::Marked(mark) = place
-            && mark.get().is_none()
-        {
-            self.lane().wire.check_process()?;
-            drop(unpoisoned(
-                self.marked.wait_timeout_while(self.backlog.lock(), SLICE, |_| mark.get().is_none()),
-            ));
-        }
-        Ok(place.get())
+    /// Whether its lane has yet to reach `position`. If so, `wake` fires when that wait is over.
+    pub fn parks(&self, position: u64, wake: &Wake) -> bool {
+        self.target.peer.wire.parks(self.lane, position, wake)
     }
 
     #[inline]
     pub fn wait_for(&self, place: &Place) -> Result<()> {
         loop {
-            match self.find(place)? {
+            match place.find(self.lane().wire)? {
                 Some(position) => return self.lane().wait_for(position),
                 None => self.check()?,
             }
@@ -151,7 +149,7 @@ impl Drop for Stream {
 impl hal::Queue for RemoteQueue {
     unsafe fn submit(&self, command: Command<'_>) -> Result<()> {
         // SAFETY: the same contract.
-        unsafe { self.0.push(Step::of(&self.0.target, command)?) }
+        unsafe { self.push(Step::of(&self.stream.target, command)?) }
     }
 
     fn record(&self, timed: bool) -> Result<Box<dyn hal::Event>> {
@@ -159,26 +157,26 @@ impl hal::Queue for RemoteQueue {
         let place = match &mark {
             Some(mark) => {
                 // SAFETY: a mark names no memory.
-                unsafe { self.0.push(Step::Mark(mark.clone())) }.map(|()| Place::Marked(mark.clone()))
+                unsafe { self.push(Step::Mark(mark.clone())) }.map(|()| Place::Marked(mark.clone()))
             }
-            None => self.0.end(),
+            None => self.end(),
         }?;
-        Ok(Box::new(RemoteEvent::new(&self.0, place, mark)))
+        Ok(Box::new(RemoteEvent::new(&self.stream, place, mark)))
     }
 
     fn record_again(&self, event: &dyn hal::Event) -> Result<()> {
-        RemoteEvent::of(event).move_to_end()
+        RemoteEvent::of(event).move_to(|| self.end())
     }
 
     fn synchronize(&self) -> Result<()> {
-        self.0.wait_for(&self.0.end()?)?;
-        self.0.check()
+        self.stream.wait_for(&self.end()?)?;
+        self.stream.check()
     }
 
     fn is_idle(&self) -> Result<bool> {
-        let lane = self.0.lane();
-        self.0.check()?;
-        let has_backlog = self.0.backlog.lock().is_some();
+        let lane = self.stream.lane();
+        self.stream.check()?;
+        let has_backlog = !self.backlog.lock().is_empty();
         Ok(!has_backlog && lane.has_reached(lane.position()?)?)
     }
 }

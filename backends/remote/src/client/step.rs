@@ -186,7 +186,11 @@ impl Step {
             // SAFETY: as promised.
             Self::Near(work) => lane.finish().and_then(|()| unsafe { work.run() }),
             Self::Wait(position) => position.wait(),
-            Self::Mark(mark) => mark.place(lane),
+            Self::Mark(mark) => {
+                let (placement, asked) = mark.placement(lane);
+                mark.place(placement);
+                asked
+            }
             Self::Nothing => Ok(()),
         }
     }

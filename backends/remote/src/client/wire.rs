@@ -41,6 +41,12 @@ pub struct State {
     pub ledgers: Ledgers,
 }
 
+impl State {
+    pub fn has_ended(&self) -> bool {
+        self.end.is_some()
+    }
+}
+
 pub type Locked<'a> = MutexGuard<'a, State>;
 
 enum Heard {
@@ -118,7 +124,7 @@ impl Wire {
     }
 
     pub fn has_ended(&self) -> bool {
-        self.lock().map_or(true, |state| state.end.is_some())
+        self.lock().map_or(true, |state| state.has_ended())
     }
 
     /// Fails with [`Error::InvalidValue`], having sent nothing, if the frame is too large.
@@ -300,6 +306,7 @@ impl Wire {
             true => Error::Fault(format!("peer {} is lost: {why}", self.name)),
             false => Error::Unavailable(format!("peer {} cannot be reached: {why}", self.name)),
         });
+        state.ledgers.parked.end();
         self.heard.notify_all();
         state
     }

@@ -3,6 +3,7 @@
 use offload_support::{Label, Section};
 
 use super::maps::{Decoder, MapType, RawItem};
+use super::nesting::Nesting;
 use crate::error::{Error, Result};
 
 type Mapper = unsafe extern "C" fn(*mut Expansion<'_, '_>, usize, usize, i64, u64, usize);
@@ -16,6 +17,7 @@ pub struct Expansion<'a, 'b> {
     components: usize,
     /// The first item that lies in `whole`.
     anchor: Option<u32>,
+    nesting: Nesting,
     error: Option<Box<Error>>,
 }
 
@@ -29,8 +31,15 @@ pub unsafe fn expand(decoder: &mut Decoder<'_>, mapper: usize, raw: &RawItem) ->
         // SAFETY: the item is a compiler's.
         return unsafe { decoder.storage(raw, false) };
     }
-    let mut expansion =
-        Expansion { decoder, whole, modifiers: raw.kind, components: 0, anchor: None, error: None };
+    let mut expansion = Expansion {
+        decoder,
+        whole,
+        modifiers: raw.kind,
+        components: 0,
+        anchor: None,
+        nesting: Nesting::begin(),
+        error: None,
+    };
     // SAFETY: as promised.
     unsafe {
         let mapper = std::mem::transmute::<usize, Mapper>(mapper);
@@ -42,6 +51,7 @@ pub unsafe fn expand(decoder: &mut Decoder<'_>, mapper: usize, raw: &RawItem) ->
 
 impl Expansion<'_, '_> {
     pub fn components(&self) -> usize {
+        self.nesting.check(self.whole.label);
         self.components
     }
 
@@ -55,6 +65,7 @@ impl Expansion<'_, '_> {
         /// These speak of the list item's own bytes.
         const WITHIN: MapType = MapType::PRESENT.union(MapType::IMPLICIT);
 
+        self.nesting.check(self.whole.label);
         self.components += 1;
         if raw.kind.contains(MapType::ATTACH) {
             // SAFETY: as promised.

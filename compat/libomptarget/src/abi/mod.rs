@@ -9,6 +9,7 @@ mod flang;
 mod launch;
 mod mapper;
 mod maps;
+mod nesting;
 mod plain;
 mod recorded;
 mod source;

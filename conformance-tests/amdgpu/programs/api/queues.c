@@ -103,6 +103,27 @@ CASE(chain_of_events) {
   OK(olSyncQueue(queue));
 }
 
+static void count_call(void *calls) { __atomic_fetch_add((int *)calls, 1, __ATOMIC_RELAXED); }
+
+// Each host function is behind a kernel of its own, and the last is on the other GPU. No queue is waited for.
+CASE(calls_behind_kernels) {
+  enum { CALLS = 200 };
+  static int calls;
+  ol_queue_handle_t queue;
+  ol_event_handle_t event;
+  prepare();
+  mark("prepared");
+  for (int call = 1; call < CALLS; call++) {
+    launch_tagged(queue = new_queue(), 0);
+    OK(olCreateEvent(queue, OL_EVENT_FLAGS_NONE, &event));
+    OK(olLaunchHostFunction(queue, count_call, &calls));
+  }
+  OK(olWaitEvents(queues[1], &event, 1));
+  OK(olLaunchHostFunction(queues[1], count_call, &calls));
+  while (__atomic_load_n(&calls, __ATOMIC_RELAXED) < CALLS)
+    usleep(1000);
+}
+
 CASE(pools) {
   prepare();
   for (int round = 0; round < 50; round++) {

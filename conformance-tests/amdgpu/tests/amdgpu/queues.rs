@@ -51,6 +51,13 @@ fn events_order_queues_on_the_device() {
 }
 
 #[test]
+fn one_wait_serves_all_the_queues_whose_host_functions_are_behind_kernels() {
+    let outcome = queues("calls_behind_kernels").succeed();
+    let calls = names(&outcome.calls_between("prepared", "end"));
+    assert!(calls.contains(&"hsa_amd_signal_wait_any") && !calls.contains(&"hsa_signal_wait_scacquire"));
+}
+
+#[test]
 fn signals_hardware_queues_and_memory_are_used_again() {
     let outcome = queues("pools").succeed();
     let warm = names(&outcome.calls_between("warm", "end"));

@@ -16,6 +16,7 @@ mod event;
 mod exit;
 mod fill;
 mod gpu;
+mod growth;
 mod host_function;
 mod image;
 mod init;

@@ -2,7 +2,7 @@ use std::time::{Duration, Instant};
 
 use bytemuck::bytes_of;
 
-use crate::abi::{Address, Answer, Handle, List, Optional, Out};
+use crate::abi::{Address, Answer, Argument, Handle, List, Optional, Out};
 use crate::agent::Agent;
 use crate::handlers::{self, SignalHandler, Watch};
 use crate::machine::{self, TICKS_PER_SECOND};
@@ -29,23 +29,37 @@ fn store(signal: Handle, value: i64) -> Result {
     Ok(())
 }
 
-fn wait(signal: Handle, condition: Condition, ticks: u64) -> Result<i64> {
+/// Gives the index of the first signal whose condition holds, if one does in time, and that signal's value or the last's.
+fn wait(awaited: &[(Handle, Condition)], ticks: u64, state: u32) -> Result<(Option<usize>, i64)> {
+    require!(state < 2, INVALID_ARGUMENT, "{state} is not a wait state");
     let time = Duration::from_nanos(ticks.saturating_mul(1_000_000_000 / TICKS_PER_SECOND));
-    let (until, waiter) = (Instant::now() + time.min(LONGEST_WAIT), Waiter { who: "a thread", condition });
+    let (until, waiter) =
+        (Instant::now() + time.min(LONGEST_WAIT), |condition| Waiter { who: "a thread", condition });
     let mut machine = machine::lock();
-    machine.signals.add_waiter(signal, waiter)?;
+    awaited
+        .iter()
+        .try_for_each(|&(signal, condition)| machine.signals.add_waiter(signal, waiter(condition)))?;
     loop {
-        let value = machine.signals.get(signal)?.value;
-        if !condition.holds(value) {
-            machine.hurry(signal);
+        let (mut found, mut value) = (None, 0);
+        for (index, &(signal, condition)) in awaited.iter().enumerate() {
+            value = machine.signals.get(signal)?.value;
+            if condition.holds(value) {
+                found = Some(index);
+                break;
+            }
+        }
+        if found.is_none() {
+            awaited.iter().for_each(|&(signal, _)| machine.hurry(signal));
             if Instant::now() < until {
                 machine = machine::wait(machine, Some(until));
                 continue;
             }
             call::is_only_a_poll();
         }
-        machine.signals.remove_waiter(signal, waiter);
-        return Ok(value);
+        awaited
+            .iter()
+            .for_each(|&(signal, condition)| machine.signals.remove_waiter(signal, waiter(condition)));
+        return Ok((found, value));
     }
 }
 
@@ -111,8 +125,28 @@ operations! {
         timeout_hint: u64,
         wait_state_hint: u32,
     ) -> i64 {
-        require!(wait_state_hint < 2, INVALID_ARGUMENT, "{wait_state_hint} is not a wait state");
-        wait(signal, Condition::new(condition, compare_value)?, timeout_hint)
+        let awaited = (signal, Condition::new(condition, compare_value)?);
+        wait(&[awaited], timeout_hint, wait_state_hint).map(|(_, value)| value)
+    }
+
+    fn hsa_amd_signal_wait_any(
+        signal_count: u32,
+        signals: List<Handle>,
+        conds: List<u32>,
+        values: List<i64>,
+        timeout_hint: u64,
+        wait_hint: u32,
+        satisfying_value: Answer,
+    ) -> u32 {
+        let count = signal_count as usize;
+        let conditions = conds.get(count)?.into_iter().zip(values.get(count)?);
+        let conditions = conditions.map(|(comparison, value)| Condition::new(comparison, value));
+        let awaited = signals.get(count)?.into_iter().zip(conditions).map(|(signal, it)| Ok((signal, it?)));
+        let (found, value) = wait(&awaited.collect::<Result<Vec<_>>>()?, timeout_hint, wait_hint)?;
+        if found.is_some() && !satisfying_value.is_missing() {
+            satisfying_value.set_bytes(bytes_of(&value))?;
+        }
+        Ok(found.map_or(u32::MAX, |index| index as u32))
     }
 
     fn hsa_signal_store_relaxed(signal: Handle, value: i64) -> () {

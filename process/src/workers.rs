@@ -1,21 +1,44 @@
-//! The threads that drive queues.
+//! The threads that drive the queues of every back end.
 //!
-//! A task may block for as long as it likes, so the pool has no upper size. It grows one thread at a time, each
+//! A job may block for as long as it likes, so the pool has no upper size. It grows one thread at a time, each
 //! summoning the next only if work is still waiting, and threads that stay idle leave.
 
 use std::collections::VecDeque;
 use std::io;
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use offload_process::fork::{Side, hold_across_fork};
-use offload_process::sync::{Condvar, Mutex, linger, unpoisoned};
-use offload_process::thread;
-
-use crate::queue::Stream;
+use crate::fork::{Side, hold_across_fork};
+use crate::sync::{Condvar, Mutex, linger, unpoisoned};
+use crate::thread;
 
 pub const IDLE_LIFETIME: Duration = Duration::from_secs(2);
+
+pub trait Job: Send + Sync + 'static {
+    /// What a worker does when it comes by.
+    fn serve(self: Arc<Self>);
+}
+
+/// Brings a worker back to a job that had to wait. Of all its clones, only the first to fire does.
+#[derive(Clone)]
+pub struct Wake(Arc<Mutex<Option<Arc<dyn Job>>>>);
+
+impl Wake {
+    pub fn new(job: Arc<dyn Job>) -> Self {
+        Self(Arc::new(Mutex::new(Some(job))))
+    }
+
+    /// The job runs on another thread, so the caller may hold locks.
+    pub fn fire(self) {
+        let job = self.0.lock().take();
+        job.into_iter().for_each(visit);
+    }
+
+    pub fn has_fired(&self) -> bool {
+        self.0.lock().is_none()
+    }
+}
 
 /// Makes sure that the pool has a thread. Once it has, failing to add more only delays work.
 pub fn ensure_one() -> io::Result<()> {
@@ -24,28 +47,19 @@ pub fn ensure_one() -> io::Result<()> {
     if state.threads == 0 { pool.spawn(&mut state) } else { Ok(()) }
 }
 
-pub fn are_at_work() -> bool {
-    AT_WORK.load(Ordering::Relaxed) > 0
-}
-
 /// How many forks lie between the first process and this one. No thread survives one.
 #[inline]
 pub fn generation() -> u32 {
     GENERATION.load(Ordering::Relaxed)
 }
 
-static AT_WORK: AtomicUsize = AtomicUsize::new(0);
 static GENERATION: AtomicU32 = AtomicU32::new(0);
 
-#[used]
-#[unsafe(link_section = ".init_array")]
-static NOTE_PROCESSORS: extern "C" fn() = thread::note_processors;
-
-/// Has a worker serve `stream` soon.
-pub fn visit(stream: Arc<Stream>) {
+/// Has a worker serve `job` soon.
+pub fn visit(job: Arc<dyn Job>) {
     let pool = Pool::get();
     let mut state = pool.state.lock();
-    state.waiting.push_back(stream);
+    state.waiting.push_back(job);
     pool.summon(&mut state);
 }
 
@@ -57,7 +71,7 @@ struct Pool {
 
 #[derive(Default)]
 struct State {
-    waiting: VecDeque<Arc<Stream>>,
+    waiting: VecDeque<Arc<dyn Job>>,
     threads: usize,
     idle: usize,
     /// A thread is on its way to look at `waiting`.
@@ -71,8 +85,8 @@ impl Pool {
                 let mut state = Pool::get().state.lock();
                 Box::new(move |side| {
                     if side == Side::Child {
-                        *state = State::default();
-                        AT_WORK.store(0, Ordering::Relaxed);
+                        // Freeing a job could take a lock that a lost thread holds.
+                        std::mem::forget(std::mem::take(&mut *state));
                         GENERATION.fetch_add(1, Ordering::Relaxed);
                     }
                 })
@@ -107,15 +121,12 @@ impl Pool {
         let mut state = self.state.lock();
         loop {
             state.summoned = false;
-            while let Some(stream) = state.waiting.pop_front() {
+            while let Some(job) = state.waiting.pop_front() {
                 if !state.waiting.is_empty() {
                     self.summon(&mut state);
                 }
                 drop(state);
-                AT_WORK.fetch_add(1, Ordering::Relaxed);
-                stream.serve();
-                AT_WORK.fetch_sub(1, Ordering::Relaxed);
-                drop(stream);
+                job.serve();
                 state = self.state.lock();
             }
             if !state.summoned {

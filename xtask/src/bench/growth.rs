@@ -1,0 +1,245 @@
+//! Runs self-checking programs at a size and at ten times it, and prints how their time and memory grow.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::clang::{self, CLANG};
+use crate::gpu::Vendor;
+use crate::process::CommandExt;
+use crate::toolchains::Toolchains;
+use crate::workspace::Workspace;
+use crate::{double, packages};
+
+/// Ten times the data leaves the processor's caches, which alone may cost this much. Quadratic growth costs more.
+const CACHE_ALLOWANCE: f64 = 2.5;
+/// A difference that is smaller than these says nothing about growth.
+const NOISE: Cost = Cost { seconds: 0.005, bytes: 1e6 };
+/// The least of up to this many runs counts. They stop once they have taken [`PATIENCE`] seconds.
+const PASSES: usize = 5;
+const PATIENCE: f64 = 2.0;
+
+const MAPPINGS: [u32; 2] = [100_000, 1_000_000];
+const STRUCTS: [u32; 2] = [40_000, 400_000];
+const KERNELS: [u32; 2] = [1000, 10_000];
+const QUEUES: [u32; 2] = [100, 1000];
+const THREADS: [u32; 2] = [6, 64];
+const MEBIBYTES: [u32; 2] = [512, 5120];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Program {
+    OpenMp,
+    Regions,
+    OpenAcc,
+    Api,
+}
+
+const CASES: &[(Program, &str, [u32; 2])] = &[
+    (Program::OpenMp, "mappings_ascending", MAPPINGS),
+    (Program::OpenMp, "mappings_descending", MAPPINGS),
+    (Program::OpenMp, "mappings_random", MAPPINGS),
+    (Program::OpenMp, "mapper_ascending", STRUCTS),
+    (Program::OpenMp, "mapper_descending", STRUCTS),
+    (Program::OpenMp, "mapper_random", STRUCTS),
+    (Program::Regions, "kernels", KERNELS),
+    (Program::OpenMp, "nowait_chains", QUEUES),
+    (Program::OpenMp, "threads", THREADS),
+    (Program::OpenMp, "array", MEBIBYTES),
+    (Program::OpenAcc, "queues", QUEUES),
+    (Program::Api, "allocations", MAPPINGS),
+    (Program::Api, "kernels", KERNELS),
+    (Program::Api, "queues_apart", QUEUES),
+    (Program::Api, "queues_on_one_event", QUEUES),
+    (Program::Api, "queues_on_own_events", QUEUES),
+    (Program::Api, "queues_in_a_chain", QUEUES),
+    (Program::Api, "threads", THREADS),
+    (Program::Api, "array", MEBIBYTES),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Device {
+    Cpu,
+    Remote,
+    Double(Vendor),
+}
+
+#[derive(Clone, Copy)]
+struct Cost {
+    seconds: f64,
+    bytes: f64,
+}
+
+struct Bench<'a> {
+    workspace: &'a Workspace,
+    prefix: &'a Path,
+    toolchains: Toolchains,
+    output: PathBuf,
+}
+
+/// `OFFLOAD_GROWTH_ONLY` keeps the rows whose names contain it.
+pub fn run(workspace: &Workspace, prefix: &Path) -> Result<()> {
+    packages::require(&[packages::GXX])?;
+    let (toolchains, output) = (Toolchains::locate(workspace)?, workspace.output_dir("benchmarks/growth")?);
+    toolchains.install_for_gpus(&Vendor::ALL)?;
+    let (bench, only) = (Bench { workspace, prefix, toolchains, output }, env::var("OFFLOAD_GROWTH_ONLY"));
+
+    println!(
+        "{:34}{:>9}{:>10}{:>10}{:>8}{:>9}{:>9}{:>8}{:>9}",
+        "", "n", "ms, n/10", "ms, n", "growth", "MB, n/10", "MB, n", "growth", "n log n"
+    );
+    let mut too_steep = Vec::new();
+    for device in [Device::Cpu, Device::Remote].into_iter().chain(Vendor::ALL.map(Device::Double)) {
+        for &(program, case, sizes) in CASES.iter().filter(|(program, ..)| program.runs_on(device)) {
+            let name = format!("{}/{}/{case}", device.backend(), program.interface());
+            if only.as_ref().is_ok_and(|part| !name.contains(part)) {
+                continue;
+            }
+            let measure = |size| {
+                bench.measure(device, program, case, size).with_context(|| format!("{name} at size {size}"))
+            };
+            if !report(&name, sizes, [measure(1)?, measure(sizes[0])?, measure(sizes[1])?]) {
+                too_steep.push(name);
+            }
+        }
+    }
+    ensure!(too_steep.is_empty(), "these grow faster than n log n: {}", too_steep.join(", "));
+    Ok(())
+}
+
+/// Prints a row, net of what size 1 costs, and tells whether it keeps to the bound.
+fn report(name: &str, sizes: [u32; 2], [start, small, large]: [Cost; 3]) -> bool {
+    let [few, many] = sizes.map(f64::from);
+    let bound = many * many.ln() / (few * few.ln());
+    let (mut row, mut holds) = (format!("{name:34}{many:9}"), true);
+    let mut column = |part: fn(Cost) -> f64, unit: f64, width: usize| {
+        let [small, large] = [small, large].map(|cost| (part(cost) - part(start)).max(0.0));
+        let growth = if small < part(NOISE) { "-".into() } else { format!("{:.1}", large / small) };
+        row += &format!("{:width$.1}{:width$.1}{growth:>8}", small / unit, large / unit);
+        holds &= large <= small.max(part(NOISE)) * bound * CACHE_ALLOWANCE;
+    };
+    column(|cost| cost.seconds, 1e-3, 10);
+    column(|cost| cost.bytes, 1e6, 9);
+    println!("{row}{bound:9.1}");
+    holds
+}
+
+impl Program {
+    fn interface(self) -> &'static str {
+        match self {
+            Self::OpenMp | Self::Regions => "openmp",
+            Self::OpenAcc => "openacc",
+            Self::Api => "api",
+        }
+    }
+
+    /// The others check what their kernels compute at every step, and a double runs none.
+    fn runs_on(self, device: Device) -> bool {
+        match self {
+            Self::OpenMp | Self::Regions => matches!(device, Device::Cpu | Device::Remote),
+            Self::OpenAcc => device == Device::Cpu,
+            Self::Api => true,
+        }
+    }
+}
+
+impl Device {
+    fn backend(self) -> &'static str {
+        match self {
+            Self::Cpu => "host",
+            Self::Remote => "remote",
+            Self::Double(vendor) => vendor.backend(),
+        }
+    }
+}
+
+impl Bench<'_> {
+    fn measure(&self, device: Device, program: Program, case: &str, size: u32) -> Result<Cost> {
+        let mut command = Command::new(self.build("measure", "measure.c", Command::new(CLANG))?);
+        command.arg(self.program(program, size)?).args([case, &size.to_string()]);
+        if (program, case) == (Program::Api, "kernels") {
+            command.arg(self.image(device, size)?);
+        }
+        let libomp = clang::find_library("libomp.so")?;
+        let mut folders = vec![self.prefix.join("lib"), libomp.with_file_name("")];
+        match device {
+            Device::Cpu => {}
+            Device::Remote => _ = command.env("OFFLOAD_REMOTE", "local").env("OFFLOAD_REMOTE_TIMEOUT", "0"),
+            Device::Double(vendor) => {
+                folders.push(double::build(self.workspace, vendor, "release")?);
+                command.envs([double::NO_KERNEL_RUNS]);
+            }
+        }
+        command.env("LD_LIBRARY_PATH", env::join_paths(folders)?).env("OFFLOAD_BACKENDS", device.backend());
+        command.env("OMP_TARGET_OFFLOAD", "mandatory");
+
+        let (mut least, mut spent) = (Cost { seconds: f64::INFINITY, bytes: f64::INFINITY }, 0.0);
+        for _ in 0..PASSES {
+            let line = command.read()?;
+            let (seconds, bytes) = line.trim().split_once(' ').context("`measure` prints two numbers")?;
+            let (seconds, bytes) = (seconds.parse()?, bytes.parse()?);
+            least = Cost { seconds: least.seconds.min(seconds), bytes: least.bytes.min(bytes) };
+            spent += seconds;
+            if spent > PATIENCE {
+                break;
+            }
+        }
+        Ok(least)
+    }
+
+    fn program(&self, program: Program, size: u32) -> Result<PathBuf> {
+        let mut compiler = Command::new(if program == Program::OpenAcc { "gcc" } else { CLANG });
+        let library = |name| ["-Wl,--no-as-needed".into(), self.prefix.join("lib").join(name)];
+        let openmp = || anyhow::Ok(["-fopenmp".into(), format!("--offload-targets={}", host_triple()?)]);
+        let (name, source) = match program {
+            Program::OpenMp => {
+                compiler.args(openmp()?).args(["-O2", "-fopenmp-version=52"]);
+                ("openmp".into(), "openmp.c")
+            }
+            Program::Regions => {
+                compiler.args(openmp()?).arg(format!("-DKERNELS={size}"));
+                (format!("regions_{size}"), "regions.c")
+            }
+            Program::OpenAcc => {
+                compiler.args(["-O2", "-fopenacc", "-foffload=disable"]).args(library("liboffload-acc.so"));
+                ("openacc".into(), "openacc.c")
+            }
+            Program::Api => {
+                compiler.arg("-O2").args(library("liboffload.so"));
+                ("api".into(), "api.c")
+            }
+        };
+        self.build(&name, source, compiler)
+    }
+
+    fn image(&self, device: Device, kernels: u32) -> Result<PathBuf> {
+        let (mut compiler, kind) = match device {
+            Device::Double(vendor) => {
+                (vendor.usual_architecture().kernel_compiler(&self.toolchains), vendor.backend())
+            }
+            Device::Cpu | Device::Remote => (Command::new(CLANG), "host"),
+        };
+        compiler.arg(format!("-DKERNELS={kernels}")).args(match device {
+            Device::Double(_) => &["-O1", "-fvisibility=protected"],
+            Device::Cpu | Device::Remote => &["-shared", "-fPIC"],
+        });
+        self.build(&format!("kernels_{kernels}.{kind}"), "kernels.c", compiler)
+    }
+
+    /// Ten thousand kernels take minutes to compile, so a file is kept until a source changes.
+    fn build(&self, name: &str, source: &str, mut compiler: Command) -> Result<PathBuf> {
+        let (sources, output) = (self.workspace.root().join("benchmarks/growth"), self.output.join(name));
+        let changed = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+        let inputs = [source, "cases.h", "repeat.h"].map(|name| changed(&sources.join(name)));
+        if inputs.iter().any(|input| *input > changed(&output)) {
+            compiler.current_dir(sources).args(["-Wall", "-Werror", "-I"]).arg(self.prefix.join("include"));
+            compiler.arg(source).arg("-o").arg(&output).run()?;
+        }
+        Ok(output)
+    }
+}
+
+fn host_triple() -> Result<String> {
+    Ok(Command::new(CLANG).arg("-print-target-triple").read()?.trim().into())
+}
