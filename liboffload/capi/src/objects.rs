@@ -9,7 +9,7 @@ use offload_process::sync::Mutex;
 use offload_sys::*;
 
 use crate::activity::{self, Clock, Subscriber};
-use crate::handles::{Entry, Live, Table};
+use crate::handles::{Entry, Handle, Live, Table};
 use crate::settings::Settings;
 use crate::{Error, Result, lifecycle};
 
@@ -50,6 +50,20 @@ impl Drop for Remains {
         activity::deliver_all();
         self.programs.iter().for_each(|object| object.withdraw_symbols());
     }
+}
+
+/// Gives a handle to something that was made in `context`. If another thread has destroyed that meanwhile, and so may
+/// have missed it, the handle is already stale.
+pub fn adopt<H: Handle, T: Send + Sync>(
+    table: &Table<H, T>,
+    context: ol_context_handle_t,
+    object: T,
+) -> Result<H> {
+    let handle = table.insert(object)?;
+    if CONTEXTS.get(context).is_err() {
+        drop(table.remove(handle));
+    }
+    Ok(handle)
 }
 
 /// Invalidates every handle.

@@ -3,10 +3,12 @@
 mod contexts;
 mod discovery;
 mod double;
+mod exhaustion;
 mod failures;
 mod images;
 mod launches;
 mod openmp;
+mod random;
 mod transfers;
 
 use std::path::PathBuf;

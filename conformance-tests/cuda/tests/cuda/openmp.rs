@@ -8,6 +8,15 @@ pub fn regions(name: &str) -> Run {
     SUITE.run(build::openmp("openmp/regions.c", "sm_90")).arg(name).env("OMP_TARGET_OFFLOAD", "mandatory")
 }
 
+/// One program, built for a CPU device, where its kernels run, and for the double.
+pub fn on_cpu_and_gpu(program: &str) -> [Run; 2] {
+    [
+        SUITE.run(SUITE.openmp_for_cpu(program)).env("KERNELS_RUN", 1),
+        SUITE.run(build::openmp(program, "sm_90")),
+    ]
+    .map(|run| run.env("OMP_TARGET_OFFLOAD", "mandatory"))
+}
+
 /// libomptarget leaves its memory to the end of the process, so leaks are not checked.
 fn succeed(run: Run) -> Outcome {
     let outcome = run.finish();

@@ -10,7 +10,9 @@ use offload_process::sync::Mutex;
 use offload_sys::*;
 
 use crate::activity::{Activity, Subject};
-use crate::objects::{CONTEXTS, DEVICES, PROGRAMS, ProgramObject, SYMBOLS, Symbol, SymbolObject, Symbols};
+use crate::objects::{
+    CONTEXTS, DEVICES, PROGRAMS, ProgramObject, SYMBOLS, Symbol, SymbolObject, Symbols, adopt,
+};
 use crate::{Error, Info, Result};
 
 pub fn create_program(
@@ -67,7 +69,7 @@ fn load(
     let activity = Activity::begin(|| Ok(Subject::load(device, recipe.images)));
     let handle = Program::load(&owner.context, target, recipe).map_err(Error::from).and_then(|program| {
         let symbols = Mutex::new(Some(Symbols::new()));
-        PROGRAMS.insert(ProgramObject { program: Arc::new(program), context, device, symbols })
+        adopt(&PROGRAMS, context, ProgramObject { program: Arc::new(program), context, device, symbols })
     });
     activity.end_with(None, handle, |record, &handle| record.program = handle)
 }

@@ -9,19 +9,19 @@ use smallvec::SmallVec;
 
 use crate::activity::{self, Activity, Subject};
 use crate::lifecycle::Mode;
-use crate::objects::{CONTEXTS, EVENTS, EventObject, QUEUES, QueueObject};
+use crate::objects::{CONTEXTS, EVENTS, EventObject, QUEUES, QueueObject, adopt};
 use crate::{Error, Info, Result};
 
 pub fn create_queue(context: ol_context_handle_t, device: ol_device_handle_t) -> Result<ol_queue_handle_t> {
     let owner = CONTEXTS.get(context)?;
     let queue = Queue::new(&owner.context, owner.device(device)?, Mode::now().forces_blocking())?;
-    QUEUES.insert(QueueObject { queue, context, device })
+    adopt(&QUEUES, context, QueueObject { queue, context, device })
 }
 
 pub fn destroy_queue(queue: ol_queue_handle_t) -> Result<()> {
-    let object = QUEUES.remove(queue)?;
-    object.queue.retire();
-    Ok(())
+    // In this order, a thread that destroys the context finds the work in one place or the other.
+    QUEUES.get(queue)?.queue.retire();
+    QUEUES.remove(queue).map(drop)
 }
 
 pub fn sync_queue(queue: ol_queue_handle_t) -> Result<()> {
@@ -84,7 +84,8 @@ pub fn queue_info(queue: ol_queue_handle_t, name: ol_queue_info_t) -> Result<Inf
 pub fn create_event(queue: ol_queue_handle_t, flags: ol_event_flags_t) -> Result<ol_event_handle_t> {
     let object = QUEUES.get(queue)?;
     let event = object.queue.record(flags == ol_event_flags_t::ENABLE_PROFILING)?;
-    EVENTS.insert(EventObject { event, context: object.context, device: object.device, queue })
+    let QueueObject { context, device, .. } = *object;
+    adopt(&EVENTS, context, EventObject { event, context, device, queue })
 }
 
 pub fn record_event(event: ol_event_handle_t) -> Result<()> {

@@ -28,7 +28,9 @@ impl Suite {
             clang.args(["-O2", "-gline-tables-only", "-fopenmp"]);
             clang.args([flag("-idirafter", llvm.join("clang/19/include")), flag("-L", llvm)]);
             // Otherwise ld reads all of libLLVM behind LLVM's libomptarget.
-            clang.arg("-Wl,--allow-shlib-undefined").args(flags);
+            clang.arg("-Wl,--allow-shlib-undefined");
+            // A program may define an `ol*` function, to stand between libomptarget and liboffload.
+            clang.arg("-Wl,--export-dynamic-symbol=ol*").args(flags);
             clang
         })
     }
