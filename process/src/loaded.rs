@@ -64,11 +64,21 @@ impl<'a> Object<'a> {
         self.0.dlpi_addr as usize
     }
 
-    /// The addresses of its segments of one `PT_*` kind.
-    pub fn segments(self, kind: u32) -> impl Iterator<Item = Range<usize>> + 'a {
+    fn headers(self, kind: u32) -> impl Iterator<Item = &'a libc::Elf64_Phdr> {
         // SAFETY: the description gives the table's length, and the loader keeps it while the object is loaded.
         let table = unsafe { std::slice::from_raw_parts(self.0.dlpi_phdr, self.0.dlpi_phnum.into()) };
-        table.iter().filter(move |segment| segment.p_type == kind).map(move |segment| {
+        table.iter().filter(move |segment| segment.p_type == kind)
+    }
+
+    /// This thread's copy of those of its thread-locals that do not start as zero.
+    pub fn thread_data(self) -> Option<*mut [u8]> {
+        let (start, segment) = (self.0.dlpi_tls_data, self.headers(libc::PT_TLS).next()?);
+        (!start.is_null()).then(|| std::ptr::slice_from_raw_parts_mut(start.cast(), segment.p_filesz as usize))
+    }
+
+    /// The addresses of its segments of one `PT_*` kind.
+    pub fn segments(self, kind: u32) -> impl Iterator<Item = Range<usize>> + 'a {
+        self.headers(kind).map(move |segment| {
             let start = self.bias().wrapping_add(segment.p_vaddr as usize);
             start..start + segment.p_memsz as usize
         })

@@ -70,6 +70,19 @@ ROW(nowait_teams_chain_of_100) {
   expect_all(x, 100 * timer->count);
 }
 
+ROW(nowait_parallel_chain_of_100) {
+  double x[LENGTH] = {0};
+#pragma omp target data map(tofrom: x)
+  while (again(timer)) {
+    for (int k = 0; k < 100; k++) {
+#pragma omp target parallel for nowait depend(inout: x)
+      for (int i = 0; i < LENGTH; i++) x[i]++;
+    }
+#pragma omp taskwait
+  }
+  expect_all(x, 100 * timer->count);
+}
+
 ROW(nowait_teams_16_at_once) {
   static double parts[16][LENGTH];
 #pragma omp target data map(tofrom: parts)

@@ -49,6 +49,10 @@ impl<'a> CpuImage<'a> {
                     let import = |Function { name, address }| Import { name, address: address as usize };
                     imports.extend(fortran::FUNCTIONS.map(import));
                 }
+                if libomp::get().is_some() && self.imports(libomp::REQUEST_TEAMS) {
+                    let address = libomp::request_teams as *const () as usize;
+                    imports.push(Import { name: libomp::REQUEST_TEAMS, address });
+                }
                 Ok(imports)
             }
         }

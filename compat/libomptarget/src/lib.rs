@@ -5,6 +5,7 @@
 
 mod abi;
 mod arch;
+mod brevity;
 mod check;
 mod clauses;
 mod construct;
@@ -21,6 +22,7 @@ mod heap;
 mod image;
 mod info;
 mod interop;
+mod kernel_threads;
 mod libomp;
 mod library;
 mod loader;

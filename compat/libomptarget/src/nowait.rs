@@ -3,9 +3,10 @@
 //! A helper may wait for its kernel while others are free. Past that, it leaves the region in the task's slot and
 //! goes on to other tasks; libomp then calls [`poll`] in between, until the slot is cleared.
 
+use std::cell::OnceCell;
 use std::ffi::c_void;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use offload::activity;
@@ -16,10 +17,11 @@ use crate::construct::Construct;
 use crate::cpu_launch::CpuLaunch;
 use crate::error::Result;
 use crate::image::Kernel;
+use crate::kernel_threads::KernelThreads;
 use crate::polling::Pace;
 use crate::region::{self, Region};
 use crate::settings::{HELPER_THREADS, SETTINGS, USUAL_HELPER_THREADS};
-use crate::{info, libomp, runners};
+use crate::{info, libomp, ompt, runners};
 
 /// libomp polls without pause, which would take a processor from the kernel. So each poll waits this long for it.
 const POLL_PATIENCE: Duration = Duration::from_micros(500);
@@ -52,13 +54,21 @@ pub fn fit_helpers_to_processors() {
 pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<()> {
     // SAFETY: as promised.
     let run_here = || unsafe { region::run(construct, key, launch) };
+    let kernel = construct.device.programs.kernel(key)?;
+    let threads = || KernelThreads::of(key, &kernel, launch);
     if !libomp::is_helper_thread() {
-        return run_here();
+        return if kernel.sees_its_thread { threads().in_host_team(run_here) } else { run_here() };
     }
-    let (kernel, stay) = (construct.device.programs.kernel(key)?, Stay::allowed());
-    // A helper is in a team that it cannot step out of: libomp aborts if another thread makes a task meanwhile.
-    if stay.is_some() && !kernel.sees_its_thread {
-        return run_here();
+    let stay = if construct.device.runs_in_process() { Stay::in_turn() } else { Stay::allowed() };
+    if stay.is_some() {
+        if !kernel.sees_its_thread {
+            return run_here();
+        }
+        let of_task = libomp::default_team_size();
+        // A tool would see the task change under the construct.
+        if let Some(_seat) = (!ompt::is_listening()).then(libomp::Seat::take).flatten() {
+            return threads().apart(of_task, run_here);
+        }
     }
 
     let mut pending =
@@ -115,19 +125,19 @@ impl Pending {
         // SAFETY: as promised.
         unsafe { self.region.enter(launch, &mut call.words) }?;
         info::describe_launch(&self.region.construct, key, launch, &call.words);
-        let (outcome, threads) = (outcome.clone(), libomp::default_team_size());
+        let (outcome, of_task) = (outcome.clone(), libomp::default_team_size());
+        let threads = KernelThreads::of(key, kernel, launch);
         let witness = &self.region.witness;
         witness.submit(call.teams, || {
             let mark = witness.is_tracing().then(activity::correlation_id);
             let profiled = offload_profile::Context::capture();
             let call = std::ptr::from_mut(call).expose_provenance();
-            runners::submit(Box::new(move |running| {
-                // Kernels that run together share the threads that the task would have had.
-                running.inspect(|running| libomp::set_default_team_size((threads / running).max(1)));
+            runners::submit(Box::new(move |on_runner| {
                 let _profiled = profiled.map(offload_profile::Context::resume);
                 let unmarked = mark.map(activity::set_correlation_id);
                 // SAFETY: as promised, and nothing else touches the launch until the outcome is set.
-                let ended = unsafe { (*std::ptr::with_exposed_provenance_mut::<CpuLaunch>(call)).run() };
+                let run = || unsafe { (*std::ptr::with_exposed_provenance_mut::<CpuLaunch>(call)).run() };
+                let ended = if on_runner { threads.apart(of_task, run) } else { run() };
                 unmarked.map(activity::set_correlation_id);
                 *outcome.0.lock() = Some(ended);
                 outcome.1.notify_all();
@@ -164,16 +174,32 @@ impl Run {
 struct Stay;
 
 static STAYING: AtomicUsize = AtomicUsize::new(0);
+/// A wait for a turn has failed, and no stay has ended since.
+static ALL_ARE_LONG: AtomicBool = AtomicBool::new(false);
 
 impl Stay {
     fn allowed() -> Option<Self> {
-        let (others, stay) = (STAYING.fetch_add(1, Ordering::Relaxed), Self);
-        (others < SETTINGS.helper_threads / 2).then_some(stay)
+        let one_more = |staying| (staying < SETTINGS.helper_threads / 2).then_some(staying + 1);
+        STAYING.fetch_update(Ordering::Relaxed, Ordering::Relaxed, one_more).ok().map(|_| Self)
+    }
+
+    /// Following a brief kernel is quicker than going to a runner.
+    fn in_turn() -> Option<Self> {
+        Self::allowed().or_else(|| {
+            let stay = OnceCell::new();
+            linger(|| {
+                Self::allowed().is_some_and(|turn| stay.set(turn).is_ok())
+                    || ALL_ARE_LONG.load(Ordering::Relaxed)
+            });
+            ALL_ARE_LONG.store(stay.get().is_none(), Ordering::Relaxed);
+            stay.into_inner()
+        })
     }
 }
 
 impl Drop for Stay {
     fn drop(&mut self) {
+        ALL_ARE_LONG.store(false, Ordering::Relaxed);
         STAYING.fetch_sub(1, Ordering::Relaxed);
     }
 }

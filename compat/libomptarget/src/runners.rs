@@ -1,4 +1,4 @@
-//! Threads that run a CPU device's `nowait` kernels, outside any team.
+//! Threads that run a CPU device's `nowait` kernels, outside any team, when no helper can.
 //!
 //! A queue's workers will not do. They end when idle, and libomp cannot forget a thread that it has met without
 //! shutting its helpers down for good. These never end.
@@ -21,8 +21,8 @@ const STALL: Duration = Duration::from_millis(10);
 /// libomp takes far less than this to admit a thread, unless it is never going to.
 const ADMISSION: Duration = Duration::from_secs(2);
 
-/// On a runner, it is told how many jobs are running, itself included.
-type Job = Box<dyn FnOnce(Option<usize>) + Send>;
+/// It is told whether it got a runner.
+type Job = Box<dyn FnOnce(bool) + Send>;
 
 struct Pool {
     waiting: VecDeque<Job>,
@@ -89,6 +89,10 @@ pub fn submit(job: Job) -> Result<()> {
     Ok(())
 }
 
+pub fn running() -> usize {
+    POOL.lock().running
+}
+
 /// Whoever waits for a job calls this now and then, since the running ones may be waiting for that job too.
 pub fn relieve_stall() {
     let mut pool = POOL.lock();
@@ -99,7 +103,7 @@ pub fn relieve_stall() {
     {
         let job = pool.waiting.pop_front();
         drop(pool);
-        return job.into_iter().for_each(|job| job(None));
+        return job.into_iter().for_each(|job| job(false));
     }
     if pool.is_short() && pool.threads < MOST && pool.progress.is_none_or(|time| time.elapsed() > STALL) {
         // On failure the work waits for a thread that is already there.
@@ -120,9 +124,8 @@ fn serve() {
         let Some(job) = pool.waiting.pop_front() else { continue };
         pool.running += 1;
         pool.progress = Some(Instant::now());
-        let running = pool.running;
         drop(pool);
-        job(Some(running));
+        job(true);
         POOL.lock().running -= 1;
     }
 }

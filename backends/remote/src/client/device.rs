@@ -177,12 +177,12 @@ impl hal::Device for RemoteDevice {
             .map(|()| self.target.peer.memory.drop_use(&self.target, address))
     }
 
-    /// It needs no round trip, so an image goes only to the peers that load it.
     /// A CPU's server holds as many copies as a program that loads it itself.
     fn largest_image(&self) -> usize {
         self.description.memory_size / if self.target.is_cpu() { 3 } else { 1 }
     }
 
+    /// It needs no round trip, so an image goes only to the peers that load it.
     fn check_image(&self, image: &[u8]) -> Result<()> {
         let DeviceFacts { backend, targets, .. } = self.target.facts();
         let judge = self.target.peer.common.judges.iter().find(|it| it.backend() == Backend(*backend));

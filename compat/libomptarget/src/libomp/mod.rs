@@ -3,6 +3,8 @@
 //! It is not linked: its file name differs between distributions, and naming the wrong one loads a second copy.
 
 mod fork;
+mod narrow;
+mod seats;
 mod tasks;
 mod thread_ends;
 mod threads;
@@ -11,6 +13,8 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::OnceLock;
 
 pub use fork::*;
+pub use narrow::*;
+pub use seats::*;
 pub use tasks::*;
 pub use threads::*;
 

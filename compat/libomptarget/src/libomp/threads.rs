@@ -94,7 +94,7 @@ pub fn leave_team(open_teams: bool) -> Option<Alone> {
         (libomp.set_team_size)(1);
         if open_teams {
             // A thread that once served in a league remembers its size, and libomp takes that for a request.
-            (libomp.request_teams)(Source::RUNTIME, thread, 0, 0);
+            super::request_open_teams();
         }
         Some(Alone(libomp, thread))
     }

@@ -1,5 +1,6 @@
 //! The installed tree on the HSA double. Each test starts processes of its own.
 
+mod costs;
 mod discovery;
 mod double;
 mod failures;

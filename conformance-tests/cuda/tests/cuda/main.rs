@@ -1,6 +1,7 @@
 //! The installed tree on the driver double. Each test starts processes of its own.
 
 mod contexts;
+mod costs;
 mod discovery;
 mod double;
 mod exhaustion;

@@ -2,6 +2,9 @@
 #include "device.h"
 
 #include <pthread.h>
+#ifndef ON_GPU
+#include <sys/prctl.h>
+#endif
 
 void *llvm_omp_target_alloc_shared(size_t bytes, int device);
 
@@ -106,6 +109,66 @@ CASE(a_region_gets_the_team_size_of_its_task) {
     CHECK_EQ(threads, wanted);
   }
 }
+
+#ifndef ON_GPU
+// The hand-over to another thread is what would make a chain of short regions slow.
+//! cpu-only = "it asks for the name of a host thread"
+//! skip-on.remote = "it asks for the name of a host thread"
+CASE(a_lone_region_is_in_no_team_though_it_stays_on_its_helper) {
+  int on_runners = 0;
+  for (int round = 0; round < ROUNDS; round++) {
+    char name[16] = {0};
+    int standing = -1;
+#pragma omp target nowait map(name, standing)
+    {
+      prctl(PR_GET_NAME, name);
+      standing = omp_get_level() + omp_get_thread_num() + (omp_get_num_threads() - 1);
+    }
+#pragma omp taskwait
+    CHECK_EQ(standing, 0);
+    on_runners += !strcmp(name, "offload-nowait");
+  }
+  // Until libomp has admitted a seat, they do go to runners.
+  CHECK(on_runners < ROUNDS);
+}
+#endif
+
+// Once a loop has proved brief its teams have one thread each, and that must not pass to the next region.
+CASE(brief_loops_leave_other_regions_their_threads) {
+  enum { LOOPS = 200, LENGTH = 64 };
+  static int open[LENGTH], limited[LENGTH];
+  for (int round = 0; round < LOOPS; round++) {
+#pragma omp target teams distribute parallel for nowait map(open) depend(inout : open)
+    for (int i = 0; i < LENGTH; i++)
+      open[i] += i;
+#pragma omp target teams distribute parallel for thread_limit(64) nowait map(limited) depend(inout : open)
+    for (int i = 0; i < LENGTH; i++)
+      limited[i] += i;
+  }
+  int threads = 0;
+#pragma omp target parallel num_threads(3) nowait map(threads) depend(inout : open)
+  __atomic_fetch_or(&threads, 1 << omp_get_thread_num(), __ATOMIC_RELAXED);
+#pragma omp taskwait
+  CHECK_EQ(threads, 0x7);
+  CHECK_EACH(open, LENGTH, LOOPS * i);
+  CHECK_EACH(limited, LENGTH, LOOPS * i);
+}
+
+#ifndef ON_GPU
+//! cpu-only = "its regions sleep"
+CASE(a_long_loop_keeps_its_threads) {
+  int most[4] = {0};
+  for (int round = 0; round < 4; round++) {
+#pragma omp target teams distribute parallel for thread_limit(2) nowait map(most[round : 1])
+    for (int i = 0; i < 2; i++) {
+      usleep(1000);
+      __atomic_store_n(&most[round], omp_get_num_threads(), __ATOMIC_RELAXED);
+    }
+#pragma omp taskwait
+  }
+  CHECK_EACH(most, 4, 2);
+}
+#endif
 
 static int threads_in_process(void) {
   FILE *status = fopen("/proc/self/status", "r");

@@ -82,6 +82,8 @@ CASE(fork) {
   scale(0, data);
 }
 
+#include "costs.h"
+
 int main(int count, char **arguments) {
   run_case(arguments);
   puts("done");

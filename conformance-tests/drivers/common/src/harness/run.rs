@@ -123,6 +123,25 @@ impl Outcome {
         self.log.calls[self.calls_before(first)..self.calls_before(second)].iter().collect()
     }
 
+    /// Holds each construct of `costs.h` to its most calls, of those that `between` finds between two marks.
+    #[track_caller]
+    pub fn keeps_to<'a>(
+        &self,
+        budgets: impl IntoIterator<Item = (&'static str, usize)>,
+        between: impl Fn(&str, &str) -> Vec<&'a str>,
+    ) {
+        assert_eq!(self.status, 0, "{self}");
+        let mut misses = String::new();
+        for (name, most) in budgets {
+            let calls = between(name, &format!("{name} ends"));
+            // With none at all, the count has stopped seeing them.
+            if calls.len() > most || (calls.is_empty() && most > 0) {
+                misses += &format!("\n{name}: {} calls, for a budget of {most}: {calls:?}", calls.len());
+            }
+        }
+        assert!(misses.is_empty(), "{misses}");
+    }
+
     #[track_caller]
     fn calls_before(&self, mark: &str) -> usize {
         *self.log.marks.get(mark).unwrap_or_else(|| panic!("there is no mark {mark}: {self}"))

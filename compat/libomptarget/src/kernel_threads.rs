@@ -1,0 +1,58 @@
+//! How many threads a CPU kernel gets when it has company: a host team, or the helpers and other `nowait` kernels.
+
+use std::time::Instant;
+
+use crate::abi::Launch;
+use crate::brevity::Brevity;
+use crate::image::Kernel;
+use crate::{libomp, runners};
+
+#[derive(Clone, Copy)]
+pub struct KernelThreads {
+    /// Only a loop that teams share has one. Another kernel may count on its threads.
+    brevity: Option<&'static Brevity>,
+    /// libomp makes its league. flang's kernels make their own, and would leave a request to the next kernel.
+    is_libomps: bool,
+    has_open_teams: bool,
+    has_open_threads: bool,
+}
+
+impl KernelThreads {
+    pub fn of(key: usize, kernel: &Kernel, launch: &Launch) -> Self {
+        let trips = launch.request().trip_count;
+        Self {
+            brevity: (trips > 0).then(|| Brevity::of(key, trips)),
+            is_libomps: kernel.league.is_none(),
+            has_open_teams: launch.teams[0] == 0,
+            has_open_threads: launch.threads[0] == 0,
+        }
+    }
+
+    /// The host's threads keep the processors busy, so a league gets more only if it asks, and is not brief.
+    pub fn in_host_team<T>(self, run: impl FnOnce() -> T) -> T {
+        if self.has_open_teams && self.has_open_threads {
+            return libomp::narrow_if(self.is_libomps, run);
+        }
+        self.timed(|_| run())
+    }
+
+    /// On a seat or a runner. Kernels that run together share the `threads` that their task would have had.
+    pub fn apart<T>(self, threads: usize, run: impl FnOnce() -> T) -> T {
+        self.timed(|is_brief| {
+            let share = || threads / (runners::running() + libomp::Seat::taken());
+            libomp::set_default_team_size(if is_brief { 1 } else { share().max(1) });
+            if is_brief && self.is_libomps && self.has_open_teams {
+                libomp::request_open_teams();
+            }
+            run()
+        })
+    }
+
+    fn timed<T>(self, run: impl FnOnce(bool) -> T) -> T {
+        let Some(brevity) = self.brevity else { return run(false) };
+        let (is_brief, start) = (brevity.is_brief(), Instant::now());
+        let outcome = libomp::narrow_if(is_brief && self.is_libomps, || run(is_brief));
+        brevity.note(!is_brief, start.elapsed());
+        outcome
+    }
+}
