@@ -5,9 +5,13 @@
 
 #[cfg(feature = "std")]
 pub mod backlog;
+#[cfg(feature = "std")]
+pub mod burst_lock;
 pub mod call;
 #[cfg(feature = "std")]
 pub mod env;
+#[cfg(feature = "std")]
+mod fence;
 #[cfg(feature = "std")]
 pub mod fork;
 #[cfg(feature = "std")]

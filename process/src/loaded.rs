@@ -73,7 +73,8 @@ impl<'a> Object<'a> {
     /// This thread's copy of those of its thread-locals that do not start as zero.
     pub fn thread_data(self) -> Option<*mut [u8]> {
         let (start, segment) = (self.0.dlpi_tls_data, self.headers(libc::PT_TLS).next()?);
-        (!start.is_null()).then(|| std::ptr::slice_from_raw_parts_mut(start.cast(), segment.p_filesz as usize))
+        (!start.is_null())
+            .then(|| std::ptr::slice_from_raw_parts_mut(start.cast(), segment.p_filesz as usize))
     }
 
     /// The addresses of its segments of one `PT_*` kind.

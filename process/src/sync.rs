@@ -5,7 +5,7 @@
 //!
 //! With the `model` feature, which only tests ask for, a model checker can interleave threads at everything here.
 
-use std::sync::{PoisonError, TryLockError};
+use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
 pub use primitives::{
@@ -36,37 +36,6 @@ impl<T> Mutex<T> {
     #[inline]
     pub fn lock(&self) -> MutexGuard<'_, T> {
         unpoisoned(self.0.lock())
-    }
-
-    /// For a lock that busy threads take again and again, each time for less than it takes to move its data between cores.
-    ///
-    /// A thread that finds it taken stays away for a moment, so that the holder gets many turns out of its own cache.
-    #[inline(always)]
-    pub fn lock_in_bursts(&self) -> MutexGuard<'_, T> {
-        self.try_lock().unwrap_or_else(|| self.back_off())
-    }
-
-    #[inline(always)]
-    fn try_lock(&self) -> Option<MutexGuard<'_, T>> {
-        match self.0.try_lock() {
-            Ok(guard) => Some(guard),
-            Err(TryLockError::Poisoned(error)) => Some(error.into_inner()),
-            Err(TryLockError::WouldBlock) => None,
-        }
-    }
-
-    #[cold]
-    fn back_off(&self) -> MutexGuard<'_, T> {
-        const PAUSE: Duration = Duration::from_micros(3);
-        const TRIES: u32 = 10;
-        let start = Instant::now();
-        let try_after = |pauses| {
-            while start.elapsed() < pauses * PAUSE {
-                spin_loop();
-            }
-            self.try_lock()
-        };
-        (1..=TRIES).find_map(try_after).unwrap_or_else(|| self.lock())
     }
 }
 

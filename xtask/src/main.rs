@@ -119,6 +119,8 @@ enum Job {
         #[arg(long)]
         check: bool,
     },
+    /// Rewrite the lists of functions that the linker keeps together for a quick start
+    StartOrder,
     /// Pack the suites and the benchmarks into one archive for a GPU machine
     GpuBundle {
         /// The GPUs' architectures, such as sm_80,gfx90a,gfx942:xnack+
@@ -172,6 +174,7 @@ impl Job {
             Self::Generate { check: false } => generate::write(&workspace),
             Self::HsaBindings { check } => hsa_bindings::run(&workspace, check),
             Self::OmptargetHeader { check } => omptarget_header::run(&workspace, check),
+            Self::StartOrder => install::start_order::write(&workspace),
             Self::GpuBundle { arch, output } => bundle::run(&workspace, &arch, output.as_deref()),
             Self::Bench(options) => bench::run(&workspace, &options),
         }

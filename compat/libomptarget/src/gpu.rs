@@ -77,7 +77,8 @@ pub unsafe fn launch(
         LaunchSlot::Last => words.last_mut(),
     };
     if let Some(slot) = slot {
-        *slot = if state.size > 0 { region.lane.provide(&state)? } else { State::ABSENT };
+        let provided = if state.size > 0 { region.lane.provide(&state) } else { Ok(State::ABSENT) };
+        *slot = provided.inspect_err(|_| region.abandon())?;
     }
 
     info::describe_gpu_launch(&region.construct, key, traits.environment.mode, &grid, &words);

@@ -3,7 +3,7 @@
 use std::sync::Once;
 
 use offload::{Address, MemoryKind};
-use offload_process::sync::Mutex;
+use offload_process::burst_lock::BurstLock;
 use offload_support::Origin;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -14,7 +14,7 @@ use crate::{check, devices, record, report};
 
 /// The size and kind of each allocation, by address.
 #[derive(Default)]
-pub struct Heap(Mutex<FxHashMap<Address, (usize, MemoryKind)>>);
+pub struct Heap(BurstLock<FxHashMap<Address, (usize, MemoryKind)>>);
 
 impl Heap {
     pub fn lock(&self) -> impl Sized {
@@ -104,7 +104,7 @@ impl Started {
 }
 
 /// What the program has allocated on the host.
-pub static ON_HOST: Heap = Heap(Mutex::new(FxHashMap::with_hasher(FxBuildHasher)));
+pub static ON_HOST: Heap = Heap(BurstLock::new(FxHashMap::with_hasher(FxBuildHasher)));
 
 pub fn allocate_on_host(size: usize) -> Result<Address> {
     // SAFETY: it takes no pointers.

@@ -9,28 +9,26 @@ use crate::{libomp, runners};
 
 #[derive(Clone, Copy)]
 pub struct KernelThreads {
-    /// Only a loop that teams share has one. Another kernel may count on its threads.
+    /// Only a loop that teams share, and that names no number of threads, has one. Another kernel may count on its threads.
     brevity: Option<&'static Brevity>,
     /// libomp makes its league. flang's kernels make their own, and would leave a request to the next kernel.
     is_libomps: bool,
     has_open_teams: bool,
-    has_open_threads: bool,
 }
 
 impl KernelThreads {
     pub fn of(key: usize, kernel: &Kernel, launch: &Launch) -> Self {
         let trips = launch.request().trip_count;
         Self {
-            brevity: (trips > 0).then(|| Brevity::of(key, trips)),
+            brevity: (trips > 0 && launch.threads[0] == 0).then(|| Brevity::of(key, trips)),
             is_libomps: kernel.league.is_none(),
             has_open_teams: launch.teams[0] == 0,
-            has_open_threads: launch.threads[0] == 0,
         }
     }
 
-    /// The host's threads keep the processors busy, so a league gets more only if it asks, and is not brief.
+    /// The host's threads keep the processors busy, so a loop that asks for nothing gets no more.
     pub fn in_host_team<T>(self, run: impl FnOnce() -> T) -> T {
-        if self.has_open_teams && self.has_open_threads {
+        if self.has_open_teams && self.brevity.is_some() {
             return libomp::narrow_if(self.is_libomps, run);
         }
         self.timed(|_| run())

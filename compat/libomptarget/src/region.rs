@@ -1,7 +1,7 @@
 //! A target region: map, launch, unmap.
 
 use offload::Queue;
-use offload_support::{Item, Lane, Pointer, Privates};
+use offload_support::{Flags, Item, Lane, Pointer, Privates};
 use smallvec::SmallVec;
 
 use crate::abi::Launch;
@@ -50,11 +50,13 @@ impl Region {
             }
             if !clauses.privates.is_empty() {
                 witness.profile().inspect(|profile| profile.begin_privates());
-                privates.make(lane, &clauses.privates, |item| captures_in(item, clauses), witness.watch())?;
+                let captures = |item: &_| captures_in(item, clauses);
+                let made = privates.make(lane, &clauses.privates, captures, witness.watch());
+                made.inspect_err(|_| self.abandon())?;
             }
         }
-        if !clauses.arguments.is_empty() {
-            add_arguments(clauses, privates, words);
+        if !self.clauses.arguments.is_empty() {
+            add_arguments(&self.clauses, &self.privates, words);
         }
         if let Some(take) = self.witness.take() {
             self.lane.finish()?;
@@ -96,6 +98,18 @@ impl Region {
         self.witness
             .submit(teams, || if must_not_wait || lane.is_in_use() { lane.submit(run) } else { run(None) })?;
         if self.witness.is_tracing() { Ok(()) } else { Ok(lane.fetch_results()?) }
+    }
+
+    /// Gives up a region that was entered, before its kernel. Exit handlers then find the table as it was.
+    #[cold]
+    pub fn abandon(&mut self) {
+        let (environment, watch) = (&self.construct.device.environment, self.witness.watch());
+        self.clauses.items.iter_mut().for_each(|item| item.flags -= Flags::FROM);
+        // The error that led here is the one that explains.
+        let _ = self.lane.finish();
+        // SAFETY: nothing is copied.
+        let _ = unsafe { environment.end_region(&self.lane, &mut self.clauses.items, watch) };
+        let _ = self.privates.discard(&self.lane, watch);
     }
 
     /// Waits for the lane, and unmaps the data.

@@ -7,9 +7,8 @@ use crate::Runtime;
 use crate::needs::Machine;
 use crate::run::Plan;
 
-/// They look at the runtime itself, and see the checker.
-const NOTICE_THE_CHECKER: [&str; 2] =
-    ["launches_and_updates_of_present_data_allocate_nothing", "a_cpu_device_can_access_any_host_memory"];
+/// The ends of the names of cases that look at the runtime itself, and see the checker.
+const NOTICE_THE_CHECKER: [&str; 2] = ["_allocate_nothing", "a_cpu_device_can_access_any_host_memory"];
 
 /// The checker gives each allocation pages of its own, and fills them.
 const TOO_LARGE: [&str; 3] = [
@@ -42,7 +41,7 @@ impl Plan {
         let stderr = String::from_utf8_lossy(&output.stderr);
         let summary = stderr.lines().last().unwrap_or_default();
         ensure!(summary.starts_with("offload check: 0 errors") && !summary.contains("captured"), "{stderr}");
-        if suits_remote_devices && !NOTICE_THE_CHECKER.contains(&&*run.case) {
+        if suits_remote_devices && !NOTICE_THE_CHECKER.iter().any(|end| run.case.ends_with(end)) {
             run.expectation.check_outcome(&output)?;
         }
         Ok(Completion::Completed)

@@ -143,8 +143,11 @@ fn add_packet(launch: &Launch, packet: &Packet, facts: &mut Facts) {
         let bytes = &mut rest[*offset..offset + size];
         if kind.starts_with("hidden_") {
             facts.insert(kind.clone(), launch.describe(bytes));
+            bytes.fill(0);
+        } else {
+            // The padding before one comes from the program's stack.
+            rest[..offset + size].fill(0);
         }
-        bytes.fill(0);
     }
     let set = rest.iter().enumerate().filter(|(_, byte)| **byte != 0);
     let set: Vec<_> = set.map(|(offset, byte)| format!("{byte:#x} at {offset}")).collect();

@@ -106,14 +106,16 @@ struct Vacant {
 }
 
 impl<T: Send + Sync> Slot<T> {
-    const fn new() -> Self {
-        Self { entry: Published::empty(), issued: AtomicU32::new(0) }
+    const fn new<H: Handle>() -> Self {
+        let is_short_lived = H::KIND == ol_event_handle_t::KIND || H::KIND == ol_queue_handle_t::KIND;
+        let entry = if is_short_lived { Published::for_short_lives() } else { Published::empty() };
+        Self { entry, issued: AtomicU32::new(0) }
     }
 }
 
 impl<H: Handle, T: Send + Sync> Table<H, T> {
     pub const fn new() -> Self {
-        let first = [const { Slot::new() }; FIRST_SLOTS];
+        let first = [const { Slot::new::<H>() }; FIRST_SLOTS];
         let vacant = Vacant { emptied: Vec::new(), next: 0 };
         Self { first, rest: boxcar::Vec::new(), vacant: Mutex::new(vacant), kind: PhantomData }
     }
@@ -143,7 +145,7 @@ impl<H: Handle, T: Send + Sync> Table<H, T> {
             Some(index) => Ok(index),
             None if vacant.next < 1 << INDEX_BITS => {
                 if vacant.next >= FIRST_SLOTS {
-                    self.rest.push(Slot::new());
+                    self.rest.push(Slot::new::<H>());
                 }
                 vacant.next += 1;
                 Ok(vacant.next - 1)

@@ -31,11 +31,6 @@ impl<T> Mutex<T> {
     pub fn lock(&self) -> LockResult<MutexGuard<'_, T>> {
         Ok(acquire(self, || self.0.lock(), || self.0.try_lock()))
     }
-
-    /// It waits after all. Callers only ever try again, and a schedule that depended on their clock could not be repeated.
-    pub fn try_lock(&self) -> TryLockResult<MutexGuard<'_, T>> {
-        Ok(self.lock()?)
-    }
 }
 
 impl<T> RwLock<T> {

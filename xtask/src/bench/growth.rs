@@ -78,24 +78,24 @@ struct Bench<'a> {
     output: PathBuf,
 }
 
-/// `OFFLOAD_GROWTH_ONLY` keeps the rows whose names contain it.
-pub fn run(workspace: &Workspace, prefix: &Path) -> Result<()> {
+pub fn run(workspace: &Workspace, prefix: &Path, only: Option<&str>) -> Result<()> {
     packages::require(&[packages::GXX])?;
     let (toolchains, output) = (Toolchains::locate(workspace)?, workspace.output_dir("benchmarks/growth")?);
     toolchains.install_for_gpus(&Vendor::ALL)?;
-    let (bench, only) = (Bench { workspace, prefix, toolchains, output }, env::var("OFFLOAD_GROWTH_ONLY"));
+    let bench = Bench { workspace, prefix, toolchains, output };
 
     println!(
         "{:34}{:>9}{:>10}{:>10}{:>8}{:>9}{:>9}{:>8}{:>9}",
         "", "n", "ms, n/10", "ms, n", "growth", "MB, n/10", "MB, n", "growth", "n log n"
     );
-    let mut too_steep = Vec::new();
+    let (mut too_steep, mut rows) = (Vec::new(), 0);
     for device in [Device::Cpu, Device::Remote].into_iter().chain(Vendor::ALL.map(Device::Double)) {
         for &(program, case, sizes) in CASES.iter().filter(|(program, ..)| program.runs_on(device)) {
             let name = format!("{}/{}/{case}", device.backend(), program.interface());
-            if only.as_ref().is_ok_and(|part| !name.contains(part)) {
+            if only.is_some_and(|part| !name.contains(part)) {
                 continue;
             }
+            rows += 1;
             let measure = |size| {
                 bench.measure(device, program, case, size).with_context(|| format!("{name} at size {size}"))
             };
@@ -104,6 +104,7 @@ pub fn run(workspace: &Workspace, prefix: &Path) -> Result<()> {
             }
         }
     }
+    ensure!(rows > 0, "no row has that in its name");
     ensure!(too_steep.is_empty(), "these grow faster than n log n: {}", too_steep.join(", "));
     Ok(())
 }

@@ -4,6 +4,7 @@ mod comparison;
 mod cpu;
 mod cuda;
 pub mod gpu;
+mod growth;
 mod kernels;
 mod profile;
 mod remote;
@@ -26,7 +27,7 @@ const PASSES: usize = 3;
 pub struct Options {
     /// The one part to measure, instead of all
     part: Option<Part>,
-    /// With `cpu`, only the rows and programs that have this in their names
+    /// With `cpu` or `growth`, only the rows that have this in their names
     #[arg(value_name = "NAME")]
     only: Option<String>,
     /// Measure this installed tree, instead of building one
@@ -43,6 +44,8 @@ enum Part {
     Cpu,
     /// The host's time for a GPU region, on the driver double, beside LLVM 19
     Cuda,
+    /// Time and memory at ten times each size
+    Growth,
     /// Portable kernels on the CPU device, beside PoCL and the host's OpenMP
     Kernels,
     /// The example solver under `offload profile`, beside the same run without it
@@ -53,12 +56,15 @@ enum Part {
 
 pub fn run(workspace: &Workspace, options: &Options) -> Result<()> {
     let Options { part, only, prefix, at_least } = options;
-    let has_llvm_rows = !matches!(part, Some(Part::Kernels | Part::Profile | Part::Remote));
+    let has_llvm_rows = matches!(part, None | Some(Part::Cpu | Part::Cuda));
     ensure!(
         has_llvm_rows || at_least.is_none(),
-        "--at-least compares with LLVM, which has no portable kernels, profiler or remote devices"
+        "--at-least compares with LLVM, which only `cpu` and `cuda` do"
     );
-    ensure!(only.is_none() || *part == Some(Part::Cpu), "only the rows of `cpu` can be chosen by name");
+    ensure!(
+        only.is_none() || matches!(part, Some(Part::Cpu | Part::Growth)),
+        "only the rows of `cpu` and `growth` can be chosen by name"
+    );
     packages::require(packages::OPENMP)?;
     let prefix = &match prefix {
         Some(prefix) => path::absolute(prefix)?,
@@ -71,6 +77,7 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<()> {
         steps.run(part.to_possible_value().expect("no part is hidden").get_name(), || match part {
             Part::Cpu => cpu::run(workspace, prefix, options),
             Part::Cuda => cuda::run(workspace, prefix, options),
+            Part::Growth => growth::run(workspace, prefix, only.as_deref()),
             Part::Kernels => kernels::run(workspace, prefix),
             Part::Profile => profile::run(workspace, prefix),
             Part::Remote => remote::run(workspace, prefix),

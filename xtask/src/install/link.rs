@@ -44,6 +44,8 @@ pub struct SharedLibrary {
     pub package: &'static str,
     /// Relative to the workspace, with one `name;` on a line for each export.
     pub version_script: &'static str,
+    /// Relative to the workspace: what [`start_order`](super::start_order) writes.
+    pub start_order: Option<&'static str>,
     pub soname: &'static str,
     pub aliases: &'static [&'static str],
     /// Where it is installed: `lib`, or a folder below that.
@@ -82,7 +84,7 @@ impl SharedLibrary {
             .with_context(|| format!("cannot read {}", script_path.display()))?;
         let output = dir.join(self.soname);
 
-        let mut cc = Command::new(env::var_os("CC").unwrap_or_else(|| "cc".into()));
+        let mut cc = compiler();
         cc.args(LINK_FLAGS).arg(format!("-Wl,-soname,{}", self.soname)).arg("-o").arg(&output);
         // `-Wl` would split a path at its commas.
         cc.args(["-Xlinker", "--version-script", "-Xlinker"]).arg(&script_path);
@@ -99,6 +101,9 @@ impl SharedLibrary {
         if self.is_image {
             cc.args(IMAGE_FLAGS);
         }
+        let order =
+            self.start_order.filter(|_| linker_takes_insertions()).map(|it| workspace.root().join(it));
+        cc.args(order.iter().flat_map(|script| [Path::new("-T"), script]));
         let mut embedded = Vec::new();
         if let Some((image, source)) = self.embeds {
             embedded = vec![workspace.root().join(source), image.build(workspace, dir, &[])?];
@@ -107,7 +112,7 @@ impl SharedLibrary {
         cc.arg(&archive.path).args(dependencies).args(SYSTEM_LIBRARIES);
 
         let mut inputs = [&[archive.path.as_path(), &script_path], dependencies].concat();
-        inputs.extend(embedded.iter().map(PathBuf::as_path));
+        inputs.extend(embedded.iter().chain(&order).map(PathBuf::as_path));
         run_if_stale(&mut cc, &inputs, &output).with_context(|| format!("cannot link {}", self.soname))?;
         Ok(output)
     }
@@ -122,7 +127,7 @@ pub fn openacc_shim(workspace: &Workspace, dir: &Path, runtime: &SharedLibrary) 
     files.sort();
     let output = dir.join(SONAME);
 
-    let mut cc = Command::new(env::var_os("CC").unwrap_or_else(|| "cc".into()));
+    let mut cc = compiler();
     // Its names have no version, and so satisfy what a program asks of libgomp's.
     cc.args([
         "-shared",
@@ -137,6 +142,16 @@ pub fn openacc_shim(workspace: &Workspace, dir: &Path, runtime: &SharedLibrary) 
     let inputs: Vec<_> = files.iter().map(PathBuf::as_path).collect();
     run_if_stale(cc.arg("-ldl"), &inputs, &output).with_context(|| format!("cannot build {SONAME}"))?;
     Ok(output)
+}
+
+fn compiler() -> Command {
+    Command::new(env::var_os("CC").unwrap_or_else(|| "cc".into()))
+}
+
+/// gold and mold know no script that only adds to theirs.
+fn linker_takes_insertions() -> bool {
+    let version = compiler().arg("-Wl,--version").output().map(|it| it.stdout).unwrap_or_default();
+    version.starts_with(b"GNU ld ") || String::from_utf8_lossy(&version).contains("LLD ")
 }
 
 fn exports(version_script: &str) -> impl Iterator<Item = &str> {

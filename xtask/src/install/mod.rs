@@ -2,6 +2,7 @@
 
 mod link;
 mod prefix;
+pub mod start_order;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ use crate::workspace::{self, Workspace};
 const LIBOFFLOAD: SharedLibrary = SharedLibrary {
     package: "offload-capi",
     version_script: "liboffload/capi/exports.map",
+    start_order: Some("liboffload/capi/start.ld"),
     soname: "liboffload.so.0",
     aliases: &["liboffload.so"],
     folder: "lib",
@@ -27,6 +29,7 @@ const LIBOFFLOAD: SharedLibrary = SharedLibrary {
 const GOMP_PLUGIN: SharedLibrary = SharedLibrary {
     package: "offload-gomp-plugin",
     version_script: "compat/gomp-plugin/exports.map",
+    start_order: None,
     soname: "libgomp-plugin-nvptx.so.1",
     aliases: &[],
     // Apart, so that it takes the place of GCC's only on request.
@@ -38,6 +41,7 @@ const GOMP_PLUGIN: SharedLibrary = SharedLibrary {
 const CPU_RUNTIME: SharedLibrary = SharedLibrary {
     package: "offload-cpu-runtime",
     version_script: "compat/cpu-runtime/exports.map",
+    start_order: None,
     soname: "offload-cpu-runtime.so",
     aliases: &[],
     folder: "lib",
@@ -48,6 +52,7 @@ const CPU_RUNTIME: SharedLibrary = SharedLibrary {
 const LIBOMPTARGET: SharedLibrary = SharedLibrary {
     package: "offload-omptarget",
     version_script: "compat/libomptarget/exports.map",
+    start_order: Some("compat/libomptarget/start.ld"),
     soname: "libomptarget.so.22.1",
     // A program asks for the name that its own LLVM release gave the library.
     aliases: &["libomptarget.so", "libomptarget.so.19.1", "libomptarget.so.23.1"],

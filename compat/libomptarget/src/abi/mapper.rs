@@ -2,9 +2,12 @@
 
 use offload_support::{Label, Section};
 
+use super::folding::Folding;
 use super::maps::{Decoder, MapType, RawItem};
 use super::nesting::Nesting;
 use crate::error::{Error, Result};
+use crate::witness::Witness;
+use crate::{check, info};
 
 type Mapper = unsafe extern "C" fn(*mut Expansion<'_, '_>, usize, usize, i64, u64, usize);
 
@@ -18,6 +21,8 @@ pub struct Expansion<'a, 'b> {
     /// The first item that lies in `whole`.
     anchor: Option<u32>,
     nesting: Nesting,
+    /// `None` where somebody may want to see each component.
+    folding: Option<Folding>,
     error: Option<Box<Error>>,
 }
 
@@ -31,6 +36,7 @@ pub unsafe fn expand(decoder: &mut Decoder<'_>, mapper: usize, raw: &RawItem) ->
         // SAFETY: the item is a compiler's.
         return unsafe { decoder.storage(raw, false) };
     }
+    let may_fold = decoder.kind.enters() && Witness::is_nobody() && info::is_off() && !check::is_on();
     let mut expansion = Expansion {
         decoder,
         whole,
@@ -38,6 +44,7 @@ pub unsafe fn expand(decoder: &mut Decoder<'_>, mapper: usize, raw: &RawItem) ->
         components: 0,
         anchor: None,
         nesting: Nesting::begin(),
+        folding: may_fold.then(Folding::default),
         error: None,
     };
     // SAFETY: as promised.
@@ -81,10 +88,17 @@ impl Expansion<'_, '_> {
         // Member indices overflow in a long array, so the shape has to tell a span from an object.
         let spans_members = !raw.kind.intersects(MapType::PTR_AND_OBJ | MapType::TO | MapType::FROM);
         // SAFETY: as promised.
-        match unsafe { self.decoder.storage(&raw, spans_members) } {
-            Ok(item) if within => drop(self.anchor.get_or_insert(item)),
-            Ok(_) => {}
-            Err(error) => drop(self.error.get_or_insert(error)),
+        let item = match unsafe { self.decoder.item_for(&raw, spans_members) } {
+            Ok(item) => item,
+            Err(error) => {
+                self.error.get_or_insert(error);
+                return;
+            }
+        };
+        let items = &mut self.decoder.clauses.items;
+        if !self.folding.as_mut().is_some_and(|folding| folding.absorbs(items, &item)) {
+            let index = self.decoder.push(item);
+            self.anchor = self.anchor.or(within.then_some(index));
         }
     }
 }

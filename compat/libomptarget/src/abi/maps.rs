@@ -220,7 +220,7 @@ impl Maps {
 
 /// Its `unsafe` methods need their arguments to be a compiler's.
 pub struct Decoder<'a> {
-    kind: Kind,
+    pub kind: Kind,
     common: Flags,
     pub clauses: &'a mut Clauses,
 }
@@ -299,6 +299,13 @@ impl Decoder<'_> {
     #[inline(always)]
     pub unsafe fn storage(&mut self, raw: &RawItem, spans_members: bool) -> Result<u32> {
         // SAFETY: see the type.
+        unsafe { self.item_for(raw, spans_members) }.map(|item| self.push(item))
+    }
+
+    /// The same, but the item is yet to be added.
+    #[inline(always)]
+    pub unsafe fn item_for(&mut self, raw: &RawItem, spans_members: bool) -> Result<Item> {
+        // SAFETY: see the type.
         let (mut section, base) = (raw.section()?, unsafe { raw.origin() });
         let mut flags = raw.kind.flags(self.common);
         flags.set(Flags::MEMBERS, spans_members);
@@ -320,7 +327,7 @@ impl Decoder<'_> {
                 when: AttachWhen::Stale,
             });
         }
-        Ok(self.push(Item::new(section, base, flags)))
+        Ok(Item::new(section, base, flags))
     }
 
     /// Adds an item that only translates `address`, and gives its index.
@@ -329,7 +336,7 @@ impl Decoder<'_> {
     }
 
     #[inline(always)]
-    fn push(&mut self, item: Item) -> u32 {
+    pub fn push(&mut self, item: Item) -> u32 {
         let index = self.clauses.items.len();
         self.clauses.items.push(item);
         index as u32

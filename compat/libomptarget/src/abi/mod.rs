@@ -6,6 +6,7 @@ pub mod cuda_source;
 mod data_region;
 mod descriptor;
 mod flang;
+mod folding;
 mod launch;
 mod mapper;
 mod maps;

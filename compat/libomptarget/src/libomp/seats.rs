@@ -10,7 +10,7 @@ use std::time::Duration;
 use offload_process::sync::{Condvar, Mutex, unpoisoned};
 use offload_process::{loaded, thread};
 
-use super::{default_team_size, get};
+use super::{default_team_size, get, note_return_to_team};
 use crate::abi::Source;
 
 /// libomp may never admit another thread, so a helper waits only this long, and only once for each seat.
@@ -57,6 +57,7 @@ impl Drop for Seat {
         // SAFETY: the word is this thread's, since a pointer keeps the seat from leaving it.
         let borrowed = unsafe { self.number.replace(self.own) };
         SEATS.lock().free.push(borrowed);
+        note_return_to_team();
     }
 }
 
@@ -69,7 +70,9 @@ fn find_number() -> Option<*mut i32> {
     unsafe {
         let ask = || (libomp.thread)(Source::RUNTIME);
         let own = ask();
-        let data = loaded::search(|it| it.addresses().contains(&(libomp.thread as usize)).then(|| it.thread_data()))??;
+        let data = loaded::search(|it| {
+            it.addresses().contains(&(libomp.thread as usize)).then(|| it.thread_data())
+        })??;
         let number = (data.len() == size_of::<i32>()).then(|| data.cast::<i32>())?;
         if number.read() != own {
             return None;

@@ -52,8 +52,14 @@ pub fn is_another_thread_exiting() -> bool {
 /// The device of a construct that names none.
 #[inline(always)]
 pub fn default_device() -> i64 {
-    // SAFETY: it takes no arguments.
-    recall_or_ask(&DEFAULT_DEVICE, |libomp| unsafe { (libomp.default_device)() }).unwrap_or(0).into()
+    let ask = |libomp: &Libomp| {
+        if IS_ALONE.get().is_none() {
+            is_alone();
+        }
+        // SAFETY: it takes no arguments.
+        unsafe { (libomp.default_device)() }
+    };
+    recall_or_ask(&DEFAULT_DEVICE, ask).unwrap_or(0).into()
 }
 
 /// Whether this thread is outside any team of several.
@@ -63,14 +69,19 @@ pub fn is_alone() -> bool {
     recall_or_ask(&IS_ALONE, |libomp| unsafe { (libomp.team_size)() } == 1).unwrap_or(true)
 }
 
+/// For a helper that has left a [seat](super::Seat), and must not remember the answer that it got there.
+pub(super) fn note_return_to_team() {
+    IS_ALONE.set(Some(false));
+}
+
 /// libomp aborts if it is called after its destructor. So while one thread exits, the program's other threads make
-/// do with what they last heard.
+/// do with what they last heard. A thread in a team is libomp's, and works only while that does.
 #[inline(always)]
 fn recall_or_ask<T: Copy>(
     last: &'static LocalKey<Cell<Option<T>>>,
     ask: impl FnOnce(&Libomp) -> T,
 ) -> Option<T> {
-    if is_another_thread_exiting() && last.get().is_some() {
+    if is_another_thread_exiting() && last.get().is_some() && IS_ALONE.get() == Some(true) {
         return last.get();
     }
     Some(ask(get()?)).inspect(|&answer| last.set(Some(answer)))

@@ -75,6 +75,8 @@ pub fn connect() {
     static ASKED: AtomicBool = AtomicBool::new(false);
 
     let Some(connect) = libomp::tool_connector() else { return };
+    // While another thread starts libomp, a connection is told that there is no tool. Any other call waits for that thread.
+    libomp::is_alone();
     if let Some(_turn) = CONNECTING.enter()
         && !ASKED.swap(true, Ordering::Relaxed)
     {

@@ -17,8 +17,9 @@ mod streams;
 mod update;
 
 use offload::{Context, Device};
+use offload_process::burst_lock::{BurstLock, Guard};
 use offload_process::fork::{Release, Side};
-use offload_process::sync::{Condvar, Mutex, MutexGuard, unpoisoned};
+use offload_process::sync::{Condvar, Mutex, unpoisoned};
 use smallvec::SmallVec;
 
 use crate::lane::Lanes;
@@ -32,13 +33,15 @@ pub struct Environment {
     /// `None` where transfers block.
     lanes: Option<Lanes>,
     memory: Memory,
-    table: Mutex<Table>,
+    table: BurstLock<Table>,
+    /// Taken before the table is let go, so that no end of a transit is missed.
+    waiting: Mutex<()>,
     transit_ended: Condvar,
 }
 
 /// Filled in place, since `collect` would copy it whole.
 type Blocks = SmallVec<[Block; 8]>;
-type Locked<'a> = MutexGuard<'a, Table>;
+type Locked<'a> = Guard<'a, Table>;
 
 impl Environment {
     pub fn new(device: Device, pinning: Pinning, transfers: Transfers) -> offload::Result<Self> {
@@ -54,7 +57,8 @@ impl Environment {
                 guarded: Default::default(),
             },
             lanes: (transfers == Transfers::Queued).then(Lanes::default),
-            table: Mutex::default(),
+            table: BurstLock::default(),
+            waiting: Mutex::default(),
             transit_ended: Condvar::new(),
         })
     }
@@ -85,9 +89,9 @@ impl Environment {
     /// Holds the table still during a `fork`. The child forgets what other threads were in the middle of.
     fn hold_across_fork(&'static self) -> Release {
         let (mut table, lanes) = (self.lock(), self.lanes.as_ref().map(Lanes::lock));
-        let backlog = self.memory.backlog.lock();
+        let (backlog, waiting) = (self.memory.backlog.lock(), self.waiting.lock());
         Box::new(move |side| {
-            drop((lanes, backlog));
+            drop((lanes, backlog, waiting));
             if side == Side::Child {
                 table.abandon_transits();
             }
@@ -121,7 +125,10 @@ impl Environment {
     ) -> Locked<'a> {
         while sections().into_iter().any(|section| table.is_moving(section)) {
             table.waiters += 1;
-            table = unpoisoned(self.transit_ended.wait(table));
+            let waiting = self.waiting.lock();
+            drop(table);
+            drop(unpoisoned(self.transit_ended.wait(waiting)));
+            table = self.lock();
             table.waiters -= 1;
         }
         table
@@ -138,13 +145,15 @@ impl Environment {
     #[inline(always)]
     fn wake_waiters(&self, table: &Table) {
         if table.waiters > 0 {
+            std::hint::cold_path();
+            drop(self.waiting.lock());
             self.transit_ended.notify_all();
         }
     }
 
     #[inline(always)]
     fn lock(&self) -> Locked<'_> {
-        self.table.lock_in_bursts()
+        self.table.lock()
     }
 
     fn mover<'a>(&self, direction: Direction, lane: &'a Lane<'a>, watch: Watch<'a>) -> Mover<'a> {

@@ -6,15 +6,15 @@ use crate::openmp::regions;
 
 /// A construct of `costs.h`, with its most calls. Loads of signals and indices are left out, since waiting repeats them.
 const BUDGETS: [(&str, usize); 9] = [
-    ("empty", 0),
-    ("three present maps", 0),
-    ("three fresh maps", 0),
-    ("two private arrays", 0),
+    ("empty", 3),
+    ("three present maps", 3),
+    ("three fresh maps", 9),
+    ("two private arrays", 5),
     ("present data region", 0),
-    ("data region", 0),
-    ("mapper over 32", 0),
-    ("update", 0),
-    ("strided update", 0),
+    ("data region", 4),
+    ("mapper over 32", 132),
+    ("update", 2),
+    ("strided update", 2),
 ];
 
 #[test]

@@ -29,6 +29,7 @@ mod program;
 mod query;
 mod queue;
 mod race;
+mod random;
 mod registration;
 mod remote;
 mod reservation;

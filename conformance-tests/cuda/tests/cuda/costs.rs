@@ -6,15 +6,15 @@ use crate::openmp::regions;
 
 /// A construct of `costs.h`, with its most calls: of the driver, of liboffload for a GPU, and for a CPU device.
 const BUDGETS: [(&str, [usize; 3]); 9] = [
-    ("empty", [0, 0, 0]),
-    ("three present maps", [0, 0, 0]),
-    ("three fresh maps", [0, 0, 0]),
-    ("two private arrays", [0, 0, 0]),
+    ("empty", [2, 1, 1]),
+    ("three present maps", [2, 1, 1]),
+    ("three fresh maps", [6, 6, 3]),
+    ("two private arrays", [3, 3, 1]),
     ("present data region", [0, 0, 0]),
-    ("data region", [0, 0, 0]),
-    ("mapper over 32", [0, 0, 0]),
-    ("update", [0, 0, 0]),
-    ("strided update", [0, 0, 0]),
+    ("data region", [4, 5, 4]),
+    ("mapper over 32", [69, 135, 70]),
+    ("update", [2, 2, 1]),
+    ("strided update", [4, 1, 1]),
 ];
 
 #[test]

@@ -141,7 +141,7 @@ CASE(brief_loops_leave_other_regions_their_threads) {
 #pragma omp target teams distribute parallel for nowait map(open) depend(inout : open)
     for (int i = 0; i < LENGTH; i++)
       open[i] += i;
-#pragma omp target teams distribute parallel for thread_limit(64) nowait map(limited) depend(inout : open)
+#pragma omp target teams distribute parallel for num_teams(1) nowait map(limited) depend(inout : open)
     for (int i = 0; i < LENGTH; i++)
       limited[i] += i;
   }
@@ -154,19 +154,42 @@ CASE(brief_loops_leave_other_regions_their_threads) {
   CHECK_EACH(limited, LENGTH, LOOPS * i);
 }
 
-#ifndef ON_GPU
-//! cpu-only = "its regions sleep"
-CASE(a_long_loop_keeps_its_threads) {
-  int most[4] = {0};
-  for (int round = 0; round < 4; round++) {
-#pragma omp target teams distribute parallel for thread_limit(2) nowait map(most[round : 1])
-    for (int i = 0; i < 2; i++) {
-      usleep(1000);
+//! cpu-only = "a GPU rounds the number of threads"
+CASE(a_brief_loop_keeps_the_threads_that_it_asks_for) {
+  enum { LOOPS = 200 };
+  int most[LOOPS] = {0};
+  for (int round = 0; round < LOOPS; round++) {
+#pragma omp target teams distribute parallel for num_teams(1) thread_limit(2) num_threads(2) nowait map(most[round : 1])
+    for (int i = 0; i < 2; i++)
       __atomic_store_n(&most[round], omp_get_num_threads(), __ATOMIC_RELAXED);
-    }
 #pragma omp taskwait
   }
-  CHECK_EACH(most, 4, 2);
+  CHECK_EACH(most, LOOPS, 2);
+}
+
+#ifndef ON_GPU
+static int share_a_loop_later(void) {
+  int count = 0;
+#pragma omp target nowait map(count)
+#pragma omp for
+  for (int i = 0; i < 64; i++)
+    count++;
+#pragma omp taskwait
+  return count;
+}
+
+static int shares_a_loop_at_exit;
+
+__attribute__((destructor)) static void share_a_loop_at_exit(void) {
+  for (int round = 0; shares_a_loop_at_exit && round < ROUNDS; round++)
+    CHECK_EQ(share_a_loop_later(), 64);
+}
+
+//! cpu-only = "a GPU's driver may have shut down by then"
+CASE(a_region_at_exit_is_in_no_team_either) {
+  for (int round = 0; round < ROUNDS; round++)
+    CHECK_EQ(share_a_loop_later(), 64);
+  shares_a_loop_at_exit = 1;
 }
 #endif
 

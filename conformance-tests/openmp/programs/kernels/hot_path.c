@@ -69,6 +69,7 @@ static void launch_with_fresh_maps(void) {
   grid[0] += 1 + halo[0];
 }
 
+//! skip-on.remote = "its copies are queued for a peer"
 CASE(launches_with_small_fresh_maps_allocate_nothing) {
   check_no_allocation(launch_with_fresh_maps);
   CHECK_EQ(grid[0], WARM_UP + ROUNDS);
@@ -79,6 +80,7 @@ static void launch_with_privates(void) {
   grid[0] += ++halo[0];
 }
 
+//! skip-on.remote = "its copies are queued for a peer"
 CASE(launches_with_private_data_allocate_nothing) {
 #pragma omp target data map(grid)
   check_no_allocation(launch_with_privates);
@@ -96,6 +98,7 @@ static void update_a_column(void) {
 #pragma omp target update to(plane[0 : 16][1 : 1])
 }
 
+//! skip-on.remote = "its copies are queued for a peer"
 CASE(strided_updates_allocate_nothing) {
 #pragma omp target data map(plane)
   check_no_allocation(update_a_column);

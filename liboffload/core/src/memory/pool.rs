@@ -4,6 +4,7 @@ use std::alloc::Layout;
 use std::sync::{Arc, OnceLock, Weak};
 
 use offload_hal::{self as hal, Address, MemoryKind};
+use offload_process::burst_lock::BurstLock;
 use offload_process::sync::Mutex;
 use offload_sys::ol_errc_t;
 use rustc_hash::FxHashMap;
@@ -28,7 +29,7 @@ static POOLS: Mutex<Vec<Weak<Pool>>> = Mutex::new(Vec::new());
 
 pub struct Pool {
     owner: Owner,
-    books: Mutex<Books>,
+    books: BurstLock<Books>,
     /// Where new slabs must lie.
     pub arena: OnceLock<Arc<Arena>>,
 }
@@ -65,7 +66,7 @@ impl Account {
 
 impl Pool {
     pub fn new(owner: Owner) -> Arc<Self> {
-        let pool = Arc::new(Self { owner, books: Mutex::default(), arena: OnceLock::new() });
+        let pool = Arc::new(Self { owner, books: BurstLock::default(), arena: OnceLock::new() });
         let mut pools = POOLS.lock();
         if pools.len() == pools.capacity() {
             pools.retain(|pool| pool.strong_count() > 0);
@@ -145,15 +146,18 @@ impl Pool {
     /// Returns false if another thread freed the block first.
     #[inline]
     pub fn free(&self, block: Block<'_>) -> bool {
+        let mut books = self.books.lock();
         if !block.mark_freed() {
             return false;
         }
         if block.slab.blocks() == 1 && block.slab.is_from_back_end() {
+            drop(books);
             // SAFETY: the block is its whole slab. It is freed, and cannot be taken again until it is put back.
             unsafe { self.owner.device.hal.forget_contents(block.base, block.slab.layout) };
+            books = self.books.lock();
         }
-        let limit = self.cache_limit();
-        let idle_bytes = self.books.lock().put_back(block);
+        let (idle_bytes, limit) = (books.put_back(block), self.cache_limit());
+        drop(books);
         if idle_bytes > limit {
             self.trim(limit);
         }

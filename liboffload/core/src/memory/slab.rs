@@ -150,9 +150,12 @@ impl<'a> Block<'a> {
         self.slab.sizes[self.index].store(size, Ordering::Relaxed);
     }
 
-    /// Of two threads that free one block, only one gets `true`.
+    /// False if it was already. The pool's books are locked.
     #[inline]
     pub(super) fn mark_freed(self) -> bool {
-        self.slab.sizes[self.index].swap(FREED, Ordering::Relaxed) != FREED
+        let size = &self.slab.sizes[self.index];
+        let was_live = size.load(Ordering::Relaxed) != FREED;
+        size.store(FREED, Ordering::Relaxed);
+        was_live
     }
 }

@@ -124,7 +124,8 @@ impl Caller<'_> {
         if fills {
             bytes.fill(pattern);
         }
-        let write = || if fills { raw.fill(target, &[pattern]) } else { raw.copy(target, Memory::host(&bytes)) };
+        let write =
+            || if fills { raw.fill(target, &[pattern]) } else { raw.copy(target, Memory::host(&bytes)) };
         if self.world.judge(queue.as_ref().as_slice(), &mistakes, write).is_some() {
             buffer.contents[offset..][..bytes.len()].copy_from_slice(&bytes);
         }

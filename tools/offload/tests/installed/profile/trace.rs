@@ -108,7 +108,7 @@ fn each_thread_and_each_queue_has_a_track() {
 
     traced(&file, openmp("wasteful.c")).arg("nowait").succeeds();
     let trace = Trace::read(&file);
-    assert!(trace.tracks("kernel").keys().all(|runner| !trace.tracks("copy in").contains_key(runner)));
+    assert!(trace.tracks("kernel").keys().all(|track| track.starts_with("thread ")));
     assert_eq!(trace.count("kernel"), 20);
 }
 

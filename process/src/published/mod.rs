@@ -1,47 +1,33 @@
 //! A value that is read all the time and replaced seldom.
 //!
 //! A reader takes no lock and writes no shared cache line: it notes the value's address in a slot of its own thread.
-//! Whoever replaces the value turns each such note into a reference, so the value lives until its last reader is done.
-//! `arc-swap` works the same way, but also promises that a read never retries, and so takes three times the instructions.
+//! Whoever replaces the value lends a reference to each such slot, so the value lives until its last reader is done.
+//! `arc-swap` works in a like way, but its readers run two atomic instructions, and these run none.
 
-use std::cell::Cell;
+mod desk;
+
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
 
+use self::desk::{Desk, Slot};
+use crate::fence;
+use crate::sync::atomic::AtomicPtr;
 use crate::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use crate::sync::atomic::{AtomicBool, AtomicPtr};
-use crate::sync::thread_local;
 
-pub struct Published<T: Send + Sync + 'static>(AtomicPtr<T>, PhantomData<Arc<T>>);
+pub struct Published<T: Send + Sync + 'static> {
+    value: AtomicPtr<T>,
+    /// Readers fence for themselves.
+    is_short_lived: bool,
+    owned: PhantomData<Arc<T>>,
+}
 
 /// A value that stays alive for as long as this does.
 pub struct Reading<T> {
     value: NonNull<T>,
     /// `None` if this owns a reference instead.
     slot: Option<&'static Slot>,
-}
-
-/// Null, the address of a value that is being read, or a boxed [`Keeper`] of that value.
-type Slot = AtomicPtr<()>;
-type Keeper = Arc<dyn Send + Sync>;
-
-/// One thread's slots. They are never freed, but go to another thread when theirs ends.
-#[derive(Default)]
-#[repr(align(128))]
-struct Desk {
-    slots: [Slot; 8],
-    is_taken: AtomicBool,
-    next: Option<&'static Desk>,
-}
-
-static DESKS: AtomicPtr<Desk> = AtomicPtr::new(ptr::null_mut());
-
-thread_local! {
-    static OWN: Cell<Option<&'static Desk>> = const { Cell::new(None) };
-    /// Apart from the desk, since a thread-local with a destructor costs every use a test.
-    static TENANCY: Tenancy = const { Tenancy };
 }
 
 impl<T: Send + Sync> Default for Published<T> {
@@ -51,13 +37,19 @@ impl<T: Send + Sync> Default for Published<T> {
 }
 
 impl<T: Send + Sync> Published<T> {
+    /// Where other threads read too, replacing a value takes a system call.
     pub const fn empty() -> Self {
-        Self(AtomicPtr::new(ptr::null_mut()), PhantomData)
+        Self { value: AtomicPtr::new(ptr::null_mut()), is_short_lived: false, owned: PhantomData }
+    }
+
+    /// For values that are read only a few times each. A read runs one atomic instruction, and spares that call.
+    pub const fn for_short_lives() -> Self {
+        Self { value: AtomicPtr::new(ptr::null_mut()), is_short_lived: true, owned: PhantomData }
     }
 
     #[inline(always)]
     pub fn read(&self) -> Option<Reading<T>> {
-        if let Some(slot) = OWN.get().and_then(Desk::free_slot)
+        if let Some(slot) = Desk::own().and_then(Desk::free_slot)
             && let Ok(reading) = self.try_read(slot)
         {
             return reading;
@@ -68,13 +60,18 @@ impl<T: Send + Sync> Published<T> {
     /// Fails if the value is replaced meanwhile.
     #[inline(always)]
     fn try_read(&self, slot: &'static Slot) -> Result<Option<Reading<T>>, ()> {
-        let Some(seen) = NonNull::new(self.0.load(Acquire)) else { return Ok(None) };
+        let Some(seen) = NonNull::new(self.value.load(Acquire)) else { return Ok(None) };
         // Either the second load sees a replacement, or whoever makes one sees the note.
-        slot.store(seen.as_ptr().cast(), SeqCst);
-        match NonNull::new(self.0.load(SeqCst)) {
+        if self.is_short_lived {
+            slot.note.store(seen.as_ptr().cast(), SeqCst);
+        } else {
+            slot.note.store(seen.as_ptr().cast(), Release);
+            fence::light();
+        }
+        match NonNull::new(self.value.load(SeqCst)) {
             Some(value) if value == seen => Ok(Some(Reading { value, slot: Some(slot) })),
             _ => {
-                clear(slot, seen.as_ptr().cast());
+                slot.clear();
                 Err(())
             }
         }
@@ -87,17 +84,13 @@ impl<T: Send + Sync> Published<T> {
         let (desk, slot) = Desk::take();
         let reading = std::iter::repeat_with(|| self.try_read(slot)).find_map(Result::ok).flatten();
         let value = reading.map(|reading| reading.to_arc());
-        if OWN.get().is_none() && TENANCY.try_with(|_| ()).is_ok() {
-            OWN.set(Some(desk));
-        } else {
-            desk.is_taken.store(false, Release);
-        }
+        desk.keep_or_leave();
         NonNull::new(into_raw(value))
     }
 
     pub fn replace(&self, new: Option<Arc<T>>) -> Option<Arc<T>> {
         // SAFETY: the reference that was published.
-        unsafe { withdraw(self.0.swap(into_raw(new), SeqCst)) }
+        unsafe { self.withdraw(self.value.swap(into_raw(new), SeqCst)) }
     }
 
     /// The same, if the value is still `seen`. Otherwise the error gives `new` back.
@@ -109,11 +102,25 @@ impl<T: Send + Sync> Published<T> {
         let (seen, new) = (seen.map_or(ptr::null_mut(), |it| it.value.as_ptr()), into_raw(new));
         // SAFETY: the reference that was published, or the one that was not.
         unsafe {
-            self.0
+            self.value
                 .compare_exchange(seen, new, SeqCst, Relaxed)
-                .map(|old| withdraw(old))
+                .map(|old| self.withdraw(old))
                 .map_err(|_| from_raw(new))
         }
+    }
+
+    /// Lends a reference to everybody who is still reading a value that no new reader can find.
+    ///
+    /// # Safety
+    /// As for [`from_raw`].
+    unsafe fn withdraw(&self, address: *mut T) -> Option<Arc<T>> {
+        // SAFETY: as promised.
+        let value = unsafe { from_raw(address) }?;
+        if !self.is_short_lived && Desk::are_others_taken() {
+            fence::heavy();
+        }
+        desk::lend_to_readers(&value);
+        Some(value)
     }
 }
 
@@ -132,38 +139,6 @@ fn into_raw<T>(value: Option<Arc<T>>) -> *mut T {
 unsafe fn from_raw<T>(value: *mut T) -> Option<Arc<T>> {
     // SAFETY: as promised.
     (!value.is_null()).then(|| unsafe { Arc::from_raw(value) })
-}
-
-/// Gives a reference to everybody who is still reading a value that no new reader can find.
-///
-/// # Safety
-/// As for [`from_raw`].
-unsafe fn withdraw<T: Send + Sync + 'static>(address: *mut T) -> Option<Arc<T>> {
-    // SAFETY: as promised.
-    let value = unsafe { from_raw(address) }?;
-    for slot in Desk::all().flat_map(|desk| &desk.slots).filter(|slot| slot.load(SeqCst) == address.cast()) {
-        let keeper = Box::into_raw(Box::new(value.clone() as Keeper));
-        if slot.compare_exchange(address.cast(), keeper.cast(), SeqCst, SeqCst).is_err() {
-            // SAFETY: the reader was done, so the box is still ours.
-            drop(unsafe { Box::from_raw(keeper) });
-        }
-    }
-    Some(value)
-}
-
-#[inline(always)]
-fn clear(slot: &Slot, noted: *mut ()) {
-    #[cold]
-    #[inline(never)]
-    unsafe fn let_go(keeper: *mut ()) {
-        // SAFETY: see the caller.
-        drop(unsafe { Box::from_raw(keeper.cast::<Keeper>()) });
-    }
-    let found = slot.swap(ptr::null_mut(), SeqCst);
-    if found != noted {
-        // SAFETY: only `withdraw` changes a note. Its box is not at the noted address, where the value is still alive.
-        unsafe { let_go(found) };
-    }
 }
 
 impl<T> Reading<T> {
@@ -190,48 +165,10 @@ impl<T> Drop for Reading<T> {
     #[inline(always)]
     fn drop(&mut self) {
         match self.slot {
-            Some(slot) => clear(slot, self.value.as_ptr().cast()),
+            Some(slot) => slot.clear(),
             // SAFETY: the reference that `read_slowly` took.
             None => drop(unsafe { from_raw(self.value.as_ptr()) }),
         }
-    }
-}
-
-impl Desk {
-    fn all() -> impl Iterator<Item = &'static Self> {
-        // SAFETY: desks are never freed.
-        std::iter::successors(unsafe { DESKS.load(SeqCst).as_ref() }, |desk| desk.next)
-    }
-
-    /// Only the desk's thread fills a slot, so a free one stays free.
-    #[inline(always)]
-    fn free_slot(&self) -> Option<&Slot> {
-        self.slots.iter().find(|slot| slot.load(Relaxed).is_null())
-    }
-
-    /// A thread that ended in the middle of a call has left its notes behind.
-    fn take() -> (&'static Self, &'static Slot) {
-        let mut taken =
-            Self::all().filter(|desk| !desk.is_taken.load(Relaxed) && !desk.is_taken.swap(true, Acquire));
-        taken.find_map(|desk| Some((desk, desk.free_slot()?))).unwrap_or_else(|| {
-            let new = Box::into_raw(Box::new(Self { is_taken: true.into(), ..Self::default() }));
-            // SAFETY: the new desk is ours until it is in the list, and desks are never freed.
-            unsafe {
-                DESKS.update(SeqCst, SeqCst, |first| {
-                    (*new).next = first.as_ref();
-                    new
-                });
-                (&*new, &(*new).slots[0])
-            }
-        })
-    }
-}
-
-struct Tenancy;
-
-impl Drop for Tenancy {
-    fn drop(&mut self) {
-        OWN.take().inspect(|desk| desk.is_taken.store(false, Release));
     }
 }
 
@@ -260,7 +197,7 @@ mod tests {
         struct Value(AtomicBool);
         impl Drop for Value {
             fn drop(&mut self) {
-                self.0.store(false, SeqCst);
+                self.value.store(false, SeqCst);
                 LIVE.fetch_sub(1, SeqCst);
             }
         }
