@@ -125,7 +125,7 @@ typedef struct __tgt_dependences {
 // A kernel or variable, as clang lists them from release 20 on.
 typedef struct __tgt_offload_entry {
   uint64_t zero;
-  // 1.
+  // 1. Others are skipped.
   uint16_t version;
   // 1 for OpenMP. Others are skipped.
   uint16_t language;

@@ -46,3 +46,19 @@ pub unsafe extern "C" fn call_with_floats(
         sym call_with_words,
     )
 }
+
+/// Writes straight to memory, which saves reading each line of the destination first.
+///
+/// # Safety
+/// The ranges are valid and apart, and the destination is made of whole cache lines.
+pub unsafe fn copy_past_caches(to: *mut u8, from: *const u8, size: usize) {
+    use std::arch::x86_64::{__m128i, _mm_sfence, _mm_stream_si128};
+
+    let (to, from) = (to.cast::<__m128i>(), from.cast::<__m128i>());
+    // SAFETY: as promised, and the fence orders these stores as others are.
+    unsafe {
+        (0..size / size_of::<__m128i>())
+            .for_each(|at| _mm_stream_si128(to.add(at), from.add(at).read_unaligned()));
+        _mm_sfence();
+    }
+}

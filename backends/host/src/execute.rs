@@ -4,10 +4,10 @@ use std::mem::MaybeUninit;
 
 use offload_hal::{Address, Arguments, Command, Launch, Result, Shape, check_cpu_launch};
 
-use crate::arch;
 use crate::grid::GridKernel;
 use crate::memory::pointer;
 use crate::program::CpuKernel;
+use crate::{arch, bulk};
 
 /// # Safety
 /// As for [`offload_hal::Device::execute`].
@@ -36,7 +36,13 @@ pub unsafe fn run(command: Command<'_>) -> Result<()> {
 #[inline]
 pub unsafe fn copy(to: Address, from: Address, size: usize) {
     // SAFETY: as promised.
-    unsafe { std::ptr::copy(pointer(from).cast::<u8>(), pointer(to).cast(), size) }
+    unsafe {
+        if size < bulk::SMALLEST {
+            std::ptr::copy(pointer(from).cast::<u8>(), pointer(to).cast(), size)
+        } else {
+            bulk::copy(to, from, size)
+        }
+    }
 }
 
 /// # Safety

@@ -1,6 +1,8 @@
 //! The CPU back end: devices that run on the host's processors, with memory and programs of their own.
 
 mod arch;
+mod bulk;
+mod crew;
 mod destructors;
 mod device;
 mod execute;

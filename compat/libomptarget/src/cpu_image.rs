@@ -30,6 +30,13 @@ impl<'a> CpuImage<'a> {
         self.0.iter().any(|name| is_libomps(name) && ANSWERS.iter().all(|it| it.name.to_bytes() != *name))
     }
 
+    /// Whether a `parallel` construct in it may name a number of threads.
+    pub fn asks_for_threads(&self) -> bool {
+        let asks =
+            |name: &[u8]| name.starts_with(b"__kmpc_push_num_threads") || name == b"omp_set_num_threads";
+        self.0.iter().any(|name| asks(name))
+    }
+
     pub fn is_from_flang(&self) -> bool {
         self.imports(fortran::LANDMARK)
     }

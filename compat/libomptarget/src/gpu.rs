@@ -83,7 +83,8 @@ pub unsafe fn launch(
 
     info::describe_gpu_launch(&region.construct, key, traits.environment.mode, &grid, &words);
     // SAFETY: as promised, and the region keeps what the arguments name until it is finished.
-    region.submit(launch.teams[0], must_not_wait, |queue| unsafe {
+    let submitted = region.submit(launch.teams[0], must_not_wait, |queue| unsafe {
         kernel.handle.launch_words(queue, grid, &words, WordPassing::Parameters)
-    })
+    });
+    submitted.inspect_err(|_| region.abandon())
 }

@@ -22,6 +22,8 @@ pub struct Kernel {
     pub handle: offload::Kernel,
     /// It may call libomp, and so notice the team of the thread that runs it.
     pub sees_its_thread: bool,
+    /// It may name a number of threads that its launch does not show.
+    pub asks_for_threads: bool,
     /// Its address, if it may be flang's for a CPU, and so start a league of itself.
     pub league: Option<Address>,
     /// `None` on a CPU device.
@@ -74,6 +76,7 @@ impl Image {
             device.runtime_image.start_libomp(device)?;
         }
         let sees_its_thread = !device.is_remote && cpu_image.as_ref().is_some_and(CpuImage::calls_libomp);
+        let asks_for_threads = cpu_image.as_ref().is_some_and(CpuImage::asks_for_threads);
         let is_from_flang = cpu_image.as_ref().is_some_and(CpuImage::is_from_flang);
         let mut kernels = Vec::new();
         for entry in &library.kernels {
@@ -83,7 +86,7 @@ impl Image {
                     .map(|image| image.describe(&program, &entry.name, handle))
                     .transpose()?;
                 let league = is_from_flang.then(|| handle.address()).transpose()?;
-                kernels.push((entry.key, Kernel { handle, sees_its_thread, league, gpu }));
+                kernels.push((entry.key, Kernel { handle, sees_its_thread, asks_for_threads, league, gpu }));
             }
         }
         let mut globals = Vec::new();

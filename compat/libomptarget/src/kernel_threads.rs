@@ -16,11 +16,25 @@ pub struct KernelThreads {
     has_open_teams: bool,
 }
 
+/// The settings of the task that a kernel leaves behind.
+#[derive(Clone, Copy)]
+pub struct OfTask {
+    threads: usize,
+    limit: i32,
+}
+
+impl OfTask {
+    pub fn current() -> Self {
+        Self { threads: libomp::default_team_size(), limit: libomp::thread_limit() }
+    }
+}
+
 impl KernelThreads {
     pub fn of(key: usize, kernel: &Kernel, launch: &Launch) -> Self {
         let trips = launch.request().trip_count;
+        let leaves_threads_open = launch.threads[0] == 0 && !kernel.asks_for_threads;
         Self {
-            brevity: (trips > 0 && launch.threads[0] == 0).then(|| Brevity::of(key, trips)),
+            brevity: (trips > 0 && leaves_threads_open).then(|| Brevity::of(key, trips)),
             is_libomps: kernel.league.is_none(),
             has_open_teams: launch.teams[0] == 0,
         }
@@ -34,15 +48,15 @@ impl KernelThreads {
         self.timed(|_| run())
     }
 
-    /// On a seat or a runner. Kernels that run together share the `threads` that their task would have had.
-    pub fn apart<T>(self, threads: usize, run: impl FnOnce() -> T) -> T {
+    /// On a seat or a runner. Kernels that run together share the threads that their task would have had.
+    pub fn apart<T>(self, OfTask { threads, limit }: OfTask, run: impl FnOnce() -> T) -> T {
         self.timed(|is_brief| {
             let share = || threads / (runners::running() + libomp::Seat::taken());
             libomp::set_default_team_size(if is_brief { 1 } else { share().max(1) });
             if is_brief && self.is_libomps && self.has_open_teams {
                 libomp::request_open_teams();
             }
-            run()
+            libomp::with_thread_limit(limit, run)
         })
     }
 

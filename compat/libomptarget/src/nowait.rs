@@ -17,7 +17,7 @@ use crate::construct::Construct;
 use crate::cpu_launch::CpuLaunch;
 use crate::error::Result;
 use crate::image::Kernel;
-use crate::kernel_threads::KernelThreads;
+use crate::kernel_threads::{KernelThreads, OfTask};
 use crate::polling::Pace;
 use crate::region::{self, Region};
 use crate::settings::{HELPER_THREADS, SETTINGS, USUAL_HELPER_THREADS};
@@ -64,7 +64,7 @@ pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<(
         if !kernel.sees_its_thread {
             return run_here();
         }
-        let of_task = libomp::default_team_size();
+        let of_task = OfTask::current();
         // A tool would see the task change under the construct.
         if let Some(_seat) = (!ompt::is_listening()).then(libomp::Seat::take).flatten() {
             return threads().apart(of_task, run_here);
@@ -125,7 +125,7 @@ impl Pending {
         // SAFETY: as promised.
         unsafe { self.region.enter(launch, &mut call.words) }?;
         info::describe_launch(&self.region.construct, key, launch, &call.words);
-        let (outcome, of_task) = (outcome.clone(), libomp::default_team_size());
+        let (outcome, of_task) = (outcome.clone(), OfTask::current());
         let threads = KernelThreads::of(key, kernel, launch);
         let witness = &self.region.witness;
         witness.submit(call.teams, || {

@@ -44,6 +44,13 @@ pub struct Pointer {
     pub value: Address,
 }
 
+/// The entries of the last attachment's two ends.
+#[derive(Default)]
+struct Trail {
+    holder: Key,
+    target: Key,
+}
+
 #[derive(Default)]
 pub(crate) struct Plan {
     spans: SmallVec<[Span; 8]>,
@@ -103,10 +110,10 @@ impl Plan {
         let is_contested = was_unlocked
             && table.has_moves_beyond(moving.len())
             && attaches.iter().any(|attach| table.is_moved_by_another(attach.pointer, stamp));
+        let mut trail = Trail::default();
         for attach in attaches {
-            if let Some(holder) =
-                self.attach(table, attach, stamp, is_contested).filter(|&holder| table[holder].born != stamp)
-            {
+            let holder = self.attach(table, &mut trail, attach, stamp, is_contested);
+            if let Some(holder) = holder.filter(|&holder| table[holder].born != stamp) {
                 table.begin_transit(holder);
                 moving.push(holder);
             }
@@ -143,16 +150,17 @@ impl Plan {
     fn attach(
         &mut self,
         table: &mut Table,
+        trail: &mut Trail,
         attach: &Attach,
         stamp: Stamp,
         is_contested: bool,
     ) -> Option<Key> {
         let word = Section { size: WORD, ..attach.pointer };
         let holder = table
-            .find(&word)
+            .find_onward(&mut trail.holder, &word)
             .filter(|&key| table[key].is_usable() && table[key].mapping.host.contains(&word))?;
         let target = table
-            .find(&Section { start: attach.pointee, size: 0, ..word })
+            .find_onward(&mut trail.target, &Section { start: attach.pointee, size: 0, ..word })
             .filter(|&key| table[key].is_usable());
         let value = target.map_or(attach.value, |key| table[key].mapping.translate(attach.value));
         let fresh = table[holder].born == stamp || target.is_some_and(|key| table[key].born == stamp);

@@ -174,7 +174,7 @@ impl<T> Drop for Reading<T> {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::AtomicUsize;
+    use std::sync::atomic::{AtomicBool, AtomicUsize};
 
     use super::*;
 
@@ -197,7 +197,7 @@ mod tests {
         struct Value(AtomicBool);
         impl Drop for Value {
             fn drop(&mut self) {
-                self.value.store(false, SeqCst);
+                self.0.store(false, SeqCst);
                 LIVE.fetch_sub(1, SeqCst);
             }
         }

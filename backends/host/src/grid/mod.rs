@@ -4,7 +4,6 @@
 //! runner of its own.
 
 mod contract;
-mod crew;
 mod fiber;
 mod group;
 mod schedule;
@@ -19,7 +18,7 @@ use offload_hal::{
 use offload_image::PortableKernel;
 use offload_sys::{ol_dimensions_t, ol_kernel_parameter_t};
 
-use crate::machine;
+use crate::{crew, machine};
 use contract::Entry;
 use group::{Call, Runner};
 use schedule::Schedule;

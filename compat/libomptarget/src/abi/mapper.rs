@@ -2,8 +2,9 @@
 
 use offload_support::{Label, Section};
 
+use super::decoder::Decoder;
 use super::folding::Folding;
-use super::maps::{Decoder, MapType, RawItem};
+use super::maps::{MapType, RawItem};
 use super::nesting::Nesting;
 use crate::error::{Error, Result};
 use crate::witness::Witness;

@@ -2,9 +2,7 @@
 
 use offload_support::{Attach, AttachWhen, Flags, Item, Label, Section};
 
-use super::{Source, mapper, strided};
-use crate::clauses::{Answer, Argument, Capture, Clauses};
-use crate::construct::Kind;
+use super::Variable;
 use crate::error::{Error, Result};
 
 const WORD: usize = size_of::<usize>();
@@ -41,7 +39,7 @@ bitflags::bitflags! {
 }
 
 impl MapType {
-    const MAPS_NOTHING: Self =
+    pub const MAPS_NOTHING: Self =
         Self::LITERAL.union(Self::PRIVATE).union(Self::ATTACH).union(Self::NON_CONTIGUOUS);
     /// An item with none of these is just a section.
     pub const UNUSUAL: Self =
@@ -136,13 +134,13 @@ impl RawItem {
     }
 
     /// The pointer at `base`.
-    fn pointer(&self) -> Section {
+    pub fn pointer(&self) -> Section {
         Section { start: self.base, size: WORD, label: self.label }
     }
 
     /// # Safety
     /// `base` is null or the address of a pointer.
-    unsafe fn pointer_value(&self) -> usize {
+    pub unsafe fn pointer_value(&self) -> usize {
         let pointer = std::ptr::with_exposed_provenance::<usize>(self.base);
         // SAFETY: as promised.
         if pointer.is_null() { 0 } else { unsafe { pointer.read_unaligned() } }
@@ -153,7 +151,7 @@ impl RawItem {
     /// # Safety
     /// The item is a compiler's.
     #[inline]
-    unsafe fn origin(&self) -> usize {
+    pub unsafe fn origin(&self) -> usize {
         // SAFETY: that bit says that `base` is the address of a pointer.
         if self.kind.contains(MapType::PTR_AND_OBJ) { unsafe { self.pointer_value() } } else { self.base }
     }
@@ -166,7 +164,7 @@ impl Maps {
     pub unsafe fn item(&self, index: usize) -> RawItem {
         // SAFETY: as promised.
         unsafe {
-            let name = if self.names.is_null() { 0 } else { *self.names.add(index) };
+            let name = if self.names.is_null() { 0 } else { self.name(index) };
             RawItem::new(
                 *self.bases.add(index),
                 *self.begins.add(index),
@@ -174,6 +172,20 @@ impl Maps {
                 *self.types.add(index),
                 name,
             )
+        }
+    }
+
+    /// In a region, clang has no name for the stretch of a struct that holds its mapped members. The first lends its own.
+    ///
+    /// # Safety
+    /// `index` is below `count`, and there are names.
+    #[inline(always)]
+    unsafe fn name(&self, index: usize) -> usize {
+        // SAFETY: as promised, and a member comes next.
+        unsafe {
+            let own = *self.names.add(index);
+            let borrows = self.spans_members(index) && Variable(Label(own)).is_unnamed_by_clang();
+            if borrows { *self.names.add(index + 1) } else { own }
         }
     }
 
@@ -196,208 +208,5 @@ impl Maps {
         // SAFETY: as promised, and just checked.
         index + 1 < self.count
             && MapType::from_bits_retain(unsafe { *self.types.add(index + 1) }).parent() == Some(index)
-    }
-
-    /// Runs the mappers, and adds everything to `clauses`. Every item gets the `common` flags.
-    ///
-    /// # Safety
-    /// The arrays are a compiler's, for a construct of this kind.
-    #[inline(always)]
-    pub unsafe fn decode(
-        &self,
-        kind: Kind,
-        source: Source,
-        common: Flags,
-        clauses: &mut Clauses,
-    ) -> Result<()> {
-        if self.count == 0 {
-            return Ok(());
-        }
-        // SAFETY: as promised.
-        unsafe { Decoder { kind, common, clauses }.all(*self, source) }
-    }
-}
-
-/// Its `unsafe` methods need their arguments to be a compiler's.
-pub struct Decoder<'a> {
-    pub kind: Kind,
-    common: Flags,
-    pub clauses: &'a mut Clauses,
-}
-
-impl Decoder<'_> {
-    /// # Safety
-    /// See the type.
-    #[inline(always)]
-    unsafe fn all(&mut self, maps: Maps, source: Source) -> Result<()> {
-        for index in 0..maps.count {
-            // SAFETY: see the type.
-            unsafe {
-                let raw = maps.item(index);
-                // The usual items get a copy of the code, with most of its tests folded away.
-                if !raw.kind.intersects(MapType::UNUSUAL) && raw.base != 0 && maps.mapper(index) == 0 {
-                    self.mapped(&maps, index, &raw)?;
-                } else if raw.kind & (MapType::UNUSUAL | MapType::TARGET_PARAM)
-                    == MapType::LITERAL | MapType::TARGET_PARAM
-                {
-                    self.clauses.arguments.push(Argument::Value(raw.base));
-                } else {
-                    self.any(&{ maps }, index, source)?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// # Safety
-    /// See the type.
-    #[inline(never)]
-    unsafe fn any(&mut self, maps: &Maps, index: usize, source: Source) -> Result<()> {
-        // SAFETY: see the type.
-        unsafe {
-            let mut raw = maps.item(index);
-            raw.label = maps.label_of(index, &raw);
-            if raw.kind.intersects(MapType::MAPS_NOTHING) {
-                self.special(maps, &raw, source)
-            } else {
-                self.mapped(maps, index, &raw)
-            }
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn mapped(&mut self, maps: &Maps, index: usize, raw: &RawItem) -> Result<()> {
-        // SAFETY: see the type; the indices are below the count.
-        let (host, item) = unsafe {
-            let host = raw.origin();
-            if raw.kind.contains(MapType::PTR_AND_OBJ)
-                && raw.kind.parent().is_none()
-                && self.kind != Kind::Update
-            {
-                // No parent maps this pointer.
-                let flags = (raw.kind & (MapType::HOLD | MapType::CLOSE)).flags(self.common);
-                self.push(Item::new(raw.pointer(), raw.base, flags));
-            }
-            let mapper = maps.mapper(index);
-            if mapper != 0 {
-                (host, mapper::expand(self, mapper, raw)?)
-            } else {
-                (host, self.storage(raw, maps.spans_members(index))?)
-            }
-        };
-        if raw.kind.contains(MapType::TARGET_PARAM) {
-            self.clauses.arguments.push(Argument::Mapped { item, host });
-        }
-        if raw.kind.contains(MapType::RETURN_PARAM) {
-            let or_null = raw.kind.contains(MapType::NULL_IF_ABSENT);
-            self.clauses.answers.push(Answer { slot: maps.bases.wrapping_add(index), item, host, or_null });
-        }
-        Ok(())
-    }
-
-    /// Adds an item that takes part in mapping, and gives its index.
-    #[inline(always)]
-    pub unsafe fn storage(&mut self, raw: &RawItem, spans_members: bool) -> Result<u32> {
-        // SAFETY: see the type.
-        unsafe { self.item_for(raw, spans_members) }.map(|item| self.push(item))
-    }
-
-    /// The same, but the item is yet to be added.
-    #[inline(always)]
-    pub unsafe fn item_for(&mut self, raw: &RawItem, spans_members: bool) -> Result<Item> {
-        // SAFETY: see the type.
-        let (mut section, base) = (raw.section()?, unsafe { raw.origin() });
-        let mut flags = raw.kind.flags(self.common);
-        flags.set(Flags::MEMBERS, spans_members);
-        flags.set(Flags::UNCOUNTED, section.size == 0 && raw.kind.contains(MapType::RETURN_PARAM));
-        if base == 0 && section.size > 0 {
-            if self.kind.enters()
-                && flags.intersects(Flags::TO | Flags::FROM)
-                && !flags.contains(Flags::IN_PLACE)
-            {
-                return Err(raw.bad("its pointer is null"));
-            }
-            section.size = 0;
-        }
-        if raw.kind.contains(MapType::PTR_AND_OBJ) {
-            self.attach(Attach {
-                pointer: raw.pointer(),
-                value: base,
-                pointee: raw.begin,
-                when: AttachWhen::Stale,
-            });
-        }
-        Ok(Item::new(section, base, flags))
-    }
-
-    /// Adds an item that only translates `address`, and gives its index.
-    pub fn lookup(&mut self, address: usize, label: Label) -> u32 {
-        self.push(Item::new(Section { start: address, size: 0, label }, address, Flags::UNCOUNTED))
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, item: Item) -> u32 {
-        let index = self.clauses.items.len();
-        self.clauses.items.push(item);
-        index as u32
-    }
-
-    fn attach(&mut self, attach: Attach) {
-        if self.kind.enters() && attach.pointer.start != 0 {
-            self.clauses.attaches.push(attach);
-        }
-    }
-
-    pub unsafe fn attachment(&mut self, raw: &RawItem) {
-        // SAFETY: see the type.
-        self.attach(unsafe { raw.attachment() });
-    }
-
-    /// Handles an item that maps nothing.
-    #[inline]
-    unsafe fn special(&mut self, maps: &Maps, raw: &RawItem, source: Source) -> Result<()> {
-        let argument = if raw.kind.contains(MapType::LITERAL) {
-            if raw.kind.contains(MapType::PTR_AND_OBJ) {
-                // SAFETY: see the type.
-                unsafe { self.capture(raw) };
-            }
-            Argument::Value(raw.base)
-        } else if raw.kind.contains(MapType::PRIVATE) {
-            self.private(raw)?
-        } else if raw.kind.contains(MapType::ATTACH) {
-            // SAFETY: see the type.
-            unsafe { self.attachment(raw) };
-            return Ok(());
-        } else {
-            // SAFETY: see the type.
-            self.clauses.strided.extend(unsafe { strided::decode(maps, raw, source) }?);
-            return Ok(());
-        };
-        if raw.kind.contains(MapType::TARGET_PARAM) {
-            self.clauses.arguments.push(argument);
-        }
-        Ok(())
-    }
-
-    fn private(&mut self, raw: &RawItem) -> Result<Argument> {
-        let section = raw.section()?;
-        if section.size == 0 {
-            return Ok(Argument::Value(raw.base));
-        }
-        self.clauses.privates.push(Item::new(section, raw.base, raw.kind.flags(Flags::empty())));
-        Ok(Argument::Private((self.clauses.privates.len() - 1) as u32))
-    }
-
-    /// A lambda's field at `base` refers to `begin`. The lambda itself may be mapped or firstprivate.
-    unsafe fn capture(&mut self, raw: &RawItem) {
-        let pointer = raw.pointer();
-        // SAFETY: see the type. For `this`, clang gives the field's address twice instead of its value.
-        let value = if raw.begin == raw.base { unsafe { raw.pointer_value() } } else { raw.begin };
-        if self.clauses.privates.iter().any(|private| private.section.contains(&pointer)) {
-            let item = self.lookup(value, raw.label);
-            self.clauses.captures.push(Capture { pointer: raw.base, item });
-        } else {
-            self.attach(Attach { pointer, value, pointee: value, when: AttachWhen::Always });
-        }
     }
 }

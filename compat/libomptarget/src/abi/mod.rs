@@ -4,6 +4,7 @@
 
 pub mod cuda_source;
 mod data_region;
+mod decoder;
 mod descriptor;
 mod flang;
 mod folding;

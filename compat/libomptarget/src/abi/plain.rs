@@ -67,8 +67,8 @@ impl Plain {
                 MapType::LITERAL if is_argument => arguments.as_mut()?.words.try_push(raw.base).ok()?,
                 // SAFETY: as promised.
                 MapType::PRIVATE if is_argument => unsafe { arguments.as_mut()?.add_private(raw) }?,
-                // SAFETY: as promised.
                 MapType::ATTACH if raw.base != 0 => {
+                    // SAFETY: as promised.
                     self.attaches.try_push(unsafe { raw.attachment() }).ok()?
                 }
                 _ => return None,

@@ -17,7 +17,7 @@ pub struct Literals {
 
 impl Launch {
     /// `words` are all that the kernel gets.
-    pub fn to_record(&self, words: &[usize]) -> format::Launch {
+    pub fn to_record(self, words: &[usize]) -> format::Launch {
         let (environment, arguments) = match (self.slot, words) {
             (LaunchSlot::First, [_, rest @ ..]) => (Environment::First, rest),
             (LaunchSlot::Last, [rest @ .., _]) => (Environment::Last, rest),

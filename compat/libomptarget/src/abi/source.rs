@@ -89,6 +89,11 @@ impl Variable {
         unsafe { bytes(std::ptr::with_exposed_provenance(self.0.0)) }
     }
 
+    #[inline(never)]
+    pub(super) fn is_unnamed_by_clang(&self) -> bool {
+        self.raw() == b";unknown;unknown;0;0;;"
+    }
+
     /// Allocates nothing, since every mapping of a Fortran array asks.
     pub(super) fn is_unnamed_by_flang(&self) -> bool {
         self.raw().rsplit(|&byte| byte == b';').nth(4) == Some(b"unknown")

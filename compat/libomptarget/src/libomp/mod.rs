@@ -54,6 +54,8 @@ functions! {
     set_defaults = c"kmp_set_defaults" fn(*const c_char);
     pause = c"__kmpc_pause_resource" fn(c_int) -> c_int;
     set_team_size = c"omp_set_num_threads" fn(c_int);
+    thread_limit = c"omp_get_thread_limit" fn() -> c_int;
+    set_thread_limit = c"__kmpc_set_thread_limit" fn(Source, i32, i32);
     default_teams = c"omp_get_max_teams" fn() -> c_int;
     set_default_teams = c"omp_set_num_teams" fn(c_int);
     teams_thread_limit = c"omp_get_teams_thread_limit" fn() -> c_int;
@@ -66,6 +68,9 @@ functions! {
     has_task_team = c"__kmpc_omp_has_task_team" fn(i32) -> bool;
     task_slot = c"__kmpc_omp_get_target_async_handle_ptr" fn(i32) -> *mut *mut c_void;
     new_task = c"__kmpc_omp_target_task_alloc" fn(Source, i32, i32, usize, usize, TaskEntry, i64) -> *mut Task;
+    new_plain_task = c"__kmpc_omp_task_alloc" fn(Source, i32, i32, usize, usize, TaskEntry) -> *mut Task;
+    begin_task = c"__kmpc_omp_task_begin_if0" fn(Source, i32, *mut Task);
+    end_task = c"__kmpc_omp_task_complete_if0" fn(Source, i32, *mut Task);
     start_task = c"__kmpc_omp_task_with_deps" fn(Source, i32, *mut Task, i32, *const Dependence, i32, *const Dependence) -> i32;
     wait_for_children = c"__kmpc_omp_taskwait" fn(Source, i32) -> i32;
     wait_for = c"__kmpc_omp_wait_deps" fn(Source, i32, i32, *const Dependence, i32, *const Dependence);

@@ -7,6 +7,8 @@ use super::{get, helpers_are_lost};
 use crate::abi::Source;
 use crate::settings::SETTINGS;
 
+const TIED: i32 = 1;
+
 /// `kmp_depend_info_t`. An `omp_depend_t` points to one.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -57,7 +59,6 @@ pub unsafe fn wait_for(thread: i32, count: i32, list: *const Dependence) {
 
 /// Makes `work` a target task that follows its dependences. With no libomp there are none, and it runs now.
 pub fn defer(dependences: &mut [Dependence], work: impl FnOnce() + Send + 'static) {
-    const TIED: i32 = 1;
     unsafe extern "C" fn run(_thread: i32, task: *mut Task) -> i32 {
         // SAFETY: libomp runs the task below once.
         (unsafe { (*task).work.assume_init_read() })();
@@ -78,5 +79,29 @@ pub fn defer(dependences: &mut [Dependence], work: impl FnOnce() + Send + 'stati
             0,
             std::ptr::null(),
         );
+    }
+}
+
+/// The current task's, which is lower than the program's inside `target thread_limit`.
+pub fn thread_limit() -> i32 {
+    // SAFETY: it takes no arguments.
+    get().map_or(i32::MAX, |libomp| unsafe { (libomp.thread_limit)() })
+}
+
+/// libomp cannot lift a task's limit again, so one that is lower than this thread's gets a task of its own.
+pub fn with_thread_limit<T>(limit: i32, run: impl FnOnce() -> T) -> T {
+    extern "C" fn never_called(_thread: i32, _task: *mut Task) -> i32 {
+        0
+    }
+    let Some(libomp) = get().filter(|_| limit < thread_limit()) else { return run() };
+    // SAFETY: the calls take this thread's own number, and are the ones that clang makes for the clause.
+    unsafe {
+        let (source, thread) = (Source::RUNTIME, (libomp.thread)(Source::RUNTIME));
+        let task = (libomp.new_plain_task)(source, thread, TIED, size_of::<Task>(), 0, never_called);
+        (libomp.begin_task)(source, thread, task);
+        (libomp.set_thread_limit)(source, thread, limit);
+        let outcome = run();
+        (libomp.end_task)(source, thread, task);
+        outcome
     }
 }

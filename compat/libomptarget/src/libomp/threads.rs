@@ -53,7 +53,8 @@ pub fn is_another_thread_exiting() -> bool {
 #[inline(always)]
 pub fn default_device() -> i64 {
     let ask = |libomp: &Libomp| {
-        if IS_ALONE.get().is_none() {
+        // `recall_or_ask` needs to know.
+        if IS_ALONE.get() != Some(true) {
             is_alone();
         }
         // SAFETY: it takes no arguments.

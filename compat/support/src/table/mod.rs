@@ -145,6 +145,15 @@ impl Table {
         self.guess(section).map(|(key, _)| key).or_else(|| self.search_and_note(section))
     }
 
+    /// The same, for a series of lookups that stay in one entry, or visit entries in the order that they were made.
+    #[inline(always)]
+    pub fn find_onward(&mut self, last: &mut Key, section: &Section) -> Option<Key> {
+        let near = [*last, Key(last.0.wrapping_add(1))]
+            .into_iter()
+            .find(|&key| self.holding(key, section).is_some());
+        near.or_else(|| self.find(section)).inspect(|&key| *last = key)
+    }
+
     #[inline(never)]
     fn search_and_note(&mut self, section: &Section) -> Option<Key> {
         self.search(section).inspect(|&key| self.note(section, key))

@@ -133,25 +133,40 @@ CASE(a_lone_region_is_in_no_team_though_it_stays_on_its_helper) {
 }
 #endif
 
-// Once a loop has proved brief its teams have one thread each, and that must not pass to the next region.
-CASE(brief_loops_leave_other_regions_their_threads) {
-  enum { LOOPS = 200, LENGTH = 64 };
-  static int open[LENGTH], limited[LENGTH];
-  for (int round = 0; round < LOOPS; round++) {
-#pragma omp target teams distribute parallel for nowait map(open) depend(inout : open)
-    for (int i = 0; i < LENGTH; i++)
-      open[i] += i;
-#pragma omp target teams distribute parallel for num_teams(1) nowait map(limited) depend(inout : open)
-    for (int i = 0; i < LENGTH; i++)
-      limited[i] += i;
-  }
-  int threads = 0;
-#pragma omp target parallel num_threads(3) nowait map(threads) depend(inout : open)
-  __atomic_fetch_or(&threads, 1 << omp_get_thread_num(), __ATOMIC_RELAXED);
+//! cpu-only = "in generic mode a GPU forks whole warps"
+CASE(a_brief_loop_keeps_the_threads_that_its_body_asks_for) {
+  for (int round = 0; round < 200; round++) {
+    int threads = 0;
+#pragma omp target teams distribute nowait map(threads)
+    for (int i = 0; i < 1; i++) {
+      int size = 2;
+#pragma omp parallel num_threads(size)
+      __atomic_fetch_add(&threads, 1, __ATOMIC_RELAXED);
+    }
 #pragma omp taskwait
-  CHECK_EQ(threads, 0x7);
-  CHECK_EACH(open, LENGTH, LOOPS * i);
-  CHECK_EACH(limited, LENGTH, LOOPS * i);
+    CHECK_EQ(threads, 2);
+  }
+}
+
+//! cpu-only = "in generic mode a GPU forks whole warps"
+//! skip-on.remote = "clang gives the limit to the host's task"
+CASE(a_thread_limit_holds_for_its_region_alone) {
+  omp_set_num_threads(4);
+  for (int round = 0; round < ROUNDS; round++) {
+    int limited = 0, open = 0;
+#pragma omp target thread_limit(2) nowait map(limited)
+    {
+      limited = 10;
+#pragma omp parallel
+      __atomic_fetch_add(&limited, 1, __ATOMIC_RELAXED);
+    }
+#pragma omp taskwait
+#pragma omp target parallel nowait map(open)
+    __atomic_fetch_add(&open, 1, __ATOMIC_RELAXED);
+#pragma omp taskwait
+    CHECK_EQ(limited, 12);
+    CHECK_EQ(open, 4);
+  }
 }
 
 //! cpu-only = "a GPU rounds the number of threads"

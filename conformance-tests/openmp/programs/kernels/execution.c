@@ -161,17 +161,13 @@ CASE(threads_that_served_in_a_league_start_their_own) {
 
 //! cpu-only = "it is about the host's threads"
 //! skip-on.remote = "it is about the host's threads"
-CASE(a_league_inside_a_parallel_construct_forks_only_if_it_asks) {
+CASE(a_league_inside_a_parallel_construct_gets_the_threads_that_it_asks_for) {
 #pragma omp parallel num_threads(2)
   {
-    int open = 0, asked = 0;
-#pragma omp target teams distribute parallel for reduction(max : open)
-    for (int i = 0; i < 100; i++)
-      open = omp_get_num_threads();
+    int asked = 0;
 #pragma omp target teams thread_limit(3) map(asked)
 #pragma omp parallel num_threads(3)
     __atomic_fetch_add(&asked, 1, __ATOMIC_RELAXED);
-    CHECK_EQ(open, 1);
     CHECK_EQ(asked, 3);
   }
 }

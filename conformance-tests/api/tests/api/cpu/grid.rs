@@ -109,7 +109,7 @@ fn idle_helpers_sleep_and_then_leave() -> Outcome {
     let states = || {
         let threads = fs::read_dir("/proc/self/task").unwrap().flatten();
         let lines = threads.filter_map(|thread| fs::read_to_string(thread.path().join("stat")).ok());
-        Vec::from_iter(lines.filter_map(|line| line.split_once("(offload-grid) ")?.1.chars().next()))
+        Vec::from_iter(lines.filter_map(|line| line.split_once("(offload-crew) ")?.1.chars().next()))
     };
     meet(&on, BLOCKING, false)?;
     let helpers = on.device.info::<u32>(OL_DEVICE_INFO_NUM_COMPUTE_UNITS)? as usize - 1;

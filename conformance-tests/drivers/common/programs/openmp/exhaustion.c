@@ -41,7 +41,7 @@ static row_t rows[2] = {{500, first_row}, {600, second_row}};
 
 static int sum, kernels_run;
 
-#define MAPS(type) map(type : held, whole, members.first, members.last, holder.values[ : 400], rows[ : 2])
+#define MAPS(type) map(type : rows[ : 2]) map(type : held, whole, members.first, members.last, holder.values[ : 400])
 
 static void region(void) {
   int large_private[900] = {1}, small_private[3] = {2};

@@ -1,4 +1,4 @@
-//! The threads that help with launches.
+//! The threads that help with launches and large copies.
 //!
 //! A launching thread posts an offer and starts on the work itself. It then waits only for helpers that have joined in, so
 //! a launch is never slower for a crew that is asleep, busy with another launch, or cannot be started.
@@ -133,7 +133,7 @@ impl Crew {
     fn spawn(&'static self, state: &mut State) -> io::Result<()> {
         let number = (1..).find(|number| !state.threads.contains(number)).expect("the set is finite");
         // Kernels run on fibers, not on this stack.
-        thread::spawn(c"offload-grid", thread::PLAIN_STACK, move || self.serve(number))?;
+        thread::spawn(c"offload-crew", thread::PLAIN_STACK, move || self.serve(number))?;
         state.threads.insert(number);
         Ok(())
     }
