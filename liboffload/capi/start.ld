@@ -4,6 +4,7 @@ SECTIONS { .text.start : { *(
   .text._RNCNvNtNtNtCs*_3std3sys3env4unix6getenv0B9_ .text.unlikely._RNCNvNtNtNtCs*_3std3sys3env4unix6getenv0B9_
   .text._RNvCs*_7___rustc12___rust_alloc .text.unlikely._RNvCs*_7___rustc12___rust_alloc
   .text._RNvMNtCs*_5alloc6stringNtB2_6String15from_utf8_lossy .text.unlikely._RNvMNtCs*_5alloc6stringNtB2_6String15from_utf8_lossy
+  .text._RNvMNtNtNtNtCs*_3std3sys3pal4unix4timeNtB2_8Timespec3now .text.unlikely._RNvMNtNtNtNtCs*_3std3sys3pal4unix4timeNtB2_8Timespec3now
   .text._RNvMs0_NtNtNtNtCs*_3std3sys4sync4once5futexNtB5_4Once4call .text.unlikely._RNvMs0_NtNtNtNtCs*_3std3sys4sync4once5futexNtB5_4Once4call
   .text._RNvMs2_NtCs*_3std2fsNtB5_4File9try_clone .text.unlikely._RNvMs2_NtCs*_3std2fsNtB5_4File9try_clone
   .text._RNvMs3_NtCs*_5alloc7raw_vecINtB5_6RawVecTOhFUKCBN_EuENtNtCs*_3std5alloc6SystemE8grow_oneB13_ .text.unlikely._RNvMs3_NtCs*_5alloc7raw_vecINtB5_6RawVecTOhFUKCBN_EuENtNtCs*_3std5alloc6SystemE8grow_oneB13_
@@ -16,6 +17,7 @@ SECTIONS { .text.start : { *(
   .text._RNvNtCs*_3std3env7__var_os .text.unlikely._RNvNtCs*_3std3env7__var_os
   .text._RNvNtCs*_4core3fmt5write .text.unlikely._RNvNtCs*_4core3fmt5write
   .text._RNvNtCs*_5alloc4sync32arcinner_layout_for_value_layout .text.unlikely._RNvNtCs*_5alloc4sync32arcinner_layout_for_value_layout
+  .text._RNvNtCs*_5alloc5boxed14box_new_uninit .text.unlikely._RNvNtCs*_5alloc5boxed14box_new_uninit
   .text._RNvNtNtCs*_10std_detect6detect5cache21detect_and_initialize .text.unlikely._RNvNtNtCs*_10std_detect6detect5cache21detect_and_initialize
   .text._RNvNtNtCs*_3std3sys2fs6exists .text.unlikely._RNvNtNtCs*_3std3sys2fs6exists
   .text._RNvNtNtCs*_3std3sys2fs8metadata .text.unlikely._RNvNtNtCs*_3std3sys2fs8metadata
@@ -35,7 +37,7 @@ SECTIONS { .text.start : { *(
   .text._RNvXs2_NtNtCs*_4core3str5lossyNtB5_10Utf8ChunksNtNtNtNtB9_4iter6traits8iterator8Iterator4next .text.unlikely._RNvXs2_NtNtCs*_4core3str5lossyNtB5_10Utf8ChunksNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXs3_NtCs*_4core4bstrNtB5_7ByteStrNtNtB7_3fmt7Display3fmt .text.unlikely._RNvXs3_NtCs*_4core4bstrNtB5_7ByteStrNtNtB7_3fmt7Display3fmt
   .text._RNvXs9_NtNtNtCs*_4core3fmt3num3implNtB9_7Display3fmt .text.unlikely._RNvXs9_NtNtNtCs*_4core3fmt3num3implNtB9_7Display3fmt
-  .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.1748 .text.unlikely._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.1748
+  .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.1754 .text.unlikely._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.1754
   .text._RNvXsd_NtNtNtCs*_4core3fmt3num3impyNtB9_7Display3fmt .text.unlikely._RNvXsd_NtNtNtCs*_4core3fmt3num3impyNtB9_7Display3fmt
   .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt .text.unlikely._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
   .text._RNvXsy_NtNtCs*_4core3fmt3numyNtB7_6Binary3fmt .text.unlikely._RNvXsy_NtNtCs*_4core3fmt3numyNtB7_6Binary3fmt
@@ -81,9 +83,11 @@ SECTIONS { .text.start : { *(
   .text._ZN14offload_remote6client6keeper8farewell17h* .text.unlikely._ZN14offload_remote6client6keeper8farewell17h*
   .text._ZN14offload_remote9transport3mpi6client8finalise17h* .text.unlikely._ZN14offload_remote9transport3mpi6client8finalise17h*
   .text._ZN15offload_process3env11Environment6number17h* .text.unlikely._ZN15offload_process3env11Environment6number17h*
+  .text._ZN15offload_process3env4trim17h* .text.unlikely._ZN15offload_process3env4trim17h*
   .text._ZN15offload_process4call15call_with_words17h* .text.unlikely._ZN15offload_process4call15call_with_words17h*
   .text._ZN15offload_process4fork10add_holder17h* .text.unlikely._ZN15offload_process4fork10add_holder17h*
   .text._ZN15offload_process5fence8REGISTER8register17h* .text.unlikely._ZN15offload_process5fence8REGISTER8register17h*
+  .text._ZN15offload_process6loaded6search4step17h* .text.unlikely._ZN15offload_process6loaded6search4step17h*
   .text._ZN15offload_process6thread15note_processors17h* .text.unlikely._ZN15offload_process6thread15note_processors17h*
   .text._ZN15offload_process9published18Published$LT$T$GT$10replace_if17h* .text.unlikely._ZN15offload_process9published18Published$LT$T$GT$10replace_if17h*
   .text._ZN15offload_process9published18Published$LT$T$GT$11read_slowly17h* .text.unlikely._ZN15offload_process9published18Published$LT$T$GT$11read_slowly17h*

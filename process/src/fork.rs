@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::sync::Once;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
 
 use crate::sync::{Mutex, MutexGuard};
 
@@ -80,6 +80,15 @@ fn add_holder(is_last: bool, hold: fn() -> Release) {
     let mut holders = HOLDERS.lock();
     let place = holders.partition_point(|&(other_is_last, _)| other_is_last <= is_last);
     holders.insert(place, (is_last, hold));
+}
+
+/// For what a child inherits and must not drop. It stays reachable, so that a leak checker says nothing of it.
+pub fn set_aside<T: 'static>(inherited: T) {
+    static LATEST: AtomicPtr<()> = AtomicPtr::new(std::ptr::null_mut());
+    // The child has one thread.
+    let link = Box::new((LATEST.load(Ordering::Relaxed), inherited));
+    // Otherwise the compiler sees that nothing reads it.
+    std::hint::black_box(&LATEST).store(Box::into_raw(link).cast(), Ordering::Relaxed);
 }
 
 /// Tells whether this process was forked from the one that [armed](Self::arm) it.

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use crate::fork::{Side, hold_across_fork};
+use crate::fork::{Side, hold_across_fork, set_aside};
 use crate::sync::{Condvar, Mutex, linger, unpoisoned};
 use crate::thread;
 
@@ -86,7 +86,7 @@ impl Pool {
                 Box::new(move |side| {
                     if side == Side::Child {
                         // Freeing a job could take a lock that a lost thread holds.
-                        std::mem::forget(std::mem::take(&mut *state));
+                        set_aside(std::mem::take(&mut *state));
                         GENERATION.fetch_add(1, Ordering::Relaxed);
                     }
                 })

@@ -78,7 +78,6 @@ pub fn run(
         }
         steps.run(&format!("{name}: the cases"), || command.args(harness_args).run());
         left_out.iter().for_each(|(case, why)| println!("left out: {case}: {why}"));
-        println!("{} cases cannot run under valgrind", left_out.len());
         steps.run(&format!("{name}: what memcheck saw"), || judge(&folder.join("logs")));
     }
     steps.finish()
@@ -87,7 +86,7 @@ pub fn run(
 /// Each case, with the reason that stands above it.
 fn left_out(list: &str) -> Result<Vec<(&str, &str)>> {
     let mut cases = Vec::new();
-    for paragraph in list.split("\n\n") {
+    for paragraph in list.split_terminator("\n\n") {
         let mut lines = paragraph.lines();
         let why = lines.next().and_then(|line| line.strip_prefix("# ")).context("a case needs a reason")?;
         cases.extend(lines.map(|case| (case, why)));
@@ -102,7 +101,9 @@ fn judge(logs: &Path) -> Result<()> {
         let path = log?.path();
         let text = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
         processes += 1;
-        if text.contains(MARK) {
+        // A fork's child has lost the other threads, and all that only they pointed to.
+        let counts = |error: &str| !(is_of_a_fork(&path) && error.contains("definitely lost"));
+        if text.split(MARK).skip(1).any(counts) {
             faulty += 1;
             println!("{}:\n{text}", path.display());
         }
@@ -111,4 +112,9 @@ fn judge(logs: &Path) -> Result<()> {
     ensure!(processes > 0, "nothing ran under valgrind");
     ensure!(faulty == 0, "memcheck found errors");
     Ok(())
+}
+
+/// A log's name ends with the number of the case's first process, and that of its own.
+fn is_of_a_fork(log: &Path) -> bool {
+    log.extension() != log.with_extension("").extension()
 }

@@ -45,8 +45,9 @@ impl Decoder<'_> {
             // SAFETY: see the type.
             unsafe {
                 let raw = maps.item(index);
-                // The usual items get a copy of the code, with most of its tests folded away.
-                if !raw.kind.intersects(MapType::UNUSUAL) && raw.base != 0 && maps.mapper(index) == 0 {
+                // The usual items get a copy of the code, with most of its tests folded away. `base` stays out of
+                // this test, since flang passes variables by value that have none yet, and memcheck would object.
+                if !raw.kind.intersects(MapType::UNUSUAL) && maps.mapper(index) == 0 {
                     self.mapped(&maps, index, &raw)?;
                 } else if raw.kind & (MapType::UNUSUAL | MapType::TARGET_PARAM)
                     == MapType::LITERAL | MapType::TARGET_PARAM

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use offload_core::{Event, Queue};
-use offload_process::fork::{Release, Side};
+use offload_process::fork::{Release, Side, set_aside};
 use offload_process::sync::Mutex;
 use offload_sys::{ol_device_handle_t, ol_errc_t, ol_queue_handle_t};
 
@@ -149,7 +149,7 @@ pub(super) fn hold_across_fork() -> Release {
     let mut waiting = WAITING.lock();
     Box::new(move |side| {
         if side == Side::Child {
-            std::mem::forget(std::mem::take(&mut waiting.queues));
+            set_aside(std::mem::take(&mut waiting.queues));
             waiting.taken.clear();
         }
     })
