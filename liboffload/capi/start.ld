@@ -85,7 +85,7 @@ SECTIONS { .text.start : { *(
   .text._ZN15offload_process3env11Environment6number17h* .text.unlikely._ZN15offload_process3env11Environment6number17h*
   .text._ZN15offload_process3env4trim17h* .text.unlikely._ZN15offload_process3env4trim17h*
   .text._ZN15offload_process4call15call_with_words17h* .text.unlikely._ZN15offload_process4call15call_with_words17h*
-  .text._ZN15offload_process4fork10add_holder17h* .text.unlikely._ZN15offload_process4fork10add_holder17h*
+  .text._ZN15offload_process4fork16hold_across_fork17h* .text.unlikely._ZN15offload_process4fork16hold_across_fork17h*
   .text._ZN15offload_process5fence8REGISTER8register17h* .text.unlikely._ZN15offload_process5fence8REGISTER8register17h*
   .text._ZN15offload_process6loaded6search4step17h* .text.unlikely._ZN15offload_process6loaded6search4step17h*
   .text._ZN15offload_process6thread15note_processors17h* .text.unlikely._ZN15offload_process6thread15note_processors17h*

@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::sync::Once;
-use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
 
 use crate::sync::{Mutex, MutexGuard};
 
@@ -42,17 +42,60 @@ impl Held {
     }
 }
 
+/// How many forks lie between this process and the one that added the first holder.
+#[inline]
+pub fn generation() -> u32 {
+    GENERATION.load(Ordering::Relaxed)
+}
+
+static GENERATION: AtomicU32 = AtomicU32::new(0);
+
 /// Calls `hold` before every fork from now on. The calling library must never be unloaded.
 pub fn hold_across_fork(hold: fn() -> Release) {
-    add_holder(false, hold);
+    add_holder(&mut holders(), false, hold);
 }
 
 /// The same, after the library's other holders: for locks that are taken under theirs.
 pub fn hold_last_across_fork(hold: fn() -> Release) {
-    add_holder(true, hold);
+    add_holder(&mut holders(), true, hold);
 }
 
-fn add_holder(is_last: bool, hold: fn() -> Release) {
+/// A holder that is added when its lock is first used. A `Once` would not do: adding waits for another thread's fork,
+/// whose child would find it still running.
+pub struct LazyHolder {
+    hold: fn() -> Release,
+    is_added: AtomicBool,
+}
+
+impl LazyHolder {
+    pub const fn new(hold: fn() -> Release) -> Self {
+        Self { hold, is_added: AtomicBool::new(false) }
+    }
+
+    #[inline]
+    pub fn add(&self) {
+        if !self.is_added.load(Ordering::Acquire) {
+            std::hint::cold_path();
+            let mut holders = holders();
+            if !self.is_added.load(Ordering::Relaxed) {
+                add_holder(&mut holders, false, self.hold);
+                self.is_added.store(true, Ordering::Release);
+            }
+        }
+    }
+}
+
+fn add_holder(holders: &mut Holders, is_last: bool, hold: fn() -> Release) {
+    let place = holders.partition_point(|&(other_is_last, _)| other_is_last <= is_last);
+    holders.insert(place, (is_last, hold));
+}
+
+fn holders() -> MutexGuard<'static, Holders> {
+    install_handlers();
+    HOLDERS.lock()
+}
+
+fn install_handlers() {
     extern "C" fn prepare() {
         let holders = HOLDERS.lock();
         HELD.set(Some(ManuallyDrop::new(Held {
@@ -64,6 +107,7 @@ fn add_holder(is_last: bool, hold: fn() -> Release) {
         release(Side::Parent);
     }
     extern "C" fn in_child() {
+        GENERATION.fetch_add(1, Ordering::Relaxed);
         release(Side::Child);
     }
     fn release(side: Side) {
@@ -77,9 +121,6 @@ fn add_holder(is_last: bool, hold: fn() -> Release) {
         // SAFETY: the handlers stay mapped.
         unsafe { libc::pthread_atfork(Some(prepare), Some(in_parent), Some(in_child)) };
     });
-    let mut holders = HOLDERS.lock();
-    let place = holders.partition_point(|&(other_is_last, _)| other_is_last <= is_last);
-    holders.insert(place, (is_last, hold));
 }
 
 /// For what a child inherits and must not drop. It stays reachable, so that a leak checker says nothing of it.
@@ -94,26 +135,18 @@ pub fn set_aside<T: 'static>(inherited: T) {
 /// Tells whether this process was forked from the one that [armed](Self::arm) it.
 pub struct ForkSensor(AtomicU32);
 
-/// 1 in the first process, and one more in each child.
-static GENERATION: AtomicU32 = AtomicU32::new(1);
-
 impl ForkSensor {
     pub const fn unarmed() -> Self {
         Self(AtomicU32::new(u32::MAX))
     }
 
     pub fn arm(&self) {
-        static COUNTING: Once = Once::new();
-        COUNTING.call_once(|| {
-            hold_across_fork(|| {
-                Box::new(|side| _ = GENERATION.fetch_add((side == Side::Child).into(), Ordering::Relaxed))
-            });
-        });
-        self.0.fetch_min(GENERATION.load(Ordering::Relaxed), Ordering::Relaxed);
+        install_handlers();
+        self.0.fetch_min(generation(), Ordering::Relaxed);
     }
 
     #[inline]
     pub fn is_tripped(&self) -> bool {
-        self.0.load(Ordering::Relaxed) < GENERATION.load(Ordering::Relaxed)
+        self.0.load(Ordering::Relaxed) < generation()
     }
 }

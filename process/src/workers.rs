@@ -5,11 +5,10 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::fork::{Side, hold_across_fork, set_aside};
+use crate::fork::{LazyHolder, Side, set_aside};
 use crate::sync::{Condvar, Mutex, linger, unpoisoned};
 use crate::thread;
 
@@ -47,14 +46,6 @@ pub fn ensure_one() -> io::Result<()> {
     if state.threads == 0 { pool.spawn(&mut state) } else { Ok(()) }
 }
 
-/// How many forks lie between the first process and this one. No thread survives one.
-#[inline]
-pub fn generation() -> u32 {
-    GENERATION.load(Ordering::Relaxed)
-}
-
-static GENERATION: AtomicU32 = AtomicU32::new(0);
-
 /// Has a worker serve `job` soon.
 pub fn visit(job: Arc<dyn Job>) {
     let pool = Pool::get();
@@ -63,13 +54,11 @@ pub fn visit(job: Arc<dyn Job>) {
     pool.summon(&mut state);
 }
 
-#[derive(Default)]
 struct Pool {
     state: Mutex<State>,
     work: Condvar,
 }
 
-#[derive(Default)]
 struct State {
     waiting: VecDeque<Arc<dyn Job>>,
     threads: usize,
@@ -78,21 +67,23 @@ struct State {
     summoned: bool,
 }
 
+impl State {
+    const EMPTY: Self = Self { waiting: VecDeque::new(), threads: 0, idle: 0, summoned: false };
+}
+
 impl Pool {
     fn get() -> &'static Self {
-        static POOL: LazyLock<Pool> = LazyLock::new(|| {
-            hold_across_fork(|| {
-                let mut state = Pool::get().state.lock();
-                Box::new(move |side| {
-                    if side == Side::Child {
-                        // Freeing a job could take a lock that a lost thread holds.
-                        set_aside(std::mem::take(&mut *state));
-                        GENERATION.fetch_add(1, Ordering::Relaxed);
-                    }
-                })
-            });
-            Pool::default()
+        static POOL: Pool = Pool { state: Mutex::new(State::EMPTY), work: Condvar::new() };
+        static ACROSS_FORK: LazyHolder = LazyHolder::new(|| {
+            let mut state = POOL.state.lock();
+            Box::new(move |side| {
+                if side == Side::Child {
+                    // Freeing a job could take a lock that a lost thread holds.
+                    set_aside(std::mem::replace(&mut *state, State::EMPTY));
+                }
+            })
         });
+        ACROSS_FORK.add();
         &POOL
     }
 

@@ -11,10 +11,13 @@ pub const CLANG: &str = "clang-22";
 
 /// The command that builds an ordinary OpenMP program for the CPU device. It links LLVM's runtime, not ours.
 pub fn openmp_build(source: &Path, program: &Path) -> Result<Command> {
-    let triple = Command::new(CLANG).arg("-print-target-triple").read()?;
     let mut clang = host_openmp_build(source, program);
-    clang.arg(format!("-fopenmp-targets={}", triple.trim()));
+    clang.arg(format!("-fopenmp-targets={}", host_triple()?));
     Ok(clang)
+}
+
+pub fn host_triple() -> Result<String> {
+    Ok(Command::new(CLANG).arg("-print-target-triple").read()?.trim().into())
 }
 
 /// The same with no offload target, so that regions are the host's own code.

@@ -27,6 +27,9 @@ use serde::{Deserialize, Serialize};
 /// An address on a device. Only that device's back end dereferences it.
 pub type Address = usize;
 
+/// A CPU device does better than `memcpy` from this size on. A smaller copy may stay in the cache for whoever reads it next.
+pub const BULK_COPY: usize = 16 << 20;
+
 /// A family of devices behind one driver.
 pub trait Platform: Send + Sync {
     fn backend(&self) -> ol_platform_backend_t;

@@ -8,14 +8,12 @@ use crate::arch::{self, PAGE};
 use crate::memory::pointer;
 use crate::{crew, machine};
 
-/// A smaller copy may stay in the cache for whoever reads it next.
-pub const SMALLEST: usize = 16 << 20;
 const SHARE: usize = 1 << 20;
 /// That many fill the bus.
 const MOST_THREADS: u32 = 4;
 
 /// # Safety
-/// Both ranges are valid, and `size` is at least [`SMALLEST`]. They may overlap.
+/// Both ranges are valid, and `size` is at least [`offload_hal::BULK_COPY`]. They may overlap.
 #[inline(never)]
 pub unsafe fn copy(to: Address, from: Address, size: usize) {
     let ends = |offset| (pointer(to + offset).cast::<u8>(), pointer(from + offset).cast::<u8>().cast_const());
@@ -27,7 +25,7 @@ pub unsafe fn copy(to: Address, from: Address, size: usize) {
     if to.abs_diff(from) < size {
         return plainly(0, size);
     }
-    // A range that is wrong is wrong at an end. So the fault is the caller's own, and so is any page that a guard watches.
+    // A wrong range is mostly wrong at an end, where the fault should be the caller's own. Guards watch only the ends, too.
     let (first, last) = ((to + PAGE).next_multiple_of(PAGE) - to, (to + size - PAGE) / PAGE * PAGE - to);
     plainly(0, first);
     plainly(last, size - last);
@@ -45,15 +43,18 @@ pub unsafe fn copy(to: Address, from: Address, size: usize) {
 
 #[cfg(test)]
 mod tests {
+    use offload_hal::BULK_COPY;
+
     use super::*;
 
     #[test]
     fn it_moves_what_memmove_would() {
-        const APART: usize = SMALLEST + SHARE;
+        const APART: usize = BULK_COPY + SHARE;
         let words: Vec<u32> = (0..APART as u32 / 2).map(|it| it.wrapping_mul(0x9e37_79b9)).collect();
         // SAFETY: any bytes are valid as bytes.
         let before = unsafe { words.align_to::<u8>() }.1;
-        for (to, from, size) in [(APART, 0, SMALLEST), (3, APART + 9, SMALLEST + 4097), (70, 1, SMALLEST)] {
+        for (to, from, size) in [(APART, 0, BULK_COPY), (3, APART + 9, BULK_COPY + 4097), (70, 1, BULK_COPY)]
+        {
             let (mut copied, mut expected) = (before.to_vec(), before.to_vec());
             expected.copy_within(from..from + size, to);
             let start = copied.as_mut_ptr().expose_provenance();

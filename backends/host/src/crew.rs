@@ -5,10 +5,10 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock};
 
-use offload_process::fork::{Side, hold_across_fork};
+use offload_process::fork::{LazyHolder, Side};
 use offload_process::sync::{Condvar, Mutex, MutexGuard, linger, unpoisoned};
 use offload_process::thread;
 use offload_process::workers::IDLE_LIFETIME;
@@ -18,6 +18,9 @@ type Work<'a> = &'a (dyn Fn(usize) + Sync);
 
 /// Calls `work` here, and on up to `helpers` other threads that come by before that call returns.
 pub fn with_help(helpers: usize, work: Work<'_>) {
+    if helpers == 0 {
+        return work(0);
+    }
     let crew = Crew::get();
     let mut state = crew.state.lock();
     while state.threads.len() < helpers && crew.spawn(&mut state).is_ok() {}
@@ -36,7 +39,6 @@ pub fn all_at_once(helpers: usize, work: Work<'_>) -> io::Result<()> {
     Ok(())
 }
 
-#[derive(Default)]
 struct Crew {
     state: Mutex<State>,
     /// The length of `offers`, for those who watch it without the lock.
@@ -45,7 +47,6 @@ struct Crew {
     finished: Condvar,
 }
 
-#[derive(Default)]
 struct State {
     /// Those that were promised helpers come first.
     offers: VecDeque<Offer>,
@@ -53,6 +54,16 @@ struct State {
     at_work: usize,
     sleeping_helpers: usize,
     sleeping_launchers: usize,
+}
+
+impl State {
+    const EMPTY: Self = Self {
+        offers: VecDeque::new(),
+        threads: BTreeSet::new(),
+        at_work: 0,
+        sleeping_helpers: 0,
+        sleeping_launchers: 0,
+    };
 }
 
 struct Offer {
@@ -72,18 +83,22 @@ type Locked = MutexGuard<'static, State>;
 
 impl Crew {
     fn get() -> &'static Self {
-        static CREW: LazyLock<Crew> = LazyLock::new(|| {
-            hold_across_fork(|| {
-                let mut state = Crew::get().state.lock();
-                Box::new(move |side| {
-                    if side == Side::Child {
-                        *state = State::default();
-                        Crew::get().publish(&state);
-                    }
-                })
-            });
-            Crew::default()
+        static CREW: Crew = Crew {
+            state: Mutex::new(State::EMPTY),
+            offer_count: AtomicUsize::new(0),
+            offered: Condvar::new(),
+            finished: Condvar::new(),
+        };
+        static ACROSS_FORK: LazyHolder = LazyHolder::new(|| {
+            let mut state = CREW.state.lock();
+            Box::new(move |side| {
+                if side == Side::Child {
+                    *state = State::EMPTY;
+                    CREW.publish(&state);
+                }
+            })
         });
+        ACROSS_FORK.add();
         &CREW
     }
 

@@ -37,7 +37,7 @@ pub unsafe fn run(command: Command<'_>) -> Result<()> {
 pub unsafe fn copy(to: Address, from: Address, size: usize) {
     // SAFETY: as promised.
     unsafe {
-        if size < bulk::SMALLEST {
+        if size < offload_hal::BULK_COPY {
             std::ptr::copy(pointer(from).cast::<u8>(), pointer(to).cast(), size)
         } else {
             bulk::copy(to, from, size)

@@ -9,13 +9,14 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use offload_hal::{self as hal, Command, Error, Result};
+use offload_process::fork;
 use offload_process::sync::atomic::{AtomicU64, Ordering};
 use offload_process::sync::{Condvar, Mutex, MutexGuard, unpoisoned};
 use offload_process::workers::{self, Job};
 
 use crate::task::Task;
 
-/// How many workers are serving a stream, below the [`workers::generation`] that they belong to.
+/// How many workers are serving a stream, below the [`fork::generation`] that they belong to.
 static AT_WORK: AtomicU64 = AtomicU64::new(0);
 
 pub fn has_workers_at_work() -> bool {
@@ -23,7 +24,7 @@ pub fn has_workers_at_work() -> bool {
 }
 
 fn none_at_work() -> u64 {
-    u64::from(workers::generation()) << u32::BITS
+    u64::from(fork::generation()) << u32::BITS
 }
 
 #[derive(Default)]
@@ -144,7 +145,7 @@ struct State {
     wake_at: Option<u64>,
     /// By the count that they wait for.
     dependents: BTreeMap<u64, Vec<Arc<Stream>>>,
-    /// The [`workers::generation`] that `busy` and `scheduled` speak of.
+    /// The [`fork::generation`] that `busy` and `scheduled` speak of.
     generation: u32,
     /// A fork took away the thread that was running the next task.
     lost: bool,
@@ -192,7 +193,7 @@ impl Job for Stream {
 impl Stream {
     fn lock(self: &Arc<Self>) -> Locked<'_> {
         let mut state = self.state.lock();
-        if std::mem::replace(&mut state.generation, workers::generation()) != state.generation {
+        if std::mem::replace(&mut state.generation, fork::generation()) != state.generation {
             (state.lost, state.scheduled) = (state.busy, false);
             self.schedule(&mut state);
         }

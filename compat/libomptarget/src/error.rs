@@ -21,6 +21,8 @@ pub enum Error {
     UnknownVersion(u32),
     #[error("the region cannot run: {0}")]
     Launch(support::launch::Refusal),
+    #[error("its launch environment and reduction buffer: {0}{hint}", hint = more_room(.0))]
+    LaunchState(offload::Error),
 
     #[error("{}{source}{}", subject(source), sequel(source))]
     Mapping { source: Box<support::Error> },

@@ -78,7 +78,7 @@ pub unsafe fn launch(
     };
     if let Some(slot) = slot {
         let provided = if state.size > 0 { region.lane.provide(&state) } else { Ok(State::ABSENT) };
-        *slot = provided.inspect_err(|_| region.abandon())?;
+        *slot = provided.inspect_err(|_| region.abandon()).map_err(Error::LaunchState)?;
     }
 
     info::describe_gpu_launch(&region.construct, key, traits.environment.mode, &grid, &words);

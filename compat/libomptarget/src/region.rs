@@ -100,7 +100,7 @@ impl Region {
         if self.witness.is_tracing() { Ok(()) } else { Ok(lane.fetch_results()?) }
     }
 
-    /// Gives up a region that was entered, and whose kernel has not run. Exit handlers then find the table as it was.
+    /// Gives up a region that was entered, and copies nothing back. Exit handlers then find the table as it was.
     #[cold]
     pub fn abandon(&mut self) {
         let (environment, watch) = (&self.construct.device.environment, self.witness.watch());

@@ -4,10 +4,9 @@
 //! shutting its helpers down for good. These never end.
 
 use std::collections::VecDeque;
-use std::sync::Once;
 use std::time::{Duration, Instant};
 
-use offload_process::fork::{Side, hold_across_fork};
+use offload_process::fork::{LazyHolder, Side};
 use offload_process::sync::{Condvar, Mutex, linger, unpoisoned};
 use offload_process::thread;
 
@@ -63,17 +62,15 @@ static POOL: Mutex<Pool> = Mutex::new(Pool::EMPTY);
 static WORK: Condvar = Condvar::new();
 
 pub fn submit(job: Job) -> Result<()> {
-    static FORK_HANDLER: Once = Once::new();
-    FORK_HANDLER.call_once(|| {
-        hold_across_fork(|| {
-            let mut pool = POOL.lock();
-            Box::new(move |side| {
-                if side == Side::Child {
-                    *pool = Pool::EMPTY;
-                }
-            })
-        });
+    static ACROSS_FORK: LazyHolder = LazyHolder::new(|| {
+        let mut pool = POOL.lock();
+        Box::new(move |side| {
+            if side == Side::Child {
+                *pool = Pool::EMPTY;
+            }
+        })
     });
+    ACROSS_FORK.add();
 
     let mut pool = POOL.lock();
     pool.waiting.push_back(job);

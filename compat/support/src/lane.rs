@@ -7,7 +7,8 @@ use std::sync::Arc;
 use offload::{Address, Event, MemoryKind, Place, Queue};
 use offload_process::sync::Mutex;
 
-use crate::launch::{LaunchEnvironment, State};
+use crate::kept_state::KeptState;
+use crate::launch::State;
 use crate::memory::Memory;
 use crate::results::Results;
 use crate::spares::Spares;
@@ -43,16 +44,6 @@ pub(crate) struct Equipment {
     results: Results,
     state: KeptState,
     pub spares: Spares,
-}
-
-/// The memory of the last launch's [`State`], and the environment at its start.
-#[derive(Default)]
-struct KeptState {
-    address: Address,
-    size: usize,
-    environment: LaunchEnvironment,
-    /// What `environment` was last found to suit.
-    state: Option<State>,
 }
 
 /// It borrows its equipment when it first has something to queue, so a directive that has nothing pays nothing.
@@ -179,30 +170,13 @@ impl<'a> Lane<'a> {
     }
 
     /// Gives the address of a launch's state, which is the kernel's until the lane is finished.
-    ///
-    /// The lane keeps the memory for its next launch. A kernel leaves its counters at zero, so then the environment seldom
-    /// has to be sent again.
     pub fn provide(&self, state: &State) -> offload::Result<Address> {
-        let (memory, mut equipment) = (self.memory, self.equipment().expect("a GPU's transfers are queued"));
-        let kept = &mut equipment.state;
-        if kept.state.as_ref() == Some(state) {
-            return Ok(kept.address);
-        }
-        kept.state = None;
-        if state.size > kept.size {
-            kept.release(memory)?;
-            kept.address =
-                memory.context.allocate(memory.device, MemoryKind::Device, state.size, State::ALIGNMENT)?;
-            kept.size = state.size;
-        }
-        let (address, environment) = (kept.address, state.environment(kept.address));
-        if environment == kept.environment {
-            kept.state = Some(*state);
-        } else {
-            kept.environment.clear();
-            drop(equipment);
+        let mut equipment = self.equipment().expect("a GPU's transfers are queued");
+        let (address, stale) = equipment.state.prepare(self.memory, state)?;
+        drop(equipment);
+        if let Some(environment) = stale {
             self.send(address, &environment)?;
-            self.if_equipped(|equipment| equipment.state.environment = environment);
+            self.if_equipped(|equipment| equipment.state.note_sent(environment));
         }
         Ok(address)
     }
@@ -367,12 +341,5 @@ impl Equipment {
         self.arriving.clear();
         self.results.clear();
         lanes.lock().push(self);
-    }
-}
-
-impl KeptState {
-    fn release(&mut self, memory: &Memory) -> offload::Result<()> {
-        let Self { address, size, .. } = std::mem::take(self);
-        if size > 0 { memory.context.free(address) } else { Ok(()) }
     }
 }

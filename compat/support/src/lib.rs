@@ -7,6 +7,7 @@ mod backlog;
 mod environment;
 mod error;
 mod item;
+mod kept_state;
 mod lane;
 pub mod launch;
 mod memory;

@@ -15,8 +15,10 @@ use crate::{double, packages};
 
 /// Ten times the data leaves the processor's caches, which alone may cost this much. Quadratic growth costs more.
 const CACHE_ALLOWANCE: f64 = 2.5;
+/// Lists double as they grow, so two sizes may leave theirs unequally full.
+const DOUBLING_ALLOWANCE: f64 = 1.5;
 /// A difference that is smaller than these says nothing about growth.
-const NOISE: Cost = Cost { seconds: 0.005, bytes: 1e6 };
+const NOISE: Cost = Cost { seconds: 0.001, bytes: 1e6 };
 /// The least of up to this many runs counts. They stop once they have taken [`PATIENCE`] seconds.
 const PASSES: usize = 5;
 const PATIENCE: f64 = 2.0;
@@ -114,14 +116,14 @@ fn report(name: &str, sizes: [u32; 2], [start, small, large]: [Cost; 3]) -> bool
     let [few, many] = sizes.map(f64::from);
     let bound = many * many.ln() / (few * few.ln());
     let (mut row, mut holds) = (format!("{name:34}{many:9}"), true);
-    let mut column = |part: fn(Cost) -> f64, unit: f64, width: usize| {
+    let mut column = |part: fn(Cost) -> f64, allowance: f64, unit: f64, width: usize| {
         let [small, large] = [small, large].map(|cost| (part(cost) - part(start)).max(0.0));
         let growth = if small < part(NOISE) { "-".into() } else { format!("{:.1}", large / small) };
         row += &format!("{:width$.1}{:width$.1}{growth:>8}", small / unit, large / unit);
-        holds &= large <= small.max(part(NOISE)) * bound * CACHE_ALLOWANCE;
+        holds &= large <= small.max(part(NOISE)) * bound * allowance;
     };
-    column(|cost| cost.seconds, 1e-3, 10);
-    column(|cost| cost.bytes, 1e6, 9);
+    column(|cost| cost.seconds, CACHE_ALLOWANCE, 1e-3, 10);
+    column(|cost| cost.bytes, DOUBLING_ALLOWANCE, 1e6, 9);
     println!("{row}{bound:9.1}");
     holds
 }
@@ -192,7 +194,8 @@ impl Bench<'_> {
     fn program(&self, program: Program, size: u32) -> Result<PathBuf> {
         let mut compiler = Command::new(if program == Program::OpenAcc { "gcc" } else { CLANG });
         let library = |name| ["-Wl,--no-as-needed".into(), self.prefix.join("lib").join(name)];
-        let openmp = || anyhow::Ok(["-fopenmp".into(), format!("--offload-targets={}", host_triple()?)]);
+        let openmp =
+            || anyhow::Ok(["-fopenmp".into(), format!("--offload-targets={}", clang::host_triple()?)]);
         let (name, source) = match program {
             Program::OpenMp => {
                 compiler.args(openmp()?).args(["-O2", "-fopenmp-version=52"]);
@@ -239,8 +242,4 @@ impl Bench<'_> {
         }
         Ok(output)
     }
-}
-
-fn host_triple() -> Result<String> {
-    Ok(Command::new(CLANG).arg("-print-target-triple").read()?.trim().into())
 }

@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use offload_hal::{Address, Error, Geometry, Result};
-use offload_process::fork::hold_across_fork;
+use offload_process::fork::LazyHolder;
 use offload_process::sync::Mutex;
 use offload_process::thread;
 use offload_sys::ol_dimensions_t;
@@ -47,13 +47,12 @@ struct Line(#[expect(dead_code, reason = "kernels read it")] [u8; 64]);
 impl Runner {
     /// Idle runners are kept, one for each processor, since mapping stacks takes far longer than a small launch.
     pub fn borrow<T>(work: impl FnOnce(&mut Self) -> T) -> T {
-        static IDLE: LazyLock<Mutex<Vec<Runner>>> = LazyLock::new(|| {
-            hold_across_fork(|| {
-                let idle = IDLE.lock();
-                Box::new(move |_| drop(idle))
-            });
-            Mutex::default()
+        static IDLE: Mutex<Vec<Runner>> = Mutex::new(Vec::new());
+        static ACROSS_FORK: LazyHolder = LazyHolder::new(|| {
+            let idle = IDLE.lock();
+            Box::new(move |_| drop(idle))
         });
+        ACROSS_FORK.add();
         let mut runner = IDLE.lock().pop().unwrap_or_default();
         let outcome = work(&mut runner);
         let mut idle = IDLE.lock();

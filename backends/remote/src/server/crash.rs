@@ -45,7 +45,7 @@ pub struct Crash(pub Fault);
 pub fn catch() -> io::Result<Alarm> {
     let alarm = eventfd(0, EventfdFlags::CLOEXEC)?;
     ALARM.store(alarm.as_raw_fd(), Ordering::Relaxed);
-    // SAFETY: zeros are a valid action and set, and the handler makes only calls that are safe in one.
+    // SAFETY: zeros are a valid action and set, and the handler has the signature that `SA_SIGINFO` asks for.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
         (action.sa_sigaction, action.sa_flags) =
@@ -69,7 +69,8 @@ pub fn prepare_thread() {
 }
 
 unsafe extern "C" fn sound(signal: c_int, facts: *const libc::siginfo_t, context: *mut c_void) {
-    // SAFETY: the kernel passes the facts and the context, and each call is safe in a handler.
+    // SAFETY: the kernel passes the facts and the context. The guards lock and allocate, but only for the two signals
+    // that a kernel's own access to device memory raises, when its thread holds none of those locks.
     unsafe {
         let (code, address, mut thread) =
             ((*facts).si_code, (*facts).si_addr().addr(), Interrupted::new(context));

@@ -55,7 +55,6 @@ functions! {
     pause = c"__kmpc_pause_resource" fn(c_int) -> c_int;
     set_team_size = c"omp_set_num_threads" fn(c_int);
     thread_limit = c"omp_get_thread_limit" fn() -> c_int;
-    set_thread_limit = c"__kmpc_set_thread_limit" fn(Source, i32, i32);
     default_teams = c"omp_get_max_teams" fn() -> c_int;
     set_default_teams = c"omp_set_num_teams" fn(c_int);
     teams_thread_limit = c"omp_get_teams_thread_limit" fn() -> c_int;
@@ -76,6 +75,11 @@ functions! {
     wait_for = c"__kmpc_omp_wait_deps" fn(Source, i32, i32, *const Dependence, i32, *const Dependence);
 }
 
+functions! {
+    Recent:
+    set_thread_limit = c"__kmpc_set_thread_limit" fn(Source, i32, i32);
+}
+
 type ToolConnector = unsafe extern "C" fn(*mut c_void);
 
 #[derive(Clone, Copy)]
@@ -94,6 +98,8 @@ impl Handle {
 }
 
 static LIBOMP: OnceLock<(Handle, Libomp)> = OnceLock::new();
+/// What the oldest libomp that will do lacks.
+static RECENT: OnceLock<Recent> = OnceLock::new();
 static TOOL_CONNECTOR: OnceLock<ToolConnector> = OnceLock::new();
 
 /// `None` in a program that has no libomp, such as one built from CUDA source.
@@ -131,6 +137,7 @@ pub fn connect() {
             let _ =
                 TOOL_CONNECTOR.set(unsafe { std::mem::transmute::<*mut c_void, ToolConnector>(connector) });
         }
+        Recent::resolve(handle).map(|recent| RECENT.set(recent));
         if LIBOMP.set((handle, libomp)).is_ok() {
             thread_ends::watch_thread_ends();
         }

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
-use super::{get, helpers_are_lost};
+use super::{RECENT, get, helpers_are_lost};
 use crate::abi::Source;
 use crate::settings::SETTINGS;
 
@@ -93,13 +93,15 @@ pub fn with_thread_limit<T>(limit: i32, run: impl FnOnce() -> T) -> T {
     extern "C" fn never_called(_thread: i32, _task: *mut Task) -> i32 {
         0
     }
-    let Some(libomp) = get().filter(|_| limit < thread_limit()) else { return run() };
+    let Some((libomp, recent)) = get().zip(RECENT.get()).filter(|_| limit < thread_limit()) else {
+        return run();
+    };
     // SAFETY: the calls take this thread's own number, and are the ones that clang makes for the clause.
     unsafe {
         let (source, thread) = (Source::RUNTIME, (libomp.thread)(Source::RUNTIME));
         let task = (libomp.new_plain_task)(source, thread, TIED, size_of::<Task>(), 0, never_called);
         (libomp.begin_task)(source, thread, task);
-        (libomp.set_thread_limit)(source, thread, limit);
+        (recent.set_thread_limit)(source, thread, limit);
         let outcome = run();
         (libomp.end_task)(source, thread, task);
         outcome

@@ -160,6 +160,18 @@ fn offsets_and_pitches_beyond_4_gib_keep_their_high_bits(on: &Fixture) -> Outcom
     Ok(())
 }
 
+#[apply(case)]
+fn a_large_copy_is_shared_among_threads_and_arrives_whole() -> Outcome {
+    let on = Fixture::start()?;
+    let words = Vec::from_iter(0..(5 << 20) + 3_u32);
+    let array = on.alloc(4 * words.len() + 4)?.range(4, 4 * words.len());
+    array.write(&words)?;
+    let has_helpers = Threads::now().count > 0;
+    assert!(array.read::<u32>()? == words);
+    assert_eq!(has_helpers, on.device.info::<u32>(OL_DEVICE_INFO_NUM_COMPUTE_UNITS)? > 1);
+    Ok(())
+}
+
 /// Touching the image would crash.
 #[apply(case)]
 fn an_image_that_cannot_fit_is_refused_unread(on: &Fixture) -> Outcome {

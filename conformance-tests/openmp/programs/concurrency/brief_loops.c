@@ -36,3 +36,19 @@ CASE(a_loop_inside_a_parallel_construct_does_not_fork) {
     CHECK_EQ(threads, 1);
   }
 }
+
+enum { ROUNDS = 200 };
+
+//! cpu-only = "a GPU rounds the number of threads"
+//! env.OMP_NUM_THREADS = "2"
+//! env.KMP_TEAMS_THREAD_LIMIT = "2"
+CASE(a_brief_loop_keeps_the_threads_that_it_asks_for) {
+  int most[ROUNDS] = {0};
+  for (int round = 0; round < ROUNDS; round++) {
+#pragma omp target teams distribute parallel for num_teams(1) thread_limit(2) nowait map(most[round : 1])
+    for (int i = 0; i < 2; i++)
+      __atomic_store_n(&most[round], omp_get_num_threads(), __ATOMIC_RELAXED);
+#pragma omp taskwait
+  }
+  CHECK_EACH(most, ROUNDS, 2);
+}

@@ -169,19 +169,6 @@ CASE(a_thread_limit_holds_for_its_region_alone) {
   }
 }
 
-//! cpu-only = "a GPU rounds the number of threads"
-CASE(a_brief_loop_keeps_the_threads_that_it_asks_for) {
-  enum { LOOPS = 200 };
-  int most[LOOPS] = {0};
-  for (int round = 0; round < LOOPS; round++) {
-#pragma omp target teams distribute parallel for num_teams(1) thread_limit(2) num_threads(2) nowait map(most[round : 1])
-    for (int i = 0; i < 2; i++)
-      __atomic_store_n(&most[round], omp_get_num_threads(), __ATOMIC_RELAXED);
-#pragma omp taskwait
-  }
-  CHECK_EACH(most, LOOPS, 2);
-}
-
 #ifndef ON_GPU
 static int share_a_loop_later(void) {
   int count = 0;

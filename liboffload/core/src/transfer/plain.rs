@@ -2,7 +2,7 @@
 //!
 //! It only ever says yes. A copy about which there is any doubt is left to [`copy`](super::copy), which explains.
 
-use offload_hal::Address;
+use offload_hal::{Address, BULK_COPY};
 use offload_sys::ol_copy_t;
 
 use crate::Device;
@@ -25,7 +25,9 @@ pub unsafe fn copy_while_plain(to: Option<&Device>, from: Option<&Device>, copie
     };
     let (mut written, mut read) = (side(to), side(from));
     let is_plain = |copy: &&ol_copy_t| {
-        written.admits(copy.dst_ptr.addr(), copy.size) && read.admits(copy.src_ptr.addr(), copy.size)
+        copy.size < BULK_COPY
+            && written.admits(copy.dst_ptr.addr(), copy.size)
+            && read.admits(copy.src_ptr.addr(), copy.size)
     };
     let plain = &copies[..copies.iter().take_while(is_plain).count()];
     for &ol_copy_t { dst_ptr, src_ptr, size } in plain {
