@@ -1,4 +1,4 @@
-// Runs a command, and prints the processor seconds that it and its children took, and the peak bytes of the largest.
+// Runs a command, and prints the user and system seconds that it and its children took, and the peak bytes of the largest.
 // A process's peak starts at its parent's, so that has to be as small as this.
 #include <stdio.h>
 #include <sys/resource.h>
@@ -17,5 +17,5 @@ int main(int argc, char **argv) {
   struct rusage usage;
   if (wait3(&status, 0, &usage) < 0 || status != 0)
     return 1;
-  printf("%f %ld\n", seconds(usage.ru_utime) + seconds(usage.ru_stime), usage.ru_maxrss * 1024);
+  printf("%f %f %ld\n", seconds(usage.ru_utime), seconds(usage.ru_stime), usage.ru_maxrss * 1024);
 }

@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::clang::{self, CLANG};
 use crate::gpu::Vendor;
@@ -170,7 +170,8 @@ impl Bench<'_> {
             Device::Cpu => {}
             Device::Remote => _ = command.env("OFFLOAD_REMOTE", "local").env("OFFLOAD_REMOTE_TIMEOUT", "0"),
             Device::Double(vendor) => {
-                folders.push(double::build(self.workspace, vendor, "release")?);
+                // First, since the real driver may lie beside libomp.
+                folders.insert(0, double::build(self.workspace, vendor, "release")?);
                 command.envs([double::NO_KERNEL_RUNS]);
             }
         }
@@ -180,10 +181,12 @@ impl Bench<'_> {
         let (mut least, mut spent) = (Cost { seconds: f64::INFINITY, bytes: f64::INFINITY }, 0.0);
         for _ in 0..PASSES {
             let line = command.read()?;
-            let (seconds, bytes) = line.trim().split_once(' ').context("`measure` prints two numbers")?;
-            let (seconds, bytes) = (seconds.parse()?, bytes.parse()?);
+            let numbers: Vec<f64> = line.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
+            let [own, system, bytes] = numbers[..] else { bail!("`measure` prints three numbers") };
+            // An array's system time goes on clearing pages, which a virtual machine may first have to get from its host.
+            let seconds = if case == "array" { own } else { own + system };
             least = Cost { seconds: least.seconds.min(seconds), bytes: least.bytes.min(bytes) };
-            spent += seconds;
+            spent += own + system;
             if spent > PATIENCE {
                 break;
             }

@@ -11,7 +11,7 @@ const BUDGETS: [(&str, [usize; 3]); 9] = [
     ("three fresh maps", [6, 6, 3]),
     ("two private arrays", [3, 3, 1]),
     ("present data region", [0, 0, 0]),
-    ("data region", [4, 5, 4]),
+    ("data region", [4, 5, 3]),
     ("mapper over 32", [69, 135, 70]),
     ("update", [2, 2, 1]),
     ("strided update", [4, 1, 1]),

@@ -1,6 +1,6 @@
 //! Streams, which do their work late and on a thread of their own, and events.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -141,6 +141,8 @@ struct State {
     submitted: u64,
     wanted: u64,
     completed: u64,
+    /// By position, so that many waiters are not all woken for each piece of work.
+    awaited: HashMap<u64, Arc<Condvar>>,
     has_thread: bool,
     closed: bool,
 }
@@ -188,7 +190,8 @@ impl Queue {
         first.into_iter().for_each(|(_, work)| work());
         let mut state = lock(&self.state);
         state.completed += 1;
-        self.changed.notify_all();
+        let position = state.completed;
+        state.awaited.remove(&position).inspect(|reached| reached.notify_all());
         state
     }
 
@@ -216,7 +219,8 @@ impl Point {
     pub fn wait(&self) {
         let mut state = self.hurry();
         while state.completed < self.position {
-            state = self.queue.sleep(state, None);
+            let reached = state.awaited.entry(self.position).or_default().clone();
+            state = reached.wait(state).unwrap_or_else(PoisonError::into_inner);
         }
     }
 

@@ -1,5 +1,7 @@
 //! Machine code: an ELF file whose `.nv.info` sections describe its kernels.
 
+use std::collections::HashMap;
+
 use object::read::elf::{ElfFile64, ElfSection64, ElfSymbol64};
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
 
@@ -21,6 +23,7 @@ const LARGE_PARAMETER: u8 = 0x45;
 
 type File<'a> = ElfFile64<'a, LittleEndian>;
 type Section<'a> = ElfSection64<'a, 'a, LittleEndian>;
+type Sections<'a> = HashMap<&'a str, Section<'a>>;
 type Symbol<'a> = ElfSymbol64<'a, 'a, LittleEndian>;
 
 /// The file's length, if it is an executable for a GPU. Its tables of headers come last.
@@ -46,6 +49,10 @@ pub fn parse(bytes: &[u8], capability: u32) -> Result<Image> {
 fn contents(file: &File, architecture: u32) -> Option<Image> {
     const ENTRY: u8 = 0x10;
     let mut image = Image::default();
+    let sections: Sections = file.sections().filter_map(|it| Some((it.name().ok()?, it))).collect();
+    let counts = attributes(&sections, ".nv.info")?.into_iter().filter(|&(it, _)| it == REGISTER_COUNT);
+    let registers: HashMap<_, _> =
+        counts.map(|(_, value)| field(value, 0, 4).zip(field(value, 4, 1))).collect::<Option<_>>()?;
     for symbol in file.symbols() {
         let Some(index) = symbol.section_index() else {
             image.uses_heap |= symbol.name() == Ok("malloc");
@@ -59,7 +66,9 @@ fn contents(file: &File, architecture: u32) -> Option<Image> {
         let other = object::bytes_of(symbol.elf_symbol())[5];
         match symbol.kind() {
             SymbolKind::Text if other & ENTRY != 0 => {
-                image.kernels.push(kernel(file, &symbol, architecture)?)
+                let registers = registers.get(&symbol.index().0).map(|&count| count as u32);
+                let kernel = kernel(&sections, &symbol, architecture)?;
+                image.kernels.push(Kernel { registers: registers.unwrap_or(kernel.registers), ..kernel })
             }
             SymbolKind::Data if holds_variables => image.variables.push(variable(file, &symbol, &section)?),
             _ => {}
@@ -93,19 +102,13 @@ fn variable(file: &File, symbol: &Symbol, section: &Section) -> Option<Variable>
     Some(Variable { name: symbol.name().ok()?.into(), size, bytes, pointers })
 }
 
-fn kernel(file: &File, symbol: &Symbol, architecture: u32) -> Option<Kernel> {
+fn kernel(sections: &Sections, symbol: &Symbol, architecture: u32) -> Option<Kernel> {
     let name = symbol.name().ok()?;
-    let shared =
-        file.section_by_name(&format!(".nv.shared.{name}")).map_or(0, |section| section.size() as u32);
+    let shared = sections.get(&*format!(".nv.shared.{name}")).map_or(0, |section| section.size() as u32);
     // From sm_90 on, the section starts with the part that the driver keeps for itself.
     let shared = if architecture >= 90 { shared.saturating_sub(SHARED_RESERVED) } else { shared };
     let mut kernel = Kernel { name: name.into(), shared, ..Kernel::default() };
-    for (attribute, value) in attributes(file, ".nv.info")? {
-        if attribute == REGISTER_COUNT && field(value, 0, 4)? == symbol.index().0 {
-            kernel.registers = field(value, 4, 1)? as u32;
-        }
-    }
-    for (attribute, value) in attributes(file, &format!(".nv.info.{name}"))? {
+    for (attribute, value) in attributes(sections, &format!(".nv.info.{name}"))? {
         let sizes =
             || Some([field(value, 0, 2)? as u32, field(value, 4, 2)? as u32, field(value, 8, 2)? as u32]);
         let parameter = |size| field(value, 6, 2).map(|offset| offset..offset + size);
@@ -122,9 +125,9 @@ fn kernel(file: &File, symbol: &Symbol, architecture: u32) -> Option<Kernel> {
 }
 
 /// The records of a section that carry a value of their own length.
-fn attributes<'a>(file: &File<'a>, section: &str) -> Option<Vec<(u8, &'a [u8])>> {
+fn attributes<'a>(sections: &Sections<'a>, section: &str) -> Option<Vec<(u8, &'a [u8])>> {
     const SIZED: u8 = 4;
-    let mut rest = file.section_by_name(section).map_or(Some(&[][..]), |section| section.data().ok())?;
+    let mut rest = sections.get(section).map_or(Some(&[][..]), |section| section.data().ok())?;
     let mut attributes = Vec::new();
     while let Some((&[format, attribute, low, high], tail)) = rest.split_first_chunk() {
         let length = if format == SIZED { u16::from_le_bytes([low, high]).into() } else { 0 };
