@@ -62,6 +62,7 @@ SECTIONS { .text.start : { *(
   .text._ZN15offload_support5table6simple47_$LT$impl$u20$offload_support..table..Table$GT$12find_or_make17h* .text.unlikely._ZN15offload_support5table6simple47_$LT$impl$u20$offload_support..table..Table$GT$12find_or_make17h*
   .text._ZN15offload_support7private8Privates7discard17h* .text.unlikely._ZN15offload_support7private8Privates7discard17h*
   .text._ZN17offload_omptarget10cpu_launch9CpuLaunch3run17h* .text.unlikely._ZN17offload_omptarget10cpu_launch9CpuLaunch3run17h*
+  .text._ZN17offload_omptarget4arch18open_unless_archer17h* .text.unlikely._ZN17offload_omptarget4arch18open_unless_archer17h*
   .text._ZN17offload_omptarget4info15describe_launch17h* .text.unlikely._ZN17offload_omptarget4info15describe_launch17h*
   .text._ZN17offload_omptarget4info5level17h* .text.unlikely._ZN17offload_omptarget4info5level17h*
   .text._ZN17offload_omptarget4ompt8lifetime7retract17h* .text.unlikely._ZN17offload_omptarget4ompt8lifetime7retract17h*
@@ -72,6 +73,7 @@ SECTIONS { .text.start : { *(
   .text._ZN17offload_omptarget6libomp11thread_ends9get_value17h* .text.unlikely._ZN17offload_omptarget6libomp11thread_ends9get_value17h*
   .text._ZN17offload_omptarget6libomp11thread_ends9set_value17h* .text.unlikely._ZN17offload_omptarget6libomp11thread_ends9set_value17h*
   .text._ZN17offload_omptarget6libomp4fork22write_off_lost_helpers17h* .text.unlikely._ZN17offload_omptarget6libomp4fork22write_off_lost_helpers17h*
+  .text._ZN17offload_omptarget6libomp6archer9is_archer17h* .text.unlikely._ZN17offload_omptarget6libomp6archer9is_archer17h*
   .text._ZN17offload_omptarget6libomp7connect17h* .text.unlikely._ZN17offload_omptarget6libomp7connect17h*
   .text._ZN17offload_omptarget6libomp7threads9note_exit17h* .text.unlikely._ZN17offload_omptarget6libomp7threads9note_exit17h*
   .text._ZN17offload_omptarget6libomp9file_name17h* .text.unlikely._ZN17offload_omptarget6libomp9file_name17h*

@@ -37,7 +37,7 @@ SECTIONS { .text.start : { *(
   .text._RNvXs2_NtNtCs*_4core3str5lossyNtB5_10Utf8ChunksNtNtNtNtB9_4iter6traits8iterator8Iterator4next .text.unlikely._RNvXs2_NtNtCs*_4core3str5lossyNtB5_10Utf8ChunksNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXs3_NtCs*_4core4bstrNtB5_7ByteStrNtNtB7_3fmt7Display3fmt .text.unlikely._RNvXs3_NtCs*_4core4bstrNtB5_7ByteStrNtNtB7_3fmt7Display3fmt
   .text._RNvXs9_NtNtNtCs*_4core3fmt3num3implNtB9_7Display3fmt .text.unlikely._RNvXs9_NtNtNtCs*_4core3fmt3num3implNtB9_7Display3fmt
-  .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.1754 .text.unlikely._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.1754
+  .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.1759 .text.unlikely._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.1759
   .text._RNvXsd_NtNtNtCs*_4core3fmt3num3impyNtB9_7Display3fmt .text.unlikely._RNvXsd_NtNtNtCs*_4core3fmt3num3impyNtB9_7Display3fmt
   .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt .text.unlikely._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
   .text._RNvXsy_NtNtCs*_4core3fmt3numyNtB7_6Binary3fmt .text.unlikely._RNvXsy_NtNtCs*_4core3fmt3numyNtB7_6Binary3fmt
@@ -86,6 +86,7 @@ SECTIONS { .text.start : { *(
   .text._ZN15offload_process3env4trim17h* .text.unlikely._ZN15offload_process3env4trim17h*
   .text._ZN15offload_process4call15call_with_words17h* .text.unlikely._ZN15offload_process4call15call_with_words17h*
   .text._ZN15offload_process4fork16hold_across_fork17h* .text.unlikely._ZN15offload_process4fork16hold_across_fork17h*
+  .text._ZN15offload_process4fork21hold_last_across_fork17h* .text.unlikely._ZN15offload_process4fork21hold_last_across_fork17h*
   .text._ZN15offload_process5fence8REGISTER8register17h* .text.unlikely._ZN15offload_process5fence8REGISTER8register17h*
   .text._ZN15offload_process6loaded6search4step17h* .text.unlikely._ZN15offload_process6loaded6search4step17h*
   .text._ZN15offload_process6thread15note_processors17h* .text.unlikely._ZN15offload_process6thread15note_processors17h*

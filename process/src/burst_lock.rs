@@ -2,16 +2,22 @@
 //!
 //! A thread that finds it taken stays away for a moment, so that the holder gets many turns out of its own cache. As waiters
 //! look for themselves, nobody has to be woken, and a turn costs one atomic instruction where a mutex takes two.
+//!
+//! Mostly one thread has all the turns. After a long run of them it is *favoured*, and needs no atomic instruction at all: it
+//! only says that it is inside. The next other thread to come ends that, and pays for both with a [heavy fence](fence).
 
-use std::cell::UnsafeCell;
+use std::cell::{Cell, UnsafeCell};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::time::{Duration, Instant};
 
-use crate::sync::atomic::AtomicBool;
+use crate::fence;
 use crate::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use crate::sync::atomic::{AtomicBool, AtomicUsize};
 use crate::sync::spin_loop;
 
+/// They save more than the fence that ends the favour costs.
+const TURNS_FOR_FAVOUR: u32 = if cfg!(test) { 8 } else { 16_384 };
 const PAUSE: Duration = Duration::from_micros(3);
 /// After this long the holder has much to do, or has lost its processor.
 const SPINNING: Duration = Duration::from_micros(30);
@@ -20,26 +26,116 @@ const LONGEST_SLEEP: Duration = Duration::from_millis(1);
 #[derive(Default)]
 pub struct BurstLock<T> {
     is_taken: AtomicBool,
+    /// A former favourite could clear this under a later one, so only the first thread to earn the favour ever has it.
+    favourite_is_inside: AtomicBool,
+    /// The favourite while it is favoured, or else 0. It changes only under `is_taken`.
+    favoured: AtomicUsize,
+    /// Under `is_taken`.
+    history: Cell<History>,
     value: UnsafeCell<T>,
 }
 
-// SAFETY: only the holder of the lock reaches the value.
+#[derive(Clone, Copy, Default)]
+struct History {
+    favourite: usize,
+    last: usize,
+    turns: u32,
+}
+
+// SAFETY: only the holder of the lock reaches the value or the history.
 unsafe impl<T: Send> Sync for BurstLock<T> {}
 
-pub struct Guard<'a, T>(&'a BurstLock<T>, PhantomData<&'a mut T>);
+pub struct Guard<'a, T> {
+    lock: &'a BurstLock<T>,
+    /// The one that was set to get in.
+    flag: &'a AtomicBool,
+    _value: PhantomData<&'a mut T>,
+}
 
 impl<T> BurstLock<T> {
     pub const fn new(value: T) -> Self {
-        Self { is_taken: AtomicBool::new(false), value: UnsafeCell::new(value) }
+        Self {
+            is_taken: AtomicBool::new(false),
+            favourite_is_inside: AtomicBool::new(false),
+            favoured: AtomicUsize::new(0),
+            history: Cell::new(History { favourite: 0, last: 0, turns: 0 }),
+            value: UnsafeCell::new(value),
+        }
     }
 
     #[inline(always)]
     pub fn lock(&self) -> Guard<'_, T> {
+        let (me, inside) = (this_thread(), &self.favourite_is_inside);
+        if self.favoured.load(Relaxed) == me && !inside.load(Relaxed) {
+            inside.store(true, Relaxed);
+            fence::light();
+            if self.favoured.load(Acquire) == me {
+                return self.guard(inside);
+            }
+            inside.store(false, Release);
+        }
+        self.take();
+        let History { favourite, last, turns } = self.history.get();
+        let turns = if last == me { turns.wrapping_add(1) } else { 0 };
+        self.history.set(History { favourite, last: me, turns });
+        self.guard(if turns == TURNS_FOR_FAVOUR { self.favour(me) } else { &self.is_taken })
+    }
+
+    /// Leaves no other thread halfway in, as one may be behind the favourite. A child would wait for that one for ever.
+    pub fn lock_for_fork(&self) -> Guard<'_, T> {
+        self.take();
+        self.guard(&self.is_taken)
+    }
+
+    #[inline(always)]
+    fn take(&self) {
         if self.is_taken.swap(true, Acquire) {
             wait_and_take(&self.is_taken);
         }
-        Guard(self, PhantomData)
+        if self.favoured.load(Relaxed) != 0 {
+            self.end_favour();
+        }
     }
+
+    /// Gives the flag by which the caller, who has `is_taken`, now holds the lock.
+    #[cold]
+    fn favour(&self, me: usize) -> &AtomicBool {
+        if ![0, me].contains(&self.history.get().favourite) {
+            return &self.is_taken;
+        }
+        self.history.set(History { favourite: me, ..History::default() });
+        self.favourite_is_inside.store(true, Relaxed);
+        self.favoured.store(me, Relaxed);
+        self.is_taken.store(false, Release);
+        &self.favourite_is_inside
+    }
+
+    #[cold]
+    fn end_favour(&self) {
+        self.favoured.store(0, Relaxed);
+        fence::heavy();
+        let start = Instant::now();
+        while self.favourite_is_inside.load(Acquire) {
+            stay_away(start);
+        }
+    }
+
+    #[inline(always)]
+    fn guard<'a>(&'a self, flag: &'a AtomicBool) -> Guard<'a, T> {
+        Guard { lock: self, flag, _value: PhantomData }
+    }
+}
+
+#[inline(always)]
+fn this_thread() -> usize {
+    // A model's threads are all one of the system's, so each of their turns has to look like another's.
+    #[cfg(feature = "model")]
+    if crate::model::checker().is_some() {
+        static TURNS: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(1);
+        return TURNS.fetch_add(1, Relaxed);
+    }
+    // SAFETY: it takes no arguments.
+    unsafe { libc::pthread_self() as usize }
 }
 
 #[cold]
@@ -74,7 +170,7 @@ impl<T> Deref for Guard<'_, T> {
     #[inline(always)]
     fn deref(&self) -> &T {
         // SAFETY: this holds the lock.
-        unsafe { &*self.0.value.get() }
+        unsafe { &*self.lock.value.get() }
     }
 }
 
@@ -82,14 +178,14 @@ impl<T> DerefMut for Guard<'_, T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
         // SAFETY: this holds the lock.
-        unsafe { &mut *self.0.value.get() }
+        unsafe { &mut *self.lock.value.get() }
     }
 }
 
 impl<T> Drop for Guard<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.0.is_taken.store(false, Release);
+        self.flag.store(false, Release);
     }
 }
 
@@ -110,5 +206,30 @@ mod tests {
         };
         std::thread::scope(|scope| (0..8).for_each(|_| drop(scope.spawn(|| (0..10_000).for_each(add)))));
         assert_eq!(*count.lock(), 80_000);
+    }
+
+    #[test]
+    fn nor_is_one_lost_as_the_favour_comes_and_goes() {
+        const ENDS: usize = 3000;
+        let (count, is_over) = (BurstLock::new(0), AtomicBool::new(false));
+        let add = || {
+            let mut count = count.lock();
+            let seen = std::hint::black_box(*count);
+            (0..8).for_each(|_| spin_loop());
+            *count = seen + 1;
+        };
+        let turns = std::thread::scope(|scope| {
+            let favourite = scope
+                .spawn(|| (0..).take_while(|_| !is_over.load(Relaxed)).map(|_| add()).fold(0, |n, ()| n + 1));
+            for _ in 0..ENDS {
+                while count.favoured.load(Relaxed) == 0 {
+                    std::thread::sleep(PAUSE);
+                }
+                add();
+            }
+            is_over.store(true, Relaxed);
+            favourite.join().unwrap()
+        });
+        assert_eq!(*count.lock(), turns + ENDS);
     }
 }

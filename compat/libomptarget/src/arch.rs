@@ -128,6 +128,28 @@ impl Call {
     }
 }
 
+/// It jumps to `dlopen`, which finds the search path of its caller by the return address.
+#[unsafe(naked)]
+pub extern "C" fn open_unless_archer() {
+    std::arch::naked_asm!(
+        "push rdi",
+        "push rsi",
+        "push rsi",
+        "call {is_archer}",
+        "pop rsi",
+        "pop rsi",
+        "pop rdi",
+        "test al, al",
+        "jnz 2f",
+        "jmp qword ptr [rip + {open}@GOTPCREL]",
+        "2:",
+        "xor eax, eax",
+        "ret",
+        is_archer = sym crate::libomp::is_archer,
+        open = sym libc::dlopen,
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

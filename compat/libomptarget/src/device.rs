@@ -165,7 +165,7 @@ impl Started {
     }
 
     pub fn hold_across_fork(&'static self) -> Release {
-        let locks = (self.programs.lock(), self.heap.lock());
+        let locks = (self.programs.lock(), self.heap.lock_for_fork());
         let trace = self.announced.trace.hold_across_fork();
         Box::new(|side| {
             trace(side);

@@ -12,21 +12,51 @@ use crate::error::{Error, Result};
 use crate::ompt::{DataOperation, Endpoint, Session};
 use crate::{check, devices, record, report};
 
-/// The size and kind of each allocation, by address.
+/// The size and kind of each allocation.
 #[derive(Default)]
-pub struct Heap(BurstLock<FxHashMap<Address, (usize, MemoryKind)>>);
+pub struct Heap(BurstLock<Records>);
+
+type Record = (usize, MemoryKind);
+
+#[derive(Default)]
+struct Records {
+    /// Scratch memory is freed before the next is allocated, and a hash table is slow to read what it has just written.
+    latest: Option<(Address, Record)>,
+    others: FxHashMap<Address, Record>,
+}
 
 impl Heap {
-    pub fn lock(&self) -> impl Sized {
-        self.0.lock()
+    pub fn lock_for_fork(&self) -> impl Sized {
+        self.0.lock_for_fork()
     }
 
     pub fn allocations(&self) -> Vec<(Address, usize, MemoryKind)> {
-        self.0.lock().iter().map(|(&address, &(size, kind))| (address, size, kind)).collect()
+        let Records { latest, others } = &*self.0.lock();
+        let all = others.iter().map(|(&address, &record)| (address, record)).chain(*latest);
+        all.map(|(address, (size, kind))| (address, size, kind)).collect()
     }
 
     pub fn size_of(&self, address: Address) -> Option<usize> {
-        self.0.lock().get(&address).map(|&(size, _)| size)
+        let Records { latest, others } = &*self.0.lock();
+        let latest = latest.as_ref().filter(|(own, _)| *own == address).map(|(_, record)| record);
+        latest.or_else(|| others.get(&address)).map(|&(size, _)| size)
+    }
+
+    #[inline]
+    fn insert(&self, address: Address, record: Record) {
+        let Records { latest, others } = &mut *self.0.lock();
+        if let Some((address, record)) = latest.replace((address, record)) {
+            others.insert(address, record);
+        }
+    }
+
+    #[inline]
+    fn remove(&self, address: Address) -> Option<Record> {
+        let Records { latest, others } = &mut *self.0.lock();
+        latest
+            .take_if(|(own, _)| *own == address)
+            .map(|(_, record)| record)
+            .or_else(|| others.remove(&address))
     }
 }
 
@@ -46,7 +76,7 @@ impl Started {
             tool.end_data(DataOperation::Allocate, host, device, size);
         }
         let address = address?;
-        self.heap.0.lock().insert(address, (size, kind));
+        self.heap.insert(address, (size, kind));
         ledger.inspect(|ledger| ledger.allocated(address, size));
         Ok(address)
     }
@@ -54,7 +84,7 @@ impl Started {
     /// Returns the kind of memory that it was.
     pub fn free(&'static self, address: Address) -> Result<MemoryKind> {
         let _turn = record::turn(self);
-        let Some((size, kind)) = self.heap.0.lock().remove(&address) else {
+        let Some((size, kind)) = self.heap.remove(address) else {
             return Err(Error::routine(format_args!(
                 "cannot free {address:#x}: {}",
                 self.what_is_at(address)
@@ -69,8 +99,7 @@ impl Started {
     }
 
     pub fn free_everything(&'static self) -> Result<()> {
-        let addresses: Vec<_> = self.heap.0.lock().keys().copied().collect();
-        addresses.into_iter().try_for_each(|address| self.free(address).map(drop))
+        self.heap.allocations().into_iter().try_for_each(|(address, ..)| self.free(address).map(drop))
     }
 
     #[cold]
@@ -104,7 +133,8 @@ impl Started {
 }
 
 /// What the program has allocated on the host.
-pub static ON_HOST: Heap = Heap(BurstLock::new(FxHashMap::with_hasher(FxBuildHasher)));
+pub static ON_HOST: Heap =
+    Heap(BurstLock::new(Records { latest: None, others: FxHashMap::with_hasher(FxBuildHasher) }));
 
 pub fn allocate_on_host(size: usize) -> Result<Address> {
     // SAFETY: it takes no pointers.
@@ -112,14 +142,14 @@ pub fn allocate_on_host(size: usize) -> Result<Address> {
     if address == 0 {
         return Err(Error::routine(format_args!("cannot allocate {size} bytes: out of memory")));
     }
-    ON_HOST.0.lock().insert(address, (size, MemoryKind::Host));
+    ON_HOST.insert(address, (size, MemoryKind::Host));
     Ok(address)
 }
 
 /// # Safety
 /// Unless a device owns the address, it comes from `malloc`.
 pub unsafe fn free_on_host(address: Address) -> Result<()> {
-    if ON_HOST.0.lock().remove(&address).is_none() {
+    if ON_HOST.remove(address).is_none() {
         check_stranger(address)?;
     }
     // SAFETY: as promised.

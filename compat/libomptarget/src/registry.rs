@@ -174,7 +174,7 @@ fn forget_names(addresses: &Range<usize>) {
 
 fn hold_everything() -> Release {
     let after_fork = libomp::watch_fork();
-    let locks = (REGISTRATIONS.lock(), heap::ON_HOST.lock());
+    let locks = (REGISTRATIONS.lock(), heap::ON_HOST.lock_for_fork());
     let devices: Vec<_> = devices::started().map(|device| device.hold_across_fork()).collect();
     Box::new(|side| {
         devices.into_iter().for_each(|release| release(side));

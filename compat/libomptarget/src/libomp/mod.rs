@@ -2,6 +2,7 @@
 //!
 //! It is not linked: its file name differs between distributions, and naming the wrong one loads a second copy.
 
+mod archer;
 mod fork;
 mod narrow;
 mod seats;
@@ -12,6 +13,7 @@ mod threads;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::OnceLock;
 
+pub use archer::is_archer;
 pub use fork::*;
 pub use narrow::*;
 pub use seats::*;
@@ -138,8 +140,12 @@ pub fn connect() {
                 TOOL_CONNECTOR.set(unsafe { std::mem::transmute::<*mut c_void, ToolConnector>(connector) });
         }
         Recent::resolve(handle).map(|recent| RECENT.set(recent));
-        if LIBOMP.set((handle, libomp)).is_ok() {
-            thread_ends::watch_thread_ends();
+        let address = libomp.thread as usize;
+        // Linked into another file, libomp would share its imports with other code.
+        let is_own_file = || [&b"libomp"[..], b"libiomp"].iter().any(|name| file_name().starts_with(name));
+        if LIBOMP.set((handle, libomp)).is_ok() && is_own_file() {
+            thread_ends::watch_thread_ends(address);
+            archer::leave_out_if_idle(address);
         }
     }
 }

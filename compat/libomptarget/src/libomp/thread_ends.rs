@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use libc::pthread_key_t as Key;
 
-use super::{file_name, get, helpers_are_lost, is_exiting, set_default_team_size};
+use super::{get, helpers_are_lost, is_exiting, set_default_team_size};
 use crate::abi::Source;
 use crate::loader;
 use crate::settings::SETTINGS;
@@ -35,16 +35,12 @@ thread_local! {
     static IS_LEAVING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Holds for the threads that libomp meets from now on.
-pub fn watch_thread_ends() {
-    // Linked into another file, libomp would share its imports with code that has other keys.
-    let is_own_file = [&b"libomp"[..], b"libiomp"].iter().any(|name| file_name().starts_with(name));
-    let Some(libomp) = get().filter(|_| is_own_file) else { return };
+/// Holds for the threads that libomp meets from now on. `libomp` is an address in that library.
+pub fn watch_thread_ends(libomp: usize) {
     let mut alarm = 0;
     // SAFETY: this library is never unloaded, and the replacements have the signatures of the originals.
     unsafe {
         if libc::pthread_key_create(&mut alarm, Some(thread_ends)) == 0 && ALARM.set(alarm).is_ok() {
-            let libomp = libomp.thread as usize;
             loader::rebind(libomp, c"__kmpc_pause_resource", pause as *const ());
             // Values can be kept here only if libomp looks for them here.
             let _ = loader::rebind(libomp, c"pthread_getspecific", get_value as *const ())

@@ -88,7 +88,7 @@ impl Environment {
 
     /// Holds the table still during a `fork`. The child forgets what other threads were in the middle of.
     fn hold_across_fork(&'static self) -> Release {
-        let (mut table, lanes) = (self.lock(), self.lanes.as_ref().map(Lanes::lock));
+        let (mut table, lanes) = (self.table.lock_for_fork(), self.lanes.as_ref().map(Lanes::lock));
         let (backlog, waiting) = (self.memory.backlog.lock(), self.waiting.lock());
         Box::new(move |side| {
             drop((lanes, backlog, waiting));

@@ -201,7 +201,7 @@ pub fn lock_all() -> impl Sized {
     let list = POOLS.lock();
     let lock = |pool: Arc<Pool>| {
         // SAFETY: a tuple drops its fields in order, so the pool outlives the guard.
-        (unsafe { &*Arc::as_ptr(&pool) }.books.lock(), pool)
+        (unsafe { &*Arc::as_ptr(&pool) }.books.lock_for_fork(), pool)
     };
     (list.iter().filter_map(Weak::upgrade).map(lock).collect::<Vec<_>>(), list)
 }
