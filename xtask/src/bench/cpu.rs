@@ -20,7 +20,7 @@ const TABLES: [(&str, &[&str]); 4] = [
     ("Whole programs", &["programs/conjugate_gradient.c", "programs/stencil.c", "programs/particles.c"]),
 ];
 
-const ATTEMPTS: usize = 4;
+const ATTEMPTS: usize = 8;
 
 /// One of a file's rows, or a whole program.
 struct Subject {
@@ -119,7 +119,10 @@ impl Bench<'_> {
             };
             let llvm = turn(0, &self.llvm, offloading, "on LLVM")?;
             table.record(vec![llvm], vec![turn(1, &self.ours, offloading, "on our runtime")?])?;
-            table.record_floor(&turn(2, &self.libomp_alone, floor, "with no offload")?);
+            match turn(2, &self.libomp_alone, floor, "with no offload") {
+                Ok(timing) => table.record_floor(&timing),
+                Err(error) => eprintln!("{error:#}; this pass has no floor"),
+            }
         }
         Ok(subject.is_whole.then_some(peaks))
     }

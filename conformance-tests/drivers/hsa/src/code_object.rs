@@ -1,5 +1,6 @@
 //! Reads an AMDGPU code object: its segments, symbols, relocations and metadata.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use object::elf::{FileHeader64, SHT_DYNSYM, SHT_SYMTAB};
@@ -148,7 +149,8 @@ impl<'a> CodeObject<'a> {
                 |it: &Parameter| it.offset.saturating_add(it.size) <= kernel.kernarg_segment_size as usize;
             ensure!(kernel.args.iter().all(fits), INVALID_CODE_OBJECT);
         }
-        let kernels: Vec<_> = kernels.into_iter().map(Arc::new).collect();
+        let kernels: HashMap<_, _> =
+            kernels.into_iter().map(|it| (it.symbol.clone(), Arc::new(it))).collect();
         for symbol in
             table.iter().filter(|symbol| matches!(symbol.st_type(), elf::STT_OBJECT | elf::STT_FUNC))
         {
@@ -156,7 +158,7 @@ impl<'a> CodeObject<'a> {
             let name = String::from_utf8_lossy(table.symbol_name(LE, symbol).map_err(invalid)?).into_owned();
             let (offset, size) = (symbol.st_value(LE), symbol.st_size(LE) as usize);
             ensure!((offset as usize).saturating_add(size) <= self.size, INVALID_CODE_OBJECT);
-            let kernel = kernels.iter().find(|kernel| kernel.symbol == name).cloned();
+            let kernel = kernels.get(&name).cloned();
             let is_function = symbol.st_type() == elf::STT_FUNC;
             self.symbols.push(Symbol {
                 name,

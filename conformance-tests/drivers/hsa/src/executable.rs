@@ -42,7 +42,10 @@ impl Source {
 
 pub struct Loaded {
     pub block: Arc<Block>,
+    /// In order of name.
     pub symbols: Vec<Symbol>,
+    /// By the address of their descriptors.
+    kernels: BTreeMap<Address, Arc<Kernel>>,
     /// One for each symbol, in rising order.
     handles: Vec<Handle>,
     source: Handle,
@@ -55,11 +58,17 @@ impl Loaded {
 
     /// What ROCr's loader knows by name: variables and kernel descriptors that are not local.
     pub fn exported(&self) -> impl Iterator<Item = (Handle, &Symbol)> {
-        self.handles
-            .iter()
-            .copied()
-            .zip(&self.symbols)
-            .filter(|(_, symbol)| !symbol.is_local && !symbol.is_function)
+        self.exported_from(0)
+    }
+
+    fn exported_from(&self, first: usize) -> impl Iterator<Item = (Handle, &Symbol)> {
+        let symbols = self.handles[first..].iter().copied().zip(&self.symbols[first..]);
+        symbols.filter(|(_, symbol)| !symbol.is_local && !symbol.is_function)
+    }
+
+    fn find(&self, name: &str) -> Option<Handle> {
+        let first = self.symbols.partition_point(|symbol| *symbol.name < *name);
+        self.exported_from(first).next().filter(|(_, symbol)| symbol.name == name).map(|(handle, _)| handle)
     }
 }
 
@@ -71,9 +80,7 @@ pub struct Executable {
 
 impl Executable {
     pub fn find(&self, name: &str, agent: Agent) -> Option<Handle> {
-        let symbols =
-            self.loaded.iter().filter(|loaded| loaded.block.pool.owner == agent).flat_map(|it| it.exported());
-        symbols.filter(|(_, symbol)| symbol.name == name).map(|(handle, _)| handle).next()
+        self.loaded.iter().filter(|loaded| loaded.block.pool.owner == agent).find_map(|it| it.find(name))
     }
 }
 
@@ -133,7 +140,14 @@ pub fn load(executable: Handle, agent: Agent, from: Handle) -> Result {
             block.address,
         );
         let handles = code.symbols.iter().map(|_| new_handle()).collect();
-        executable.loaded.push(Loaded { block, symbols: code.symbols, handles, source: from }.into());
+        let kernels = code
+            .symbols
+            .iter()
+            .filter_map(|it| Some((block.address + it.offset, it.kernel.clone()?)))
+            .collect();
+        executable
+            .loaded
+            .push(Loaded { block, symbols: code.symbols, kernels, handles, source: from }.into());
         Ok(())
     })
 }
@@ -158,10 +172,7 @@ pub fn symbol(handle: Handle) -> Result<(Arc<Loaded>, usize, bool)> {
 }
 
 pub fn kernel_at(object: Address, agent: Agent) -> Result<(Arc<Loaded>, Arc<Kernel>)> {
-    let has_it = |loaded: &Arc<Loaded>| {
-        let mut here = loaded.symbols.iter().filter(|symbol| loaded.address_of(symbol) == object);
-        here.find_map(|symbol| Some((loaded.clone(), symbol.kernel.clone()?)))
-    };
+    let has_it = |loaded: &Arc<Loaded>| Some((loaded.clone(), loaded.kernels.get(&object)?.clone()));
     let executables = lock(&EXECUTABLES);
     let loaded = executables.values().flat_map(|executable| &executable.loaded);
     let found = loaded.filter(|loaded| loaded.block.pool.owner == agent).find_map(has_it);
