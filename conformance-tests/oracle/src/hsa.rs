@@ -145,8 +145,9 @@ fn add_packet(launch: &Launch, packet: &Packet, facts: &mut Facts) {
             facts.insert(kind.clone(), launch.describe(bytes));
             bytes.fill(0);
         } else {
-            // The padding before one comes from the program's stack.
-            rest[..offset + size].fill(0);
+            // The padding around them comes from the program's stack. Hidden arguments start on a word.
+            let end = (offset + size).next_multiple_of(size_of::<u64>()).min(rest.len());
+            rest[..end].fill(0);
         }
     }
     let set = rest.iter().enumerate().filter(|(_, byte)| **byte != 0);

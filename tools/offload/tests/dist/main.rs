@@ -107,6 +107,7 @@ fn the_debian_package_installs_beside_llvms_and_leaves_nothing_behind() {
 
 /// The repository is made from the files as they are, less those that git ignores.
 #[test]
+#[ignore = "it builds everything again, which CI has no time for; pass --include-ignored"]
 fn a_clone_builds_a_tree_that_outlives_it() {
     let scratch = Scratch::new();
     let (repository, clone, tree) =
