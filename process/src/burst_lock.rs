@@ -11,10 +11,10 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::time::{Duration, Instant};
 
-use crate::fence;
 use crate::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use crate::sync::atomic::{AtomicBool, AtomicUsize};
 use crate::sync::spin_loop;
+use crate::{aside, fence};
 
 /// They save more than the fence that ends the favour costs.
 const TURNS_FOR_FAVOUR: u32 = if cfg!(test) { 8 } else { 16_384 };
@@ -72,13 +72,20 @@ impl<T> BurstLock<T> {
             if self.favoured.load(Acquire) == me {
                 return self.guard(inside);
             }
+            std::hint::cold_path();
             inside.store(false, Release);
         }
+        self.guard(aside(move || self.take_turn(me)))
+    }
+
+    /// Gives the flag by which the caller now holds the lock.
+    #[inline(always)]
+    fn take_turn(&self, me: usize) -> &AtomicBool {
         self.take();
         let History { favourite, last, turns } = self.history.get();
         let turns = if last == me { turns.wrapping_add(1) } else { 0 };
         self.history.set(History { favourite, last: me, turns });
-        self.guard(if turns == TURNS_FOR_FAVOUR { self.favour(me) } else { &self.is_taken })
+        if turns == TURNS_FOR_FAVOUR { self.favour(me) } else { &self.is_taken }
     }
 
     /// Leaves no other thread halfway in, as one may be behind the favourite. A child would wait for that one for ever.
@@ -134,8 +141,7 @@ fn this_thread() -> usize {
         static TURNS: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(1);
         return TURNS.fetch_add(1, Relaxed);
     }
-    // SAFETY: it takes no arguments.
-    unsafe { libc::pthread_self() as usize }
+    crate::arch::thread_pointer()
 }
 
 #[cold]

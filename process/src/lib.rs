@@ -3,11 +3,11 @@
 
 #![cfg_attr(not(feature = "std"), no_std)]
 
+pub mod arch;
 #[cfg(feature = "std")]
 pub mod backlog;
 #[cfg(feature = "std")]
 pub mod burst_lock;
-pub mod call;
 #[cfg(feature = "std")]
 pub mod env;
 #[cfg(feature = "std")]
@@ -34,3 +34,11 @@ pub mod sync;
 pub mod thread;
 #[cfg(feature = "std")]
 pub mod workers;
+
+/// Keeps the rarer of two ways out of its caller's code. After a row of tests the compiler takes the way that passes them
+/// all for the rare one, unless it is told this. `work` should be a `move` closure, or the usual way stores its captures.
+#[cold]
+#[inline(never)]
+pub fn aside<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}

@@ -4,7 +4,7 @@
 compile_error!("the CPU back end knows only x86-64; add your processor to backends/host/src/arch.rs");
 
 use offload_image::Architecture;
-pub use offload_process::call::{REGISTER_WORDS, call_with_words};
+pub use offload_process::arch::{REGISTER_WORDS, call_with_words};
 
 pub const ARCHITECTURE: Architecture = Architecture::X86_64;
 

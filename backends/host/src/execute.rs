@@ -165,6 +165,9 @@ unsafe fn call_with_floats(kernel: &CpuKernel, arguments: Arguments<'_>, mask: u
 fn widen(value: &[u8]) -> usize {
     match value.try_into() {
         Ok(word) => usize::from_ne_bytes(word),
-        Err(_) => value.iter().rev().fold(0, |word, &byte| word << 8 | usize::from(byte)),
+        Err(_) => {
+            std::hint::cold_path();
+            value.iter().rev().fold(0, |word, &byte| word << 8 | usize::from(byte))
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! What all device constructs share, and the ones that only move data.
 
+use offload_process::aside;
 use offload_support::{Direction, Flags, Watch};
 
 use crate::abi::{Maps, Source};
@@ -30,6 +31,17 @@ impl Kind {
     pub fn enters(self) -> bool {
         matches!(self, Self::Region | Self::EnterData)
     }
+
+    /// `None` if the construct falls to the host. `meant` is what is [meant by](devices::meant_by) `number`.
+    #[inline(always)]
+    pub fn device(self, source: Source, number: i64, meant: i64) -> Option<&'static Started> {
+        devices::if_ready(meant).or_else(move || {
+            aside(move || {
+                let device = devices::make_ready_for_construct(number, meant);
+                device.unwrap_or_else(|error| report::fatal(format_args!("{source}{}: {error}", self.name())))
+            })
+        })
+    }
 }
 
 /// One execution of a construct on a device.
@@ -42,15 +54,6 @@ pub struct Construct {
 }
 
 impl Construct {
-    /// `None` if the construct falls to the host.
-    #[inline(always)]
-    pub fn begin(kind: Kind, source: Source, nowait: bool, device_number: i64) -> Option<Self> {
-        match devices::for_construct(device_number) {
-            Ok(device) => Some(Self { kind, source, nowait, device: device? }),
-            Err(error) => report::fatal(format_args!("{source}{}: {error}", kind.name())),
-        }
-    }
-
     /// A construct has no way to report failure, so that ends the program.
     #[cold]
     pub fn fail(&self, place: Option<String>, error: &Error) -> ! {

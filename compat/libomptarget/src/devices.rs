@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Once, OnceLock};
 
 use offload::Backend;
+use offload_process::aside;
 use offload_process::sync::Mutex;
 
 use crate::device::{Device, Started};
@@ -79,25 +80,32 @@ pub fn ready(number: i32) -> Result<Option<&'static Started>> {
 }
 
 #[inline(always)]
-fn if_ready(number: i64) -> Option<&'static Started> {
+pub fn if_ready(number: i64) -> Option<&'static Started> {
     let index = number as usize;
-    FIRST.get(index).map_or_else(|| DEVICES.get(index), |first| first.get().copied())?.if_ready()
+    FIRST
+        .get(index)
+        .map_or_else(move || aside(move || DEVICES.get(index)), |first| first.get().copied())?
+        .if_ready()
 }
 
-#[inline(never)]
+#[cold]
 fn make_ready(number: i64) -> Result<Option<&'static Started>> {
     numbered(number)?.map(Device::ready).transpose()
 }
 
-/// The device that a construct runs on; `None` for the host.
+/// The number of the device that a construct's argument stands for.
 #[inline(always)]
+pub fn meant_by(number: i64) -> i64 {
+    if number == INITIAL_OR_DEFAULT { libomp::default_device() } else { number }
+}
+
+/// The device that a construct runs on; `None` for the host.
 pub fn for_construct(number: i64) -> Result<Option<&'static Started>> {
-    let meant = if number == INITIAL_OR_DEFAULT { libomp::default_device() } else { number };
-    match if_ready(meant) {
-        Some(device) => Ok(Some(device)),
-        None if count() == 0 => without_devices(number).map(|()| None),
-        None => make_ready(meant),
-    }
+    make_ready_for_construct(number, meant_by(number))
+}
+
+pub fn make_ready_for_construct(number: i64, meant: i64) -> Result<Option<&'static Started>> {
+    if count() == 0 { without_devices(number).map(|()| None) } else { make_ready(meant) }
 }
 
 #[cold]

@@ -1,8 +1,8 @@
-//! The short way through a [plain](Plain) construct, on a device in this process, when nobody watches.
+//! The short way through a [plain](Plain) construct on a device in this process, or an allocation, when nobody watches.
 //!
 //! It has no lane to wait for and no witness to tell. Each function gives `None` if it has left the construct alone.
 
-use offload::Grid;
+use offload::{Address, Grid, MemoryKind};
 use offload_support::{Direction, Flags, Watch};
 
 use crate::abi::{Launch, LaunchSlot, Maps, Plain, PlainArguments};
@@ -10,7 +10,7 @@ use crate::construct::Kind;
 use crate::device::Started;
 use crate::error::Result;
 use crate::witness::Witness;
-use crate::{info, libomp};
+use crate::{devices, info, libomp};
 
 #[inline(always)]
 fn suits(device: &Started) -> bool {
@@ -37,19 +37,28 @@ pub unsafe fn region(device: &'static Started, key: usize, launch: &Launch) -> O
 
     let (Plain { items, attaches }, environment) = (&mut plain, device.environment);
     // SAFETY: as promised, and each step blocks.
-    let mut run = || unsafe {
-        let lane = environment.lane();
-        if !items.is_empty() {
-            environment.begin_region(&lane, items, attaches, Watch::default())?;
-            arguments.translate(items);
-        }
-        kernel.launch_words(None, Grid::SINGLE, &arguments.words, launch.passing)?;
-        if !items.is_empty() {
-            environment.end_region(&lane, items, Watch::default())?;
-        }
-        Ok(())
-    };
-    Some(run())
+    let outcome = attempt(
+        #[inline(always)]
+        || unsafe {
+            let lane = environment.lane();
+            if !items.is_empty() {
+                environment.begin_region(&lane, items, attaches, Watch::default())?;
+                arguments.translate(items);
+            }
+            kernel.launch_words(None, Grid::SINGLE, &arguments.words, launch.passing)?;
+            if !items.is_empty() {
+                environment.end_region(&lane, items, Watch::default())?;
+            }
+            Ok(())
+        },
+    );
+    Some(outcome)
+}
+
+/// A `try` block.
+#[inline(always)]
+fn attempt(steps: impl FnOnce() -> Result<()>) -> Result<()> {
+    steps()
 }
 
 /// # Safety
@@ -63,18 +72,39 @@ pub unsafe fn data(kind: Kind, device: &Started, maps: &Maps) -> Option<Result<(
     // SAFETY: as promised.
     unsafe { plain.decode(maps, device.common_flags(), None) }?;
     let (Plain { items, attaches }, environment, watch) = (&mut plain, device.environment, Watch::default());
-    let asks_for = |flag| items.iter().any(|item| item.flags.contains(flag));
     // SAFETY: as promised.
     let outcome = unsafe {
         match kind {
             Kind::Region | Kind::EnterData => environment.enter(items, attaches, watch),
             Kind::ExitData => environment.exit(items, watch),
-            Kind::Update => match (asks_for(Flags::TO), asks_for(Flags::FROM)) {
-                (true, false) => environment.update(items, Direction::ToDevice, watch),
-                (false, true) => environment.update(items, Direction::ToHost, watch),
+            Kind::Update => match items.iter().fold(Flags::empty(), |all, item| all | item.flags)
+                & (Flags::TO | Flags::FROM)
+            {
+                Flags::TO => environment.update(items, Direction::ToDevice, watch),
+                Flags::FROM => environment.update(items, Direction::ToHost, watch),
                 _ => return None,
             },
         }
     };
     Some(outcome.map_err(Into::into))
+}
+
+#[inline(always)]
+fn unwatched(number: i32) -> Option<&'static Started> {
+    devices::if_ready(number.into()).filter(|device| device.ledger.is_none() && Witness::is_nobody())
+}
+
+#[inline(always)]
+pub fn allocate(number: i32, kind: MemoryKind, size: usize) -> Option<Result<Address>> {
+    let device = unwatched(number).filter(|_| size > 0)?;
+    let address = device.environment.context().allocate(device.handle, kind, size, 1);
+    Some(address.inspect(|&address| device.heap.insert(address, (size, kind))).map_err(Into::into))
+}
+
+/// Gives the kind of memory that it was.
+#[inline(always)]
+pub fn free(number: i32, address: Address) -> Option<Result<MemoryKind>> {
+    let device = unwatched(number)?;
+    let (_, kind) = device.heap.remove(address)?;
+    Some(device.environment.context().free(address).map(|()| kind).map_err(Into::into))
 }

@@ -3,6 +3,7 @@
 use std::sync::Once;
 
 use offload::{Address, MemoryKind};
+use offload_process::aside;
 use offload_process::burst_lock::BurstLock;
 use offload_support::Origin;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -42,21 +43,21 @@ impl Heap {
         latest.or_else(|| others.get(&address)).map(|&(size, _)| size)
     }
 
-    #[inline]
-    fn insert(&self, address: Address, record: Record) {
+    #[inline(always)]
+    pub fn insert(&self, address: Address, record: Record) {
         let Records { latest, others } = &mut *self.0.lock();
         if let Some((address, record)) = latest.replace((address, record)) {
-            others.insert(address, record);
+            aside(move || others.insert(address, record));
         }
     }
 
-    #[inline]
-    fn remove(&self, address: Address) -> Option<Record> {
+    #[inline(always)]
+    pub fn remove(&self, address: Address) -> Option<Record> {
         let Records { latest, others } = &mut *self.0.lock();
         latest
             .take_if(|(own, _)| *own == address)
             .map(|(_, record)| record)
-            .or_else(|| others.remove(&address))
+            .or_else(move || aside(move || others.remove(&address)))
     }
 }
 

@@ -162,11 +162,12 @@ impl<'a> Lane<'a> {
     #[inline]
     pub(crate) fn free(&self, address: Address, size: usize) -> offload::Result<()> {
         let keep = |it: &mut Equipment| {
-            if self.memory.is_guarded() { Some((address, size)) } else { it.spares.keep((address, size)) }
+            (!self.memory.is_guarded() && it.spares.keep((address, size))).then(|| it.spares.surplus())
         };
-        let surplus = self.if_equipped(keep).unwrap_or(Some((address, size)));
-        surplus
-            .map_or(Ok(()), |(address, size)| self.memory.backlog.free(&self.memory.context, address, size))
+        match self.if_equipped(keep).flatten() {
+            Some(surplus) => self.memory.free_all(&surplus.unwrap_or_default()),
+            None => self.memory.free_all(&[(address, size)]),
+        }
     }
 
     /// Gives the address of a launch's state, which is the kernel's until the lane is finished.

@@ -6,7 +6,7 @@ use offload::{Address, Context, Device, MemoryKind};
 use offload_process::sync::unpoisoned;
 
 use crate::backlog::Backlog;
-use crate::spares::{Spares, Surplus};
+use crate::spares::{Allocation, Spares};
 use crate::table::{Entry, Key, Keys, Table};
 use crate::{Action, Error, Item, Lane, Operation, Result, Section, Watch};
 
@@ -52,6 +52,11 @@ impl Block {
         }
     }
 
+    #[inline(always)]
+    pub fn for_item(item: &Item) -> Self {
+        Self { host: item.section, alignment: item.alignment(), device: 0, pinned: false }
+    }
+
     pub fn give_to(&self, entry: &mut Entry) {
         (entry.mapping.device, entry.pinned) = (self.device, self.pinned);
     }
@@ -65,9 +70,8 @@ impl Block {
         self.padding() + self.host.size
     }
 
-    /// Its address and size.
     #[inline(always)]
-    pub fn allocation(&self) -> (Address, usize) {
+    pub fn allocation(&self) -> Allocation {
         (self.device - self.padding(), self.size())
     }
 
@@ -77,10 +81,10 @@ impl Block {
         spares.take(self.size(), self.alignment).map(|start| start + self.padding())
     }
 
-    /// Undoes that, with the table still locked, so there is room.
+    /// Undoes that.
     pub fn put_back(&self, spares: &mut Spares) {
         if self.device != 0 {
-            spares.keep_if_room(self.allocation());
+            let _ = spares.keep(self.allocation());
         }
     }
 }
@@ -100,9 +104,19 @@ impl Memory {
     /// Gives the address of the copy in an entry that is made for `item`. Nobody is told.
     #[inline(always)]
     pub fn allocate_for(&self, item: &Item) -> Result<Address> {
-        let block = Block { host: item.section, alignment: item.alignment(), device: 0, pinned: false };
+        let block = Block::for_item(item);
         let start = self.context.allocate(self.device, MemoryKind::Device, block.size(), block.alignment);
         start.map(|start| start + block.padding()).map_err(Error::on(block.host))
+    }
+
+    /// Frees them all, and gives the first error.
+    #[inline(always)]
+    pub fn free_all(&self, allocations: &[Allocation]) -> offload::Result<()> {
+        let mut outcome = Ok(());
+        for &(address, size) in allocations {
+            outcome = outcome.and(self.backlog.free(&self.context, address, size));
+        }
+        outcome
     }
 
     /// Even after an error, the block may hold something to [`release`](Self::release).
@@ -143,29 +157,34 @@ impl Memory {
     }
 }
 
-/// Gives the entries spares. False as soon as there is none that fits.
+/// Gives the entries spares, and returns those for which none fits.
 #[inline(never)]
-pub(crate) fn provide_spares(lane: &Lane<'_>, table: &mut Table, keys: &[Key]) -> bool {
+pub(crate) fn provide_spares(lane: &Lane<'_>, table: &mut Table, keys: &[Key]) -> Keys {
     with_spares(lane, table, |spares, table| {
-        keys.iter().all(|&key| {
+        let mut lacking = Keys::new();
+        for &key in keys {
             let entry = &mut table[key];
-            Block::of(entry).take_spare(spares).inspect(|&device| entry.mapping.device = device).is_some()
-        })
+            match Block::of(entry).take_spare(spares) {
+                Some(device) => entry.mapping.device = device,
+                None => lacking.push(key),
+            }
+        }
+        lacking
     })
 }
 
-/// Removes the entries whose memory can be kept as spares, and leaves the others in `ended`.
+/// Removes the entries whose memory can be kept as spares, and leaves the others in `ended`. Returns spares to free.
 #[inline(never)]
-pub(crate) fn keep_spares(lane: &Lane<'_>, table: &mut Table, ended: &mut Keys, surplus: &mut Surplus) {
+pub(crate) fn keep_spares(lane: &Lane<'_>, table: &mut Table, ended: &mut Keys) -> Option<Vec<Allocation>> {
     with_spares(lane, table, |spares, table| {
-        spares.make_room(ended.len(), surplus);
         // Last first, which is cheapest for the table, and the order in which the next region wants them.
         for index in (0..ended.len()).rev() {
-            if spares.keep_if_room(Block::of(&table[ended[index]]).allocation()) {
+            if spares.keep(Block::of(&table[ended[index]]).allocation()) {
                 table.remove(ended.swap_remove(index));
             }
         }
-    });
+        spares.surplus()
+    })
 }
 
 /// They are the lane's own, or where transfers block the table's.
@@ -185,11 +204,15 @@ pub(crate) fn allocate(
     alignment: usize,
     watch: Watch<'_>,
 ) -> Result<Address> {
-    watch.around(Operation { action: Action::Allocate, host, device: 0 }, |device| {
-        let alignment = lane.memory.guarded.get().map_or(alignment, |least| alignment.max(least(host)));
-        *device = lane.allocate(padding + host.size, alignment).map_err(Error::on(host))? + padding;
-        Ok(*device)
-    })
+    watch.around(
+        Operation { action: Action::Allocate, host, device: 0 },
+        #[inline(always)]
+        |device| {
+            let alignment = lane.memory.guarded.get().map_or(alignment, |least| alignment.max(least(host)));
+            *device = lane.allocate(padding + host.size, alignment).map_err(Error::on(host))? + padding;
+            Ok(*device)
+        },
+    )
 }
 
 #[inline]

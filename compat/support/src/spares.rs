@@ -1,57 +1,70 @@
-//! The small device allocations of the last regions. A region in a loop asks for the same sizes again.
+//! The small device allocations of the last regions. A region in a loop asks for the same sizes again, in the same order.
 
 use offload::{Address, Context};
-use smallvec::SmallVec;
 
 /// A larger one's transfer costs far more than its allocation.
 const LARGEST: usize = 16 << 10;
-const MOST: usize = 16;
+/// Enough for a deep copy of some ten thousand small objects.
+const MOST_BYTES: usize = 1 << 20;
+/// What an allocation takes beyond its size, or thereabouts.
+const OVERHEAD: usize = 64;
+/// How many of the latest a search looks at.
+const DEPTH: usize = 16;
 
-/// Addresses and sizes, roughly oldest first. They go with the context.
+/// An address and a size.
+pub(crate) type Allocation = (Address, usize);
+
+/// They go with the context.
 #[derive(Default)]
-pub(crate) struct Spares(Vec<(Address, usize)>);
-
-/// Spares that are to be freed.
-pub(crate) type Surplus = SmallVec<[Address; MOST]>;
+pub(crate) struct Spares {
+    /// Roughly oldest first.
+    list: Vec<Allocation>,
+    bytes: usize,
+}
 
 impl Spares {
     /// The size is exact, since liboffload bounds copies by it. `alignment` is a power of two.
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, size: usize, alignment: usize) -> Option<Address> {
-        let fits = |&(address, own): &(Address, usize)| own == size && address & (alignment - 1) == 0;
-        self.0.iter().rposition(fits).map(|index| self.0.swap_remove(index).0)
+        let fits = |&(address, own): &Allocation| own == size && address & (alignment - 1) == 0;
+        let (address, _) = self.list.pop_if(|latest| fits(latest)).or_else(|| {
+            let depth = self.list.iter().rev().take(DEPTH).position(fits)?;
+            Some(self.list.swap_remove(self.list.len() - 1 - depth))
+        })?;
+        self.bytes -= size + OVERHEAD;
+        Some(address)
     }
 
-    /// Gives up the oldest, as far as needed to have room for `count` more.
-    #[inline]
-    pub fn make_room(&mut self, count: usize, surplus: &mut Surplus) {
-        let excess = (self.0.len() + count.min(MOST)).saturating_sub(MOST);
-        if excess > 0 {
-            surplus.extend(self.0.drain(..excess).map(|(address, _)| address));
+    /// False if it is too large. Otherwise there may now be a [`surplus`](Self::surplus).
+    #[inline(always)]
+    #[must_use]
+    pub fn keep(&mut self, (address, size): Allocation) -> bool {
+        if size <= LARGEST {
+            self.list.push((address, size));
+            self.bytes += size + OVERHEAD;
         }
+        size <= LARGEST
     }
 
-    #[inline]
-    pub fn keep_if_room(&mut self, (address, size): (Address, usize)) -> bool {
-        let fits = self.0.len() < MOST && size <= LARGEST;
-        if fits {
-            self.0.push((address, size));
-        }
-        fits
+    /// If there are too many, gives up the older half, to be freed.
+    #[inline(always)]
+    pub fn surplus(&mut self) -> Option<Vec<Allocation>> {
+        (self.bytes > MOST_BYTES).then(|| self.shed())
     }
 
-    /// Gives what is to be freed in its place, which may be the allocation itself.
-    #[inline]
-    pub fn keep(&mut self, (address, size): (Address, usize)) -> Option<(Address, usize)> {
-        if size > LARGEST {
-            return Some((address, size));
+    #[cold]
+    fn shed(&mut self) -> Vec<Allocation> {
+        let mut count = 0;
+        while self.bytes > MOST_BYTES / 2 {
+            self.bytes -= self.list[count].1 + OVERHEAD;
+            count += 1;
         }
-        self.0.push((address, size));
-        (self.0.len() > MOST).then(|| self.0.remove(0))
+        let kept = self.list.split_off(count);
+        std::mem::replace(&mut self.list, kept)
     }
 
     pub fn free_all(&mut self, context: &Context) -> offload::Result<()> {
-        self.0.drain(..).try_for_each(|(address, _)| context.free(address))
+        std::mem::take(self).list.into_iter().try_for_each(|(address, _)| context.free(address))
     }
 }
 
@@ -62,16 +75,18 @@ mod tests {
     #[test]
     fn a_spare_is_given_once_for_its_size_and_alignment() {
         let mut spares = Spares::default();
-        assert_eq!(spares.keep((0x1040, 24)), None);
+        assert!(spares.keep((0x1040, 24)) && spares.keep((0x2000, 8)));
         assert_eq!([spares.take(16, 8), spares.take(24, 128)], [None, None]);
         assert_eq!([spares.take(24, 64), spares.take(24, 64)], [Some(0x1040), None]);
     }
 
     #[test]
     fn large_allocations_and_the_oldest_are_freed() {
-        let mut spares = Spares::default();
-        assert_eq!(spares.keep((0x40, LARGEST + 1)), Some((0x40, LARGEST + 1)));
-        let freed: Vec<_> = (1..=MOST + 2).filter_map(|index| spares.keep((index * 64, 8))).collect();
-        assert_eq!(freed, [(64, 8), (128, 8)]);
+        let (mut spares, size) = (Spares::default(), MOST_BYTES / 256 - OVERHEAD);
+        assert!(!spares.keep((0x40, LARGEST + 1)));
+        assert!((0..256).all(|index| spares.keep((index, size)) && spares.surplus().is_none()));
+        assert!(spares.keep((256, size)));
+        assert_eq!(spares.surplus(), Some((0..129).map(|index| (index, size)).collect()));
+        assert!(std::iter::from_fn(|| spares.take(size, 1)).eq((129..257).rev()));
     }
 }

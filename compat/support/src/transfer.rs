@@ -5,6 +5,7 @@
 
 use arrayvec::ArrayVec;
 use offload::{Address, Device, Piece, Place};
+use offload_process::aside;
 use smallvec::SmallVec;
 
 use crate::plan::{Direction, Plan, Pointer, Span, WORD};
@@ -29,24 +30,22 @@ pub(crate) unsafe fn copy_at_once<'a>(
     copies: impl Iterator<Item = (&'a Section, Address)> + Clone,
 ) -> Result<()> {
     let (to, from) = direction.ends(Some(device), None);
-    let (mut batch, mut rest) = (ArrayVec::<_, BATCH>::new(), copies.clone());
-    loop {
-        while !batch.is_full()
-            && let Some((host, address)) = rest.next()
-        {
-            let (to, from) = direction.ends(address, host.start);
-            batch.push(Piece::new(to, from, host.size));
+    // SAFETY: as promised; the library checks the device's side.
+    let send = move |batch: &[Piece]| {
+        batch.is_empty() || unsafe { offload::copy_batch(None, to, from, batch) }.is_ok()
+    };
+    let (mut batch, mut is_sent) = (ArrayVec::<_, BATCH>::new(), true);
+    for (host, address) in copies.clone() {
+        if batch.is_full() {
+            let full = &batch;
+            is_sent = is_sent && aside(move || send(full));
+            batch.clear();
         }
-        // SAFETY: as promised; the library checks the device's side.
-        if !batch.is_empty() && unsafe { offload::copy_batch(None, to, from, &batch) }.is_err() {
-            // SAFETY: as promised.
-            return unsafe { copy_one_by_one(device, direction, copies) };
-        }
-        if !batch.is_full() {
-            return Ok(());
-        }
-        batch.clear();
+        let (to, from) = direction.ends(address, host.start);
+        batch.push(Piece::new(to, from, host.size));
     }
+    // SAFETY: as promised.
+    if is_sent && send(&batch) { Ok(()) } else { unsafe { copy_one_by_one(device, direction, copies) } }
 }
 
 /// Starts a failed batch again, so that the error names its item.

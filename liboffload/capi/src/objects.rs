@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use offload_core::{Context, Device, Event, Global, Kernel, Program, Queue};
 use offload_hal::{self as hal, SymbolKind};
+use offload_process::aside;
 use offload_process::sync::Mutex;
 use offload_sys::*;
 
@@ -175,11 +176,11 @@ impl ContextObject {
     }
 
     /// Searching the context's few devices is quicker than a second lookup.
-    #[inline]
+    #[inline(always)]
     pub fn device(&self, handle: ol_device_handle_t) -> Result<&Device> {
         match self.devices.iter().find(|(member, _)| *member == handle) {
             Some((_, device)) => Ok(device),
-            None => Ok(self.context.device(&DEVICES.get(handle)?.device)?),
+            None => aside(move || Ok(&**self.context.device(&DEVICES.get(handle)?.device)?)),
         }
     }
 }

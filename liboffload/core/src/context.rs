@@ -54,10 +54,13 @@ impl Context {
         })
     }
 
-    #[inline]
+    #[inline(always)]
+    fn find_member(&self, device: &Device) -> Option<&Member> {
+        self.members.iter().find(|member| *member.device == *device)
+    }
+
     fn member(&self, device: &Device) -> Result<&Member> {
-        let member = self.members.iter().find(|member| *member.device == *device);
-        member.ok_or_else(|| Error::NotInContext(device.uid()).into())
+        self.find_member(device).ok_or_else(|| Error::NotInContext(device.uid()).into())
     }
 
     /// The context's own reference to `device`, if it is one of its devices.
@@ -65,8 +68,28 @@ impl Context {
         Ok(&self.member(device)?.device)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn allocate(
+        &self,
+        device: &Device,
+        kind: MemoryKind,
+        size: usize,
+        alignment: usize,
+    ) -> Result<Address> {
+        if size > 0
+            && alignment.is_power_of_two()
+            && self.guarded.get().is_none()
+            && let Some(member) = self.find_member(device)
+            && let Some(address) = member.pools[kind as usize].allocate_cached(size, alignment)
+        {
+            return Ok(address);
+        }
+        self.allocate_or_explain(device, kind, size, alignment)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn allocate_or_explain(
         &self,
         device: &Device,
         kind: MemoryKind,
@@ -127,8 +150,22 @@ impl Context {
         allocated.map_err(device.cannot(format_args!("allocate {size} bytes at {address:#x}")))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn free(&self, address: Address) -> Result<()> {
+        if let Some(block) = Directory::now().block(self.space, address)
+            && block.base == address
+            && block.owner().context == self.id
+            && let Some(member) = self.find_member(&block.owner().device)
+            && member.pools[block.owner().kind as usize].free(block)
+        {
+            return Ok(());
+        }
+        self.free_or_explain(address)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn free_or_explain(&self, address: Address) -> Result<()> {
         if let Some(outcome) = self.guarded.get().and_then(|guarded| guarded.free(address)) {
             return outcome;
         }

@@ -2,6 +2,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use offload_hal::{self as hal, Description, Limit, Value};
+use offload_process::aside;
 use offload_sys::{ol_device_info_t, ol_platform_backend_t};
 
 use crate::memory::{Space, with_room};
@@ -86,12 +87,14 @@ impl Device {
     }
 
     /// Checks that `what`, which lives on this device, is not being used with another.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn must_be(&self, given: &Self, what: impl Display) -> Result<()> {
         if self == given {
             return Ok(());
         }
-        Err(Error::WrongDevice { what: what.to_string(), owner: self.uid(), given: given.uid() }.into())
+        Err(aside(move || {
+            Error::WrongDevice { what: what.to_string(), owner: self.uid(), given: given.uid() }.into()
+        }))
     }
 }
 

@@ -191,6 +191,6 @@ impl Kernel {
             // SAFETY: as promised.
             None => unsafe { device.hal.execute(Command::Launch(launch)) },
         };
-        launched.map_err(device.cannot(format_args!("launch {self}")))
+        launched.map_err(device.cannot(fmt::from_fn(move |out| write!(out, "launch {self}"))))
     }
 }

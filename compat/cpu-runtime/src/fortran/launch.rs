@@ -2,7 +2,7 @@
 
 use core::cell::Cell;
 
-use offload_process::call::{REGISTER_WORDS, call_with_words};
+use offload_process::arch::{REGISTER_WORDS, call_with_words};
 
 use super::team::Team;
 

@@ -139,7 +139,7 @@ impl Launch {
 
     /// # Safety
     /// `raw` is a compiler's, of whatever version.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn decode(raw: *const KernelArguments, teams: i32, threads: i32) -> Result<Self> {
         // SAFETY: each field is read only once the version is known to have it.
         unsafe {

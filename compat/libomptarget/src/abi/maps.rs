@@ -39,6 +39,7 @@ bitflags::bitflags! {
 }
 
 impl MapType {
+    const MEMBER_SHIFT: u32 = Self::MEMBER_OF.bits().trailing_zeros();
     pub const MAPS_NOTHING: Self =
         Self::LITERAL.union(Self::PRIVATE).union(Self::ATTACH).union(Self::NON_CONTIGUOUS);
     /// An item with none of these is just a section.
@@ -47,7 +48,7 @@ impl MapType {
 
     #[inline]
     pub fn parent(self) -> Option<usize> {
-        ((self.bits() >> 48) as usize).checked_sub(1)
+        ((self.bits() >> Self::MEMBER_SHIFT) as usize).checked_sub(1)
     }
 
     /// `common` is what every item of the construct gets.
@@ -107,7 +108,11 @@ impl RawItem {
     #[inline(always)]
     pub fn plain_item(&self, common: Flags, spans_members: bool) -> Option<Item> {
         let Self { base, begin: start, label, .. } = *self;
-        let size = usize::try_from(self.size).ok().filter(|&size| start.checked_add(size).is_some())?;
+        // No program has memory in the upper half of the address space.
+        if (start as i64 | self.size) < 0 {
+            return None;
+        }
+        let size = self.size as usize;
         let mut flags = (self.kind - MapType::UNUSUAL).flags(common);
         flags.set(Flags::MEMBERS, spans_members);
         (base != 0 || size == 0).then(|| Item::new(Section { start, size, label }, base, flags))
@@ -199,6 +204,14 @@ impl Maps {
         if self.mappers.is_null() { 0 } else { unsafe { *self.mappers.add(index) } }
     }
 
+    /// # Safety
+    /// The arrays are a compiler's.
+    #[inline(always)]
+    pub unsafe fn has_mappers(&self) -> bool {
+        // SAFETY: the indices are below the count.
+        !self.mappers.is_null() && (0..self.count).any(|index| unsafe { self.mapper(index) } != 0)
+    }
+
     /// Whether the next item is a member of this one.
     ///
     /// # Safety
@@ -207,6 +220,6 @@ impl Maps {
     pub unsafe fn spans_members(&self, index: usize) -> bool {
         // SAFETY: as promised, and just checked.
         index + 1 < self.count
-            && MapType::from_bits_retain(unsafe { *self.types.add(index + 1) }).parent() == Some(index)
+            && unsafe { *self.types.add(index + 1) } >> MapType::MEMBER_SHIFT == index as u64 + 1
     }
 }

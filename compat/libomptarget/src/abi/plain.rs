@@ -8,7 +8,7 @@ use arrayvec::ArrayVec;
 use offload_support::{Attach, Flags, Item, private_alignment};
 
 use super::Maps;
-use super::maps::{MapType, RawItem};
+use super::maps::MapType;
 
 const MOST_ITEMS: usize = 32;
 const MOST_ATTACHES: usize = 16;
@@ -22,7 +22,8 @@ pub struct Plain {
 
 /// The arguments of a kernel that runs in this process. They may point into this, which must then stay where it is.
 pub struct PlainArguments {
-    pub words: ArrayVec<usize, MOST_ITEMS>,
+    /// One more than the items, for a launch environment.
+    pub words: ArrayVec<usize, { MOST_ITEMS + 1 }>,
     /// The words that are host addresses, each with the item that translates it.
     addresses: ArrayVec<(u8, u8), MOST_ITEMS>,
     /// Copies of `firstprivate` variables. They need no more than to outlast the kernel.
@@ -47,26 +48,32 @@ impl Plain {
         common: Flags,
         mut arguments: Option<&mut PlainArguments>,
     ) -> Option<()> {
+        // SAFETY: as promised.
+        if maps.count > MOST_ITEMS || unsafe { maps.has_mappers() } {
+            return None;
+        }
         for index in 0..maps.count {
             // SAFETY: as promised.
-            let (raw, mapper, spans_members) =
-                unsafe { (maps.item(index), maps.mapper(index), maps.spans_members(index)) };
+            let (raw, spans_members) = unsafe { (maps.item(index), maps.spans_members(index)) };
             let is_argument = raw.kind.contains(MapType::TARGET_PARAM);
-            match raw.kind & MapType::UNUSUAL {
-                kind if kind.is_empty() && mapper == 0 => {
-                    let item = raw.plain_item(common, spans_members)?;
-                    if let Some(arguments) = arguments.as_mut().filter(|_| is_argument) {
-                        arguments
-                            .addresses
-                            .try_push((arguments.words.len() as u8, self.items.len() as u8))
-                            .ok()?;
-                        arguments.words.try_push(raw.base).ok()?;
-                    }
-                    self.items.try_push(item).ok()?;
+            if !raw.kind.intersects(MapType::UNUSUAL) {
+                let Some(item) = raw.plain_item(common, spans_members) else {
+                    std::hint::cold_path();
+                    return None;
+                };
+                if let Some(arguments) = arguments.as_mut().filter(|_| is_argument) {
+                    arguments.addresses.push((arguments.words.len() as u8, self.items.len() as u8));
+                    arguments.words.push(raw.base);
                 }
-                MapType::LITERAL if is_argument => arguments.as_mut()?.words.try_push(raw.base).ok()?,
+                self.items.push(item);
+                continue;
+            }
+            match raw.kind & MapType::UNUSUAL {
+                MapType::LITERAL if is_argument => arguments.as_mut()?.words.push(raw.base),
                 // SAFETY: as promised.
-                MapType::PRIVATE if is_argument => unsafe { arguments.as_mut()?.add_private(raw) }?,
+                MapType::PRIVATE if is_argument => {
+                    unsafe { arguments.as_mut()?.add_private(&raw.plain_item(Flags::empty(), false)?) }?
+                }
                 MapType::ATTACH if raw.base != 0 => {
                     // SAFETY: as promised.
                     self.attaches.try_push(unsafe { raw.attachment() }).ok()?
@@ -88,10 +95,12 @@ impl PlainArguments {
     /// # Safety
     /// The item is a compiler's, and its data is valid.
     #[inline(never)]
-    unsafe fn add_private(&mut self, raw: RawItem) -> Option<()> {
-        let item = raw.plain_item(Flags::empty(), false).filter(|item| item.section.size > 0)?;
+    unsafe fn add_private(&mut self, item: &Item) -> Option<()> {
+        if item.section.size == 0 {
+            return None;
+        }
         let (host, room) = (item.section, &mut self.privates[self.private_bytes..]);
-        let padding = room.as_ptr().addr().wrapping_neg() & (private_alignment(&item) - 1);
+        let padding = room.as_ptr().addr().wrapping_neg() & (private_alignment(item) - 1);
         let copy = room.get_mut(padding..)?.get_mut(..host.size)?.as_mut_ptr();
         if item.flags.contains(Flags::TO) {
             // SAFETY: as promised, and the copy has that size.

@@ -5,30 +5,64 @@
 
 use std::ffi::{c_int, c_void};
 
+use offload_process::aside;
+
 use super::{FAILURE, SUCCESS};
 use crate::abi::{Expansion, KernelArguments, Launch, Maps, RawItem, Source};
 use crate::construct::{Construct, Kind};
-use crate::devices::INITIAL_OR_DEFAULT;
+use crate::device::Started;
+use crate::devices::{self, INITIAL_OR_DEFAULT};
 use crate::error::Result;
-use crate::{direct, libomp, nowait, region};
+use crate::{direct, nowait, region};
 
 /// Failure makes the compiled code run the region on the host.
+///
+/// Each way decodes the launch for itself, so that the short one reads only what it needs.
 #[inline(always)]
-unsafe fn region(source: Source, device: i64, key: usize, launch: Result<Launch>) -> c_int {
-    let is_nowait = launch.as_ref().is_ok_and(|launch| launch.nowait);
-    let Some(construct) = Construct::begin(Kind::Region, source, is_nowait, device) else {
-        return FAILURE;
-    };
-    let launch = launch.unwrap_or_else(|error| construct.fail(source.place(), &error));
+unsafe fn region(
+    source: Source,
+    device: i64,
+    key: usize,
+    decode: impl Fn() -> Result<Launch> + Copy,
+) -> c_int {
+    let Some(device) = Kind::Region.device(source, device, devices::meant_by(device)) else { return FAILURE };
+    // SAFETY: the compiler's arguments.
+    match decode().ok().and_then(
+        #[inline(always)]
+        |launch| unsafe { direct::region(device, key, &launch) },
+    ) {
+        Some(Ok(())) => {}
+        // SAFETY: the compiler's arguments.
+        outcome => aside(move || unsafe { pursue_region(source, device, key, decode, outcome) }),
+    }
+    SUCCESS
+}
+
+/// Takes over where the short way has not tried, or has failed.
+#[inline(never)]
+unsafe fn pursue_region(
+    source: Source,
+    device: &'static Started,
+    key: usize,
+    decode: impl Fn() -> Result<Launch>,
+    outcome: Option<Result<()>>,
+) {
+    let construct = |nowait| Construct { kind: Kind::Region, source, nowait, device };
+    let launch = decode().unwrap_or_else(|error| construct(false).fail(source.place(), &error));
+    let construct = construct(launch.nowait);
     // SAFETY: the compiler's arguments.
     unsafe {
-        let outcome = direct::region(construct.device, key, &launch);
-        if let Err(error) = outcome.unwrap_or_else(|| region::start(construct, key, &{ launch })) {
-            let kernel = construct.device.programs.kernel_name(key);
+        if let Err(error) = outcome.unwrap_or_else(|| region::start(construct, key, &launch)) {
+            let kernel = device.programs.kernel_name(key);
             construct.fail(launch.maps.place(source, kernel.as_deref()), &error)
         }
     }
-    SUCCESS
+}
+
+#[inline(never)]
+unsafe fn legacy_region(source: Source, device: i64, key: usize, launch: &Launch) -> c_int {
+    // SAFETY: the compiler's arguments.
+    unsafe { region(source, device, key, || Ok(*launch)) }
 }
 
 /// libomp polls a `nowait` construct with this, until the slot is null.
@@ -50,7 +84,15 @@ pub unsafe extern "C" fn __tgt_target_kernel(
     arguments: *const KernelArguments,
 ) -> c_int {
     // SAFETY: the compiler's arguments.
-    unsafe { region(source, device, key, Launch::decode(arguments, teams, threads)) }
+    unsafe {
+        region(
+            source,
+            device,
+            key,
+            #[inline(always)]
+            move || Launch::decode(arguments, teams, threads),
+        )
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -67,21 +109,33 @@ pub unsafe extern "C" fn __tgt_target_kernel_nowait(
 }
 
 #[inline(always)]
-unsafe fn data(kind: Kind, source: Source, nowait: bool, device: i64, maps: &Maps) {
-    let device = match (kind, device) {
-        (Kind::EnterData, INITIAL_OR_DEFAULT) => {
-            maps.begin_on(libomp::default_device());
-            device
-        }
-        (Kind::ExitData, INITIAL_OR_DEFAULT) => maps.began_on().unwrap_or(device),
-        _ => device,
+unsafe fn data(kind: Kind, source: Source, nowait: bool, number: i64, maps: Maps) {
+    let number = match (kind, number) {
+        (Kind::ExitData, INITIAL_OR_DEFAULT) => maps.began_on().unwrap_or(number),
+        _ => number,
     };
-    if let Some(construct) = Construct::begin(kind, source, nowait, device)
-        // SAFETY: the compiler's arguments.
-        && let Err(error) = unsafe { direct::data(kind, construct.device, maps).unwrap_or_else(|| construct.move_data(&{ *maps })) }
-    {
-        // SAFETY: the compiler's arguments.
-        construct.fail(unsafe { maps.place(source, None) }, &error)
+    let meant = devices::meant_by(number);
+    if (kind, number) == (Kind::EnterData, INITIAL_OR_DEFAULT) {
+        maps.begin_on(meant);
+    }
+    let Some(device) = kind.device(source, number, meant) else { return };
+    // SAFETY: the compiler's arguments.
+    unsafe {
+        match direct::data(kind, device, &maps) {
+            Some(Ok(())) => {}
+            outcome => aside(move || pursue_data(Construct { kind, source, nowait, device }, &maps, outcome)),
+        }
+    }
+}
+
+/// What [`pursue_region`] is to a region.
+#[inline(never)]
+unsafe fn pursue_data(construct: Construct, maps: &Maps, outcome: Option<Result<()>>) {
+    // SAFETY: the compiler's arguments.
+    unsafe {
+        if let Err(error) = outcome.unwrap_or_else(|| construct.move_data(maps)) {
+            construct.fail(maps.place(construct.source, None), &error)
+        }
     }
 }
 
@@ -115,7 +169,7 @@ macro_rules! with_and_without_mappers {
 
 macro_rules! data_constructs {
     ($($new:ident, $old:ident => $kind:ident, $nowait:expr;)*) => {$(
-        with_and_without_mappers!($new, $old (device: i64;), |source, maps| data(Kind::$kind, source, $nowait, device, &maps));
+        with_and_without_mappers!($new, $old (device: i64;), |source, maps| data(Kind::$kind, source, $nowait, device, maps));
     )*};
 }
 
@@ -131,7 +185,7 @@ data_constructs! {
 macro_rules! legacy_regions {
     ($($new:ident, $old:ident ($($parameter:ident),*) => $teams:expr, $threads:expr, $nowait:expr;)*) => {$(
         with_and_without_mappers!($new, $old (device: i64, key: usize; $($parameter: i32),*) -> c_int, |source, maps| {
-            region(source, device, key, Ok(Launch::legacy(maps, $teams, $threads, $nowait)))
+            legacy_region(source, device, key, &Launch::legacy(maps, $teams, $threads, $nowait))
         });
     )*};
 }

@@ -3,7 +3,8 @@
 use std::ffi::{c_int, c_void};
 use std::ptr::{null_mut, with_exposed_provenance_mut};
 
-use offload::MemoryKind;
+use offload::{Address, MemoryKind};
+use offload_process::aside;
 use offload_process::sync::Mutex;
 use offload_support::{Label, Origin, Section};
 
@@ -11,25 +12,35 @@ use super::{FAILURE, SUCCESS, or_report};
 use crate::device::Started;
 use crate::error::{Error, Result};
 use crate::ompt::{DataOperation, Endpoint, Session};
-use crate::{devices, heap, profile, report, transfer};
+use crate::{devices, direct, heap, profile, report, transfer};
 
 /// `$alloc` and `$free`, for one kind of memory.
 macro_rules! allocators {
     ($($alloc:ident, $free:ident => $kind:ident;)*) => {$(
         #[unsafe(no_mangle)]
         pub extern "C" fn $alloc(size: usize, number: c_int) -> *mut c_void {
-            or_report(stringify!($alloc), number, null_mut(), || allocate(MemoryKind::$kind, size, number))
+            match direct::allocate(number, MemoryKind::$kind, size) {
+                Some(Ok(address)) => with_exposed_provenance_mut(address),
+                outcome => aside(move || {
+                    let address = || outcome.unwrap_or_else(|| allocate(MemoryKind::$kind, size, number));
+                    with_exposed_provenance_mut(or_report(stringify!($alloc), number, 0, address))
+                }),
+            }
         }
 
         /// It cannot return failure, and a program that frees wrongly has lost track of its memory.
         #[unsafe(no_mangle)]
         pub unsafe extern "C" fn $free(pointer: *mut c_void, number: c_int) {
+            let outcome = direct::free(number, pointer.addr());
+            if matches!(outcome, Some(Ok(MemoryKind::$kind))) {
+                return;
+            }
             // SAFETY: the caller's pointer.
-            match unsafe { free(pointer, number) } {
+            aside(move || match outcome.map_or_else(|| unsafe { free(pointer, number) }, |kind| kind.map(Some)) {
                 Ok(Some(kind)) if kind != MemoryKind::$kind => warn_of_kind(stringify!($free), pointer, number, kind),
                 Ok(_) => {}
                 Err(error) => report::fatal(format_args!("{} on device {number}: {error}", stringify!($free))),
-            }
+            })
         }
     )*};
 }
@@ -41,14 +52,14 @@ allocators! {
     llvm_omp_target_alloc_shared, llvm_omp_target_free_shared => Managed;
 }
 
-fn allocate(kind: MemoryKind, size: usize, number: c_int) -> Result<*mut c_void> {
+fn allocate(kind: MemoryKind, size: usize, number: c_int) -> Result<Address> {
     match devices::ready(number)? {
-        _ if size == 0 => Ok(null_mut()),
+        _ if size == 0 => Ok(0),
         Some(device) => {
             let _profiled = profile::routine();
-            Ok(with_exposed_provenance_mut(device.allocate(kind, size)?))
+            device.allocate(kind, size)
         }
-        None => Ok(with_exposed_provenance_mut(heap::allocate_on_host(size)?)),
+        None => heap::allocate_on_host(size),
     }
 }
 

@@ -2,14 +2,16 @@
 
 use std::cell::Cell;
 use std::ffi::c_int;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::LocalKey;
+
+use offload_process::arch::thread_pointer;
 
 use super::{Libomp, get, may_have_helpers, write_off_lost_helpers};
 use crate::abi::Source;
 
 /// The thread that called `exit`, or 0.
-static EXITING: AtomicU64 = AtomicU64::new(0);
+static EXITING: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     static DEFAULT_DEVICE: Cell<Option<c_int>> = const { Cell::new(None) };
@@ -34,8 +36,7 @@ pub fn prepare_for_exit() {
 /// All that `exit` needs if no library is left to unregister.
 pub extern "C" fn note_exit() {
     write_off_lost_helpers();
-    // SAFETY: it takes no arguments.
-    EXITING.store(unsafe { libc::pthread_self() }, Ordering::Relaxed);
+    EXITING.store(thread_pointer(), Ordering::Relaxed);
 }
 
 pub fn is_exiting() -> bool {
@@ -45,8 +46,7 @@ pub fn is_exiting() -> bool {
 #[inline]
 pub fn is_another_thread_exiting() -> bool {
     let exiting = EXITING.load(Ordering::Relaxed);
-    // SAFETY: it takes no arguments.
-    exiting != 0 && exiting != unsafe { libc::pthread_self() }
+    exiting != 0 && exiting != thread_pointer()
 }
 
 /// The device of a construct that names none.

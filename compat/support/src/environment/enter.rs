@@ -1,5 +1,7 @@
 //! The start of a mapping: counting, allocating and copying in.
 
+use offload_process::aside;
+
 use super::{Blocks, Environment, Locked, copies_always, sections};
 use crate::memory::{Block, provide_spares};
 use crate::plan::{Direction, Plan};
@@ -28,9 +30,18 @@ impl Environment {
     #[inline(always)]
     pub unsafe fn enter(&self, items: &mut [Item], attaches: &[Attach], watch: Watch<'_>) -> Result<()> {
         // SAFETY: as promised.
-        if let Some(outcome) = unsafe { self.enter_simply(items, attaches, watch) } {
-            return outcome;
+        unsafe {
+            match self.enter_simply(items, attaches, watch) {
+                Some(outcome) => outcome,
+                None => aside(move || self.enter_and_wait(items, attaches, watch)),
+            }
         }
+    }
+
+    /// # Safety
+    /// As for [`enter`](Self::enter).
+    #[inline(never)]
+    unsafe fn enter_and_wait(&self, items: &mut [Item], attaches: &[Attach], watch: Watch<'_>) -> Result<()> {
         let lane = self.lane();
         // SAFETY: as promised, and the lane is finished before this returns.
         unsafe { self.enter_on(&lane, Wait::ForCopies, items, attaches, watch) }?;
@@ -51,8 +62,9 @@ impl Environment {
     ) -> Result<()> {
         // SAFETY: as promised.
         unsafe {
-            self.enter_simply(items, attaches, watch)
-                .unwrap_or_else(|| self.enter_on(lane, Wait::Later, items, attaches, watch))
+            self.enter_simply(items, attaches, watch).unwrap_or_else(move || {
+                aside(move || self.enter_on(lane, Wait::Later, items, attaches, watch))
+            })
         }
     }
 
@@ -94,11 +106,13 @@ impl Environment {
         moving: &mut Keys,
     ) -> Result<()> {
         moving.iter().for_each(|&key| table.begin_transit(key));
-        let must_unlock = !(moving.is_empty()
-            || self.memory.uses_spares(watch) && provide_spares(lane, &mut table, moving));
+        let uses_spares = !moving.is_empty() && self.memory.uses_spares(watch);
+        let lacking = uses_spares.then(|| provide_spares(lane, &mut table, moving));
+        let lacking = lacking.as_ref().unwrap_or(moving);
+        let must_unlock = !lacking.is_empty();
         if must_unlock {
             let allocated;
-            (table, allocated) = self.allocate_all(lane, table, moving, watch);
+            (table, allocated) = self.allocate_all(lane, table, lacking, watch);
             if let Err(error) = allocated {
                 return self.withdraw(table, items, moving, error, watch);
             }

@@ -1,9 +1,10 @@
 //! The end of a mapping: counting, copying out and freeing.
 
+use offload_process::aside;
+
 use super::{Blocks, Environment, Locked, copies_always, sections};
 use crate::memory::{Block, keep_spares};
 use crate::plan::{Direction, Plan};
-use crate::spares::Surplus;
 use crate::table::{Key, Keys};
 use crate::{Error, Flags, Item, Lane, Result, Watch};
 
@@ -25,7 +26,7 @@ impl Environment {
         // SAFETY: as promised.
         unsafe {
             self.exit_simply(items, false, watch)
-                .unwrap_or_else(|| self.exit_on(&self.lane(), Ended::Freed, items, watch))
+                .unwrap_or_else(move || aside(move || self.exit_on(&self.lane(), Ended::Freed, items, watch)))
         }
     }
 
@@ -38,7 +39,7 @@ impl Environment {
         // SAFETY: as promised.
         unsafe {
             self.exit_simply(items, true, watch)
-                .unwrap_or_else(|| self.exit_on(lane, Ended::Spare, items, watch))
+                .unwrap_or_else(move || aside(move || self.exit_on(lane, Ended::Spare, items, watch)))
         }
     }
 
@@ -118,16 +119,14 @@ impl Environment {
         keys: &mut Keys,
         watch: Watch<'_>,
     ) -> Result<()> {
-        let mut surplus = Surplus::new();
-        if self.memory.uses_spares(watch) {
-            keep_spares(lane, &mut table, keys, &mut surplus);
-        }
-        if keys.is_empty() {
+        let surplus = if self.memory.uses_spares(watch) { keep_spares(lane, &mut table, keys) } else { None };
+        let released = if keys.is_empty() {
             drop(table);
+            Ok(())
         } else {
-            self.release_all(lane, table, keys, watch)?;
-        }
-        surplus.iter().try_for_each(|&address| self.context().free(address)).map_err(Error::queue)
+            self.release_all(lane, table, keys, watch)
+        };
+        released.and(surplus.map_or(Ok(()), |surplus| self.memory.free_all(&surplus).map_err(Error::queue)))
     }
 
     #[inline]

@@ -11,7 +11,7 @@ impl Environment {
     pub fn associate(&self, host: Section, device: Address, origin: Origin) -> Result<()> {
         let mut table = self.without_transits(|| [host]);
         match table.find(&host).map(|key| table[key].mapping) {
-            None => drop(table.insert(Entry::new(host, device, origin))),
+            None => drop(table.insert(|| Entry::new(host, device, origin))),
             Some(old)
                 if (old.host.start, old.host.size, old.device, old.origin)
                     == (host.start, host.size, device, origin) => {}

@@ -3,6 +3,7 @@
 //! There is no plan: the items are their own list of copies. Each function gives `None` if it has left the directive alone.
 
 use arrayvec::ArrayVec;
+use offload_process::aside;
 
 use super::Environment;
 use crate::memory::Block;
@@ -94,20 +95,23 @@ impl Environment {
     unsafe fn empty(&self, items: &[Item], Work { owners, copies }: Work, keeps_spares: bool) -> Result<()> {
         // SAFETY: as promised.
         let copied = unsafe { self.copy_picks(items, copies, Direction::ToHost) };
-        let (mut table, mut surplus) = (self.lock(), ArrayVec::<_, { Picks::MOST }>::new());
+        let (mut table, mut doomed) = (self.lock(), ArrayVec::<_, { Picks::MOST }>::new());
         // Last first, which is cheapest for the table, and the order in which the next region wants the spares.
         for key in owners.rev().filter_map(|index| items[index].found.key()) {
             let allocation = Block::of(&table[key]).allocation();
             table.remove(key);
-            let doomed = if keeps_spares { table.spares.keep(allocation) } else { Some(allocation) };
-            doomed.inspect(|&allocation| surplus.push(allocation));
+            if !(keeps_spares && table.spares.keep(allocation)) {
+                doomed.push(allocation);
+            }
         }
         self.wake_waiters(&table);
+        let surplus = table.spares.surplus();
         drop(table);
-        let free = |&(address, size): &_| {
-            self.memory.backlog.free(self.context(), address, size).map_err(Error::queue)
-        };
-        surplus.iter().map(free).fold(copied, Result::and)
+        let mut freed = self.memory.free_all(&doomed);
+        if let Some(surplus) = surplus {
+            freed = aside(move || freed.and(self.memory.free_all(&surplus)));
+        }
+        copied.and(freed.map_err(Error::queue))
     }
 
     /// # Safety

@@ -1,5 +1,7 @@
 //! Copies to and from data that is mapped already.
 
+use offload_process::aside;
+
 use super::{Environment, sections};
 use crate::plan::{Direction, Plan};
 use crate::{Item, Rectangle, Result, Section, Watch};
@@ -14,7 +16,7 @@ impl Environment {
         // SAFETY: as promised.
         unsafe {
             self.update_simply(items, direction, watch)
-                .unwrap_or_else(|| self.update_by_plan(items, direction, watch))
+                .unwrap_or_else(move || aside(move || self.update_by_plan(items, direction, watch)))
         }
     }
 

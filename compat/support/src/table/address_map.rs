@@ -33,12 +33,25 @@ impl<V> Default for AddressMap<V> {
 
 impl<V: Copy> AddressMap<V> {
     #[inline(always)]
-    fn stretch_at(&self, address: usize) -> usize {
+    fn stretch(&self, address: usize) -> (usize, &Stretch<V>) {
         if !self.stretches.spilled() {
-            return 0;
+            return (0, &self.stretches[0]);
         }
         let (recent, stretch) = (self.recent.get(), &self.stretches[self.recent.get()]);
-        if (stretch.first..=stretch.last).contains(&address) { recent } else { self.search(address) }
+        if (stretch.first..=stretch.last).contains(&address) {
+            return (recent, stretch);
+        }
+        let index = self.search(address);
+        (index, &self.stretches[index])
+    }
+
+    #[inline(always)]
+    fn stretch_mut(&mut self, address: usize) -> (usize, &mut Stretch<V>) {
+        if !self.stretches.spilled() {
+            return (0, &mut self.stretches[0]);
+        }
+        let (index, _) = self.stretch(address);
+        (index, &mut self.stretches[index])
     }
 
     #[inline(never)]
@@ -53,8 +66,7 @@ impl<V: Copy> AddressMap<V> {
 
     #[inline]
     pub fn get_mut(&mut self, address: usize) -> Option<&mut V> {
-        let index = self.stretch_at(address);
-        let stretch = &mut self.stretches[index];
+        let (_, stretch) = self.stretch_mut(address);
         let place = stretch.place_of(address);
         stretch.list.get_mut(place).filter(|(found, _)| *found == address).map(|(_, value)| value)
     }
@@ -62,21 +74,21 @@ impl<V: Copy> AddressMap<V> {
     /// The value at `address`, or else the nearest below it.
     #[inline(always)]
     pub fn at_or_below(&self, address: usize) -> Option<V> {
-        let stretch = &self.stretches[self.stretch_at(address)];
+        let (_, stretch) = self.stretch(address);
         let below = || self.stretches[self.search(stretch.first.checked_sub(1)?)].list.last();
         stretch.up_to(address).last().or_else(below).map(|&(_, value)| value)
     }
 
     /// From `address` down.
     pub fn descending(&self, address: usize) -> impl Iterator<Item = V> {
-        let at = |address| &self.stretches[self.stretch_at(address)];
+        let at = |address| self.stretch(address).1;
         let stretches = std::iter::successors(Some(at(address)), move |it| it.first.checked_sub(1).map(at));
         stretches.flat_map(move |it| it.up_to(address).iter().rev()).map(|&(_, value)| value)
     }
 
     /// From `address` up, each with its address.
     pub fn ascending(&self, address: usize) -> impl Iterator<Item = (usize, V)> {
-        let at = |address| &self.stretches[self.stretch_at(address)];
+        let at = |address| self.stretch(address).1;
         let stretches = std::iter::successors(Some(at(address)), move |it| it.last.checked_add(1).map(at));
         stretches.flat_map(move |it| &it.list[it.place_of(address)..]).copied()
     }
@@ -84,12 +96,12 @@ impl<V: Copy> AddressMap<V> {
     /// Replaces any value that the address has.
     #[inline(always)]
     pub fn insert(&mut self, address: usize, value: V) {
-        let index = self.stretch_at(address);
-        let stretch = &mut self.stretches[index];
+        let (index, stretch) = self.stretch_mut(address);
         let place = stretch.place_of(address);
         match stretch.list.get_mut(place) {
             Some(old) if old.0 == address => old.1 = value,
-            _ => stretch.list.insert(place, (address, value)),
+            Some(_) => stretch.list.insert(place, (address, value)),
+            None => stretch.list.push((address, value)),
         }
         if stretch.list.len() == LONGEST_LIST {
             self.split(index, place);
@@ -99,8 +111,7 @@ impl<V: Copy> AddressMap<V> {
     /// The address has a value.
     #[inline(always)]
     pub fn remove(&mut self, address: usize) {
-        let index = self.stretch_at(address);
-        let stretch = &mut self.stretches[index];
+        let (index, stretch) = self.stretch_mut(address);
         if stretch.list.pop_if(|(last, _)| *last == address).is_none() {
             stretch.list.remove(stretch.place_of(address));
         }

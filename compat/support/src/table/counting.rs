@@ -64,7 +64,7 @@ impl Table {
                 Some(_) => Found::At(self.place_overlapping(item, stamp, &mut merged)?),
                 None if item.must_be_present() => return Err(Error::Absent(item.section).into()),
                 None if item.flags.contains(Flags::IN_PLACE) => Found::Absent,
-                None => Found::At(self.insert(entry_for(item, stamp))),
+                None => Found::At(self.insert(|| entry_for(item, stamp))),
             };
         }
         if !(merged || pointers) {
@@ -105,7 +105,7 @@ impl Table {
             self.remove(key);
         }
         *merged = true;
-        Ok(self.insert(union))
+        Ok(self.insert(|| union))
     }
 
     /// Checks an item that the entry holds only in part.

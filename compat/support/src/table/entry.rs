@@ -51,6 +51,8 @@ impl Mapping {
     }
 }
 
+/// It fills two cache lines, and must not straddle three.
+#[repr(align(64))]
 pub(crate) struct Entry {
     pub mapping: Mapping,
     /// A pointer between here and the section also points into the mapping.
@@ -97,7 +99,10 @@ impl Entry {
     #[inline(always)]
     pub(super) fn vacate(&mut self) {
         (self.mapping.host.start, self.mapping.host.size, self.base) = (0, 0, 0);
-        (self.born, self.pointers) = Default::default();
+        self.born = Stamp::default();
+        if !self.pointers.is_empty() {
+            self.pointers = Pointers::default();
+        }
     }
 
     /// Whether it has a device copy that is not on its way out.

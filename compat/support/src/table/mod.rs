@@ -70,19 +70,21 @@ impl Table {
         self.stamp
     }
 
-    /// Nothing may overlap the entry.
+    /// Nothing may overlap the entry. It is made in place, since a copy would stall on what had just been written.
     #[inline(always)]
-    pub fn insert(&mut self, entry: Entry) -> Key {
-        let (start, key) = (entry.mapping.host.start, self.vacant.pop().unwrap_or_else(|| self.grow()));
+    pub fn insert(&mut self, make: impl FnOnce() -> Entry) -> Key {
+        let key = self.vacant.pop().unwrap_or_else(|| self.grow());
+        let entry = &mut self[key];
         // A vacant entry holds nothing to drop.
-        std::mem::forget(std::mem::replace(&mut self[key], entry));
+        std::mem::forget(std::mem::replace(entry, make()));
+        let start = entry.mapping.host.start;
         self.by_start.insert(start, key);
         self.hints.note(start, key);
         key
     }
 
     /// Adds a vacant entry, when there is none.
-    #[inline(never)]
+    #[cold]
     fn grow(&mut self) -> Key {
         let key = Key(self.entries.len().try_into().expect("fewer than 2^32 mappings fit in memory"));
         if !self.hints.has_room_for(self.entries.len() + 1) {

@@ -136,9 +136,8 @@ impl Table {
         if must_not_make || item.flags.intersects(Flags::PRESENT | Flags::IN_PLACE) {
             return None;
         }
-        let mut entry = Entry::new(item.section, 0, Origin::Directive).made_for(item, born);
-        Block::of(&entry).take_spare(&mut self.spares).inspect(|&device| entry.mapping.device = device);
-        let key = self.insert(entry);
+        let device = Block::for_item(item).take_spare(&mut self.spares).unwrap_or(0);
+        let key = self.insert(|| Entry::new(item.section, device, Origin::Directive).made_for(item, born));
         self.begin_transit(key);
         Some((key, true))
     }
@@ -209,8 +208,14 @@ impl Table {
     pub fn locate_simply(&mut self, items: &mut [Item], flag: Flags) -> Option<Picks> {
         let mut copies = Picks::default();
         for (index, item) in items.iter_mut().enumerate() {
-            let key = self.find_holder(&item.section)?;
-            let entry = Some(&self[key]).filter(|entry| entry.transits == 0 && entry.pointers.is_empty())?;
+            let (key, entry) = match self.guess(&item.section) {
+                Some(found) => found,
+                None => self.search_for_holder(&item.section).map(|key| (key, &self[key]))?,
+            };
+            if entry.transits > 0 || !entry.pointers.is_empty() {
+                std::hint::cold_path();
+                return None;
+            }
             (item.found, item.shift) = (Found::At(key), entry.mapping.shift());
             if item.flags.contains(flag) && item.section.size > 0 {
                 copies.add(index);
@@ -221,8 +226,12 @@ impl Table {
 
     #[inline(always)]
     fn find_holder(&mut self, section: &Section) -> Option<Key> {
-        let guess = self.guess(section).map(|(key, _)| key);
-        guess.or_else(|| self.search_and_note(section).filter(|&key| self[key].mapping.host.holds(section)))
+        self.guess(section).map(|(key, _)| key).or_else(|| self.search_for_holder(section))
+    }
+
+    #[cold]
+    fn search_for_holder(&mut self, section: &Section) -> Option<Key> {
+        self.search_and_note(section).filter(|&key| self[key].mapping.host.holds(section))
     }
 }
 

@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub use clock::{Clock, now};
 pub use describe::{End, Subject};
 use offload_core::{Kernel, Queue};
+use offload_process::aside;
 use offload_sys::*;
 use queued::Timing;
 pub use queued::{deliver_all, deliver_from, flush};
@@ -51,6 +52,19 @@ impl Activity {
     #[inline(always)]
     pub fn begin(describe: impl FnOnce() -> Result<Subject>) -> Self {
         Self(if Mode::now().has_subscribers() { Underway::begin(describe) } else { None })
+    }
+
+    /// For work that takes no queue, and so little time that an empty activity would show.
+    #[inline(always)]
+    pub fn around<T>(
+        describe: impl FnOnce() -> Result<Subject>,
+        work: impl FnOnce() -> Result<T>,
+        note: impl FnOnce(&mut ol_activity_t, &T),
+    ) -> Result<T> {
+        if Mode::now().has_subscribers() {
+            return aside(move || Self::begin(describe).end_with(None, work(), note));
+        }
+        work()
     }
 
     /// Times the work by the device, if it is going on a queue.

@@ -1,6 +1,7 @@
 use std::ffi::c_void;
 
 use offload_hal::{Arguments, Geometry, Launch};
+use offload_process::aside;
 use offload_sys::{ol_kernel_launch_prop_type_t as Property, *};
 
 use crate::activity::{Activity, Subject};
@@ -25,11 +26,14 @@ pub unsafe fn launch_kernel(
         if queue.is_none() && !Mode::now().has_subscribers() {
             launch::<false>(None, device, kernel, size, properties, pointers, sizes)
         } else {
-            apart(|| launch::<true>(queue, device, kernel, size, properties, pointers, sizes))
+            aside(move || {
+                apart(move || launch::<true>(queue, device, kernel, size, properties, pointers, sizes))
+            })
         }
     }
 }
 
+/// Unlike [`aside`], it is compiled for speed.
 #[inline(never)]
 fn apart<T>(work: impl FnOnce() -> T) -> T {
     work()

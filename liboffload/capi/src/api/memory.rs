@@ -8,7 +8,7 @@ use crate::activity::{Activity, Subject};
 use crate::objects::{CONTEXTS, DEVICES};
 use crate::{Error, Info, Result};
 
-#[inline]
+#[inline(always)]
 pub fn mem_alloc(
     context: ol_context_handle_t,
     device: ol_device_handle_t,
@@ -18,7 +18,7 @@ pub fn mem_alloc(
     mem_alloc_aligned(context, device, kind, size, 1)
 }
 
-#[inline]
+#[inline(always)]
 pub fn mem_alloc_aligned(
     context: ol_context_handle_t,
     device: ol_device_handle_t,
@@ -54,6 +54,7 @@ pub fn mem_alloc_aligned_host(
     allocate(context, device, MemoryKind::Host, size, alignment)
 }
 
+#[inline(always)]
 fn allocate(
     context: ol_context_handle_t,
     device: ol_device_handle_t,
@@ -63,9 +64,13 @@ fn allocate(
 ) -> Result<*mut c_void> {
     let object = CONTEXTS.get(context)?;
     let owner = object.device(device)?;
-    let activity = Activity::begin(|| Ok(Subject::allocation(device, type_of(kind), size)));
-    let address = object.context.allocate(owner, kind, size, alignment).map(with_exposed_provenance_mut);
-    activity.end_with(None, address.map_err(Error::from), |record, &address| record.dst = address)
+    let context = &*object.context;
+    Activity::around(
+        move || Ok(Subject::allocation(device, type_of(kind), size)),
+        #[inline(always)]
+        move || Ok(with_exposed_provenance_mut(context.allocate(owner, kind, size, alignment)?)),
+        |record, &address| record.dst = address,
+    )
 }
 
 pub fn mem_reserve(
@@ -91,10 +96,15 @@ pub fn mem_alloc_at(
     activity.end_with(None, allocated.map_err(Error::from), |record, ()| record.dst = address)
 }
 
+#[inline(always)]
 pub fn mem_free(context: ol_context_handle_t, address: *mut c_void) -> Result<()> {
-    let object = CONTEXTS.get(context)?;
-    let activity = Activity::begin(|| Subject::free(&object, address));
-    activity.end(None, object.context.free(address.addr()).map_err(Error::from))
+    let object = &*CONTEXTS.get(context)?;
+    Activity::around(
+        move || Subject::free(object, address),
+        #[inline(always)]
+        move || Ok(object.context.free(address.addr())?),
+        |_, ()| (),
+    )
 }
 
 pub fn type_of(kind: MemoryKind) -> ol_alloc_type_t {

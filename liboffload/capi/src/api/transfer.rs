@@ -3,6 +3,7 @@ use std::ffi::c_void;
 use offload_core::Queue;
 use offload_core::transfer::{self, Place};
 use offload_hal::{Pitch, Shape};
+use offload_process::aside;
 use offload_sys::*;
 
 use crate::activity::{Activity, End, Subject};
@@ -76,7 +77,7 @@ pub unsafe fn memcpy(
     // SAFETY: the caller vouches for its own memory.
     unsafe {
         match copy_while_plain(queue, to, from, &[ol_copy_t { dst_ptr, src_ptr, size }])? {
-            0 => copy_any(queue, dst_ptr, to, src_ptr, from, size),
+            0 => aside(move || copy_any(queue, dst_ptr, to, src_ptr, from, size)),
             _ => Ok(()),
         }
     }
@@ -93,7 +94,7 @@ pub unsafe fn memcpy_batch(
     unsafe {
         match copy_while_plain(queue, to, from, copies)? {
             made if made > 0 && made == copies.len() => Ok(()),
-            made => copy_each(queue, to, from, copies, made),
+            made => aside(move || copy_each(queue, to, from, copies, made)),
         }
     }
 }

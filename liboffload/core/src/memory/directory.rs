@@ -28,14 +28,9 @@ static SLABS: Published<Slabs> = Published::empty();
 /// The slabs at one moment. They all stay mapped while this lives.
 pub struct Directory(Option<Reading<Slabs>>);
 
-/// The addresses of one slab, or those between two.
-pub struct Stretch<'a> {
-    pub addresses: Range<Address>,
-    pub slab: Option<&'a Slab>,
-}
-
-impl Stretch<'_> {
-    pub const NONE: Self = Self { addresses: 0..0, slab: None };
+pub enum Stretch<'a> {
+    Slab(&'a Slab),
+    Between(Range<Address>),
 }
 
 impl Directory {
@@ -45,28 +40,30 @@ impl Directory {
     }
 
     #[inline(always)]
-    pub fn block(&self, space: Space, address: Address) -> Option<Block<'_>> {
+    pub fn slab(&self, space: Space, address: Address) -> Option<&Arc<Slab>> {
         let slabs = self.0.as_deref()?;
         let wanted = position((space, address));
         let (start, slab) = slabs[..slabs.partition_point(|&(start, _)| start <= wanted)].last()?;
-        if (start ^ wanted) >> Address::BITS == 0 { slab.block_at(address) } else { None }
+        ((start ^ wanted) >> Address::BITS == 0 && slab.spans(address)).then_some(slab)
     }
 
-    /// That around an address in the host's space. The last ends where a program's memory must.
+    #[inline(always)]
+    pub fn block(&self, space: Space, address: Address) -> Option<Block<'_>> {
+        self.slab(space, address).map(|slab| slab.block_at(address))
+    }
+
+    /// That around an address in the host's space. The first leaves out null, and the last ends where a program's memory must.
     #[inline(always)]
     pub fn stretch_of_host(&self, address: Address) -> Stretch<'_> {
         const END: Position = isize::MAX as Position;
         let slabs = self.0.as_deref().map_or(&[][..], Vec::as_slice);
         let above = slabs.partition_point(|&(start, _)| start <= position((Space::HOST, address)));
-        let below = slabs.get(above.wrapping_sub(1)).map(|(_, slab)| &**slab);
-        let start = below.map_or(0, |slab| slab.base + slab.layout.size());
-        match below {
-            Some(slab) if address < start => Stretch { addresses: slab.base..start, slab: below },
-            _ => {
-                let end = slabs.get(above).map_or(END, |&(next, _)| next.min(END));
-                Stretch { addresses: start..end as Address, slab: None }
-            }
-        }
+        let start = match slabs.get(above.wrapping_sub(1)) {
+            Some((_, slab)) if slab.spans(address) => return Stretch::Slab(slab),
+            Some((_, slab)) => slab.base + slab.layout.size(),
+            None => 1,
+        };
+        Stretch::Between(start..slabs.get(above).map_or(END, |&(next, _)| next.min(END)) as Address)
     }
 
     /// The block at the address, or else the one in the host's space, where every device's host and managed memory is.

@@ -4,6 +4,8 @@
 //! device memory cannot be read from here. The [`Directory`] finds the block behind any address without a lock.
 
 mod arena;
+mod books;
+mod classes;
 mod directory;
 mod globals;
 mod guarded;
@@ -21,7 +23,7 @@ pub(crate) use directory::{Directory, Stretch};
 pub(crate) use globals::{KnownGlobals, program_holding};
 pub(crate) use guarded::Guarded;
 pub(crate) use pool::{Pool, with_room};
-pub(crate) use slab::{Block, Use};
+pub(crate) use slab::{Block, Slab, Use};
 
 use crate::Device;
 

@@ -90,10 +90,15 @@ impl Slab {
         Block { slab: self, index, base: self.base + index * self.block_size.get() }
     }
 
-    #[inline]
-    pub fn block_at(self: &Arc<Self>, address: Address) -> Option<Block<'_>> {
-        let offset = address.wrapping_sub(self.base);
-        (offset < self.layout.size()).then(|| self.block(offset / self.block_size))
+    #[inline(always)]
+    pub fn spans(&self, address: Address) -> bool {
+        address.wrapping_sub(self.base) < self.layout.size()
+    }
+
+    /// The slab spans the address.
+    #[inline(always)]
+    pub fn block_at(self: &Arc<Self>, address: Address) -> Block<'_> {
+        self.block((address - self.base) / self.block_size)
     }
 
     /// Whether the range, which starts in this slab, lies in one live allocation.
@@ -101,7 +106,7 @@ impl Slab {
     pub fn holds(&self, address: Address, size: usize) -> bool {
         let offset = address - self.base;
         let length = self.sizes[offset / self.block_size].load(Ordering::Relaxed);
-        length != FREED && size <= length.saturating_sub(offset % self.block_size)
+        length != FREED && length.checked_sub(offset % self.block_size).is_some_and(|rest| size <= rest)
     }
 }
 
@@ -150,12 +155,14 @@ impl<'a> Block<'a> {
         self.slab.sizes[self.index].store(size, Ordering::Relaxed);
     }
 
-    /// False if it was already. The pool's books are locked.
+    /// False unless it was live. The pool's books are locked.
     #[inline]
     pub(super) fn mark_freed(self) -> bool {
         let size = &self.slab.sizes[self.index];
-        let was_live = size.load(Ordering::Relaxed) != FREED;
-        size.store(FREED, Ordering::Relaxed);
+        let was_live = !matches!(size.load(Ordering::Relaxed), NEVER | FREED);
+        if was_live {
+            size.store(FREED, Ordering::Relaxed);
+        }
         was_live
     }
 }

@@ -2,9 +2,7 @@ use std::time::{Duration, Instant};
 
 use offload_process::sync::{Mutex, MutexGuard};
 use offload_sys::ol_errc_t;
-use proptest::prelude::*;
 
-use super::pool::class_of;
 use crate::fake::Rig;
 
 const MIB: usize = 1 << 20;
@@ -22,17 +20,6 @@ fn eventually(condition: impl Fn() -> bool) -> bool {
         std::thread::yield_now();
     }
     condition()
-}
-
-proptest! {
-    #[test]
-    fn a_block_fits_is_aligned_and_wastes_little(size in 1_usize..1 << 40, shift in 0_u32..40, power in 0_u32..24) {
-        let (size, alignment) = ((size >> shift).max(1), 1_usize << power);
-        let class = class_of(size, alignment).unwrap();
-        prop_assert!(class.size() >= size);
-        prop_assert!(class.size().is_multiple_of(alignment) && class.align() >= alignment);
-        prop_assert!(class.size() - size < (size / 8).max(64).max(alignment));
-    }
 }
 
 #[test]

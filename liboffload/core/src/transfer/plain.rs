@@ -2,11 +2,13 @@
 //!
 //! It only ever says yes. A copy about which there is any doubt is left to [`copy`](super::copy), which explains.
 
+use std::ops::Range;
+
 use offload_hal::{Address, BULK_COPY};
 use offload_sys::ol_copy_t;
 
 use crate::Device;
-use crate::memory::{Directory, Stretch};
+use crate::memory::{Directory, Slab, Space, Stretch};
 
 /// Makes the leading copies that are plainly right, and gives their number.
 ///
@@ -18,44 +20,53 @@ pub unsafe fn copy_while_plain(to: Option<&Device>, from: Option<&Device>, copie
         return 0;
     }
     let directory = Directory::now();
-    let side = |device: Option<&Device>| Side {
-        directory: &directory,
-        is_callers: device.is_none(),
-        last: Stretch::NONE,
-    };
-    let (mut written, mut read) = (side(to), side(from));
-    let is_plain = |copy: &&ol_copy_t| {
-        copy.size < BULK_COPY
-            && written.admits(copy.dst_ptr.addr(), copy.size)
-            && read.admits(copy.src_ptr.addr(), copy.size)
-    };
-    let plain = &copies[..copies.iter().take_while(is_plain).count()];
-    for &ol_copy_t { dst_ptr, src_ptr, size } in plain {
+    let (mut written, mut read) = (Side::new(to), Side::new(from));
+    for (made, &ol_copy_t { dst_ptr, src_ptr, size }) in copies.iter().enumerate() {
+        if !(size < BULK_COPY
+            && written.admits(&directory, dst_ptr.addr(), size)
+            && read.admits(&directory, src_ptr.addr(), size))
+        {
+            std::hint::cold_path();
+            return made;
+        }
         // SAFETY: just checked, or promised. A CPU device's memory is the host's, and the directory keeps it mapped.
         unsafe { dst_ptr.cast::<u8>().copy_from(src_ptr.cast(), size) };
     }
-    plain.len()
+    copies.len()
 }
 
+/// What the last copy had at one end, and the next most likely has.
 struct Side<'a> {
-    directory: &'a Directory,
     /// It may be the caller's own memory. On a device, what is in no slab may be a program's variable.
     is_callers: bool,
-    /// That of the last copy, and most likely of the next.
-    last: Stretch<'a>,
+    between_slabs: Range<Address>,
+    slab: Option<&'a Slab>,
 }
 
-impl Side<'_> {
+impl<'a> Side<'a> {
     #[inline(always)]
-    fn admits(&mut self, address: Address, size: usize) -> bool {
-        if !self.last.addresses.contains(&address) {
-            self.last = self.directory.stretch_of_host(address);
+    fn new(device: Option<&Device>) -> Self {
+        Self { is_callers: device.is_none(), between_slabs: 0..0, slab: None }
+    }
+
+    #[inline(always)]
+    fn admits(&mut self, directory: &'a Directory, address: Address, size: usize) -> bool {
+        if !self.is_callers {
+            if self.slab.is_none_or(|slab| !slab.spans(address)) {
+                self.slab = directory
+                    .slab(Space::HOST, address)
+                    .filter(|slab| slab.is_reached_by_host)
+                    .map(|slab| &**slab);
+            }
+            return self.slab.is_some_and(|slab| slab.holds(address, size));
         }
-        match self.last.slab {
-            Some(slab) => slab.is_reached_by_host && slab.holds(address, size),
-            None => {
-                self.is_callers && address != 0 && size <= self.last.addresses.end.saturating_sub(address)
+        if !self.between_slabs.contains(&address) {
+            match directory.stretch_of_host(address) {
+                Stretch::Slab(slab) => return slab.is_reached_by_host && slab.holds(address, size),
+                Stretch::Between(addresses) if addresses.contains(&address) => self.between_slabs = addresses,
+                Stretch::Between(_) => return false,
             }
         }
+        size <= self.between_slabs.end - address
     }
 }

@@ -1,4 +1,15 @@
-//! Calls with a number of arguments that is known only at run time. Nothing else here depends on the processor.
+//! All that depends on the processor here.
+
+/// What `pthread_self` gives, without the call.
+#[inline(always)]
+pub fn thread_pointer() -> usize {
+    let pointer;
+    // SAFETY: by the ABI, a thread's control block starts with its own address.
+    unsafe {
+        core::arch::asm!("mov {}, fs:0", out(reg) pointer, options(pure, nomem, nostack, preserves_flags));
+    }
+    pointer
+}
 
 /// How many words [`call_with_words`] reads even when there are fewer arguments.
 pub const REGISTER_WORDS: usize = 6;
