@@ -16,8 +16,6 @@ use crate::sync::atomic::{AtomicBool, AtomicUsize};
 use crate::sync::spin_loop;
 use crate::{aside, fence};
 
-/// They save more than the fence that ends the favour costs.
-const TURNS_FOR_FAVOUR: u32 = if cfg!(test) { 8 } else { 16_384 };
 const PAUSE: Duration = Duration::from_micros(3);
 /// After this long the holder has much to do, or has lost its processor.
 const SPINNING: Duration = Duration::from_micros(30);
@@ -85,7 +83,7 @@ impl<T> BurstLock<T> {
         let History { favourite, last, turns } = self.history.get();
         let turns = if last == me { turns.wrapping_add(1) } else { 0 };
         self.history.set(History { favourite, last: me, turns });
-        if turns == TURNS_FOR_FAVOUR { self.favour(me) } else { &self.is_taken }
+        if turns == turns_for_favour() { self.favour(me) } else { &self.is_taken }
     }
 
     /// Leaves no other thread halfway in, as one may be behind the favourite. A child would wait for that one for ever.
@@ -135,13 +133,22 @@ impl<T> BurstLock<T> {
 
 #[inline(always)]
 fn this_thread() -> usize {
-    // A model's threads are all one of the system's, so each of their turns has to look like another's.
+    // A model's threads are all one of the system's.
     #[cfg(feature = "model")]
     if crate::model::checker().is_some() {
-        static TURNS: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(1);
-        return TURNS.fetch_add(1, Relaxed);
+        return crate::model::thread_number();
     }
     crate::arch::thread_pointer()
+}
+
+/// They save more than the fence that ends the favour costs.
+#[inline(always)]
+fn turns_for_favour() -> u32 {
+    #[cfg(feature = "model")]
+    if crate::model::checker().is_some() {
+        return 1;
+    }
+    if cfg!(test) { 8 } else { 16_384 }
 }
 
 #[cold]

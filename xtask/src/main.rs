@@ -20,6 +20,7 @@ mod omptarget_header;
 mod packages;
 mod process;
 mod python;
+mod registrations;
 mod soak;
 mod steps;
 mod test;

@@ -5,6 +5,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::process::Background;
+use crate::registrations;
 
 #[derive(Default)]
 #[must_use = "failures are reported by `finish`"]
@@ -16,6 +17,7 @@ pub struct Steps {
 impl Steps {
     pub fn run(&mut self, name: &str, step: impl FnOnce() -> Result<()>) {
         eprintln!("==> {name}");
+        registrations::sweep();
         if let Err(error) = step() {
             eprintln!("error: {error:#}");
             self.failed.push(name.to_owned());

@@ -28,12 +28,27 @@ impl Elf<'_> {
         }
         for segment in self.segments {
             for entry in segment.dynamic(LE, self.bytes)?.unwrap_or_default() {
-                if entry.d_tag(LE) == elf::DT_FLAGS_1 {
-                    self.replace(&mut copy, entry, unloadable(*entry));
+                match entry.d_tag(LE) {
+                    elf::DT_FLAGS_1 => self.replace(&mut copy, entry, unloadable(*entry)),
+                    elf::DT_NEEDED if self.is_idle_libgcc(entry) => {
+                        self.replace(&mut copy, entry, ignored(*entry))
+                    }
+                    _ => {}
                 }
             }
         }
         Ok(copy)
+    }
+
+    /// clang links every image against GCC's support library, and loading that is a tenth of a short program's time.
+    /// All its symbols have versions, so an image that asks it for no version takes nothing from it.
+    fn is_idle_libgcc(&self, needed: &Dyn64<LE>) -> bool {
+        let is_libgcc = |name: u32| self.dynamic_symbols.strings().get(name) == Ok(b"libgcc_s.so.1");
+        let asks_nothing = || {
+            let (mut libraries, _) = self.sections.gnu_verneed(LE, self.bytes).ok()??;
+            Some(libraries.all(|it| it.is_ok_and(|(library, _)| !is_libgcc(library.vn_file.get(LE)))))
+        };
+        is_libgcc(needed.d_val(LE) as u32) && asks_nothing() == Some(true)
     }
 
     /// Writes `new` where `old`, a record inside this image, lies in `copy`.
@@ -64,4 +79,10 @@ fn bound_to(address: usize, mut symbol: Sym64<LE>) -> Sym64<LE> {
 fn unloadable(mut flags: Dyn64<LE>) -> Dyn64<LE> {
     flags.d_val.set(LE, flags.d_val(LE) & !elf::DF_1_NODELETE.0);
     flags
+}
+
+/// An entry cannot be taken out, so it gets a tag that the loader passes over.
+fn ignored(mut entry: Dyn64<LE>) -> Dyn64<LE> {
+    entry.d_tag.set(LE, elf::DT_CHECKSUM);
+    entry
 }

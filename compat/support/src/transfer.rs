@@ -30,8 +30,8 @@ pub(crate) unsafe fn copy_at_once<'a>(
     copies: impl Iterator<Item = (&'a Section, Address)> + Clone,
 ) -> Result<()> {
     let (to, from) = direction.ends(Some(device), None);
-    // SAFETY: as promised; the library checks the device's side.
     let send = move |batch: &[Piece]| {
+        // SAFETY: as promised; the library checks the device's side.
         batch.is_empty() || unsafe { offload::copy_batch(None, to, from, batch) }.is_ok()
     };
     let (mut batch, mut is_sent) = (ArrayVec::<_, BATCH>::new(), true);

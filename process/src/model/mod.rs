@@ -10,6 +10,7 @@ mod locks;
 use std::any::Any;
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use condvar::Condvar;
 pub use local::Local;
@@ -39,6 +40,15 @@ std::thread_local! {
 
 pub(crate) fn checker() -> Option<&'static dyn Checker> {
     CHECKER.get()
+}
+
+/// Tells the checker's threads apart, and is never 0.
+pub(crate) fn thread_number() -> usize {
+    static STARTED: AtomicUsize = AtomicUsize::new(0);
+    let new = || Rc::new(STARTED.fetch_add(1, Ordering::Relaxed) + 1) as _;
+    checker()
+        .and_then(|checker| checker.local(key(&STARTED), &new).downcast_ref().copied())
+        .expect("a checker runs")
 }
 
 fn step() {

@@ -3,6 +3,7 @@
 mod containers;
 mod damage;
 mod devices;
+mod isolation;
 mod listing;
 mod samples;
 mod variables;
@@ -27,7 +28,15 @@ macro_rules! tests {
 
 fn main() {
     let in_ci = std::env::var("CI").is_ok_and(|value| value == "true");
-    let tests = [containers::TESTS, damage::TESTS, devices::TESTS, listing::TESTS, variables::TESTS].concat();
+    let tests = [
+        containers::TESTS,
+        damage::TESTS,
+        devices::TESTS,
+        isolation::TESTS,
+        listing::TESTS,
+        variables::TESTS,
+    ]
+    .concat();
     let trials = tests.into_iter().map(|(name, test)| {
         Trial::ignorable_test(name, move || match test() {
             Ok(()) => Ok(Completion::Completed),

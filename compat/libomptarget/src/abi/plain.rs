@@ -70,9 +70,10 @@ impl Plain {
             }
             match raw.kind & MapType::UNUSUAL {
                 MapType::LITERAL if is_argument => arguments.as_mut()?.words.push(raw.base),
-                // SAFETY: as promised.
                 MapType::PRIVATE if is_argument => {
-                    unsafe { arguments.as_mut()?.add_private(&raw.plain_item(Flags::empty(), false)?) }?
+                    let item = raw.plain_item(Flags::empty(), false)?;
+                    // SAFETY: as promised.
+                    unsafe { arguments.as_mut()?.add_private(&item) }?
                 }
                 MapType::ATTACH if raw.base != 0 => {
                     // SAFETY: as promised.

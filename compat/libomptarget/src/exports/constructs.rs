@@ -26,11 +26,12 @@ unsafe fn region(
     decode: impl Fn() -> Result<Launch> + Copy,
 ) -> c_int {
     let Some(device) = Kind::Region.device(source, device, devices::meant_by(device)) else { return FAILURE };
-    // SAFETY: the compiler's arguments.
-    match decode().ok().and_then(
-        #[inline(always)]
-        |launch| unsafe { direct::region(device, key, &launch) },
-    ) {
+    let outcome = match decode() {
+        // SAFETY: the compiler's arguments.
+        Ok(launch) => unsafe { direct::region(device, key, &launch) },
+        Err(_) => None,
+    };
+    match outcome {
         Some(Ok(())) => {}
         // SAFETY: the compiler's arguments.
         outcome => aside(move || unsafe { pursue_region(source, device, key, decode, outcome) }),

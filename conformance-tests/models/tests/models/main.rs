@@ -1,5 +1,6 @@
 //! Small concurrent programs, each run under many schedules by shuttle. What they call is the code that is shipped.
 
+mod burst_lock;
 mod checker;
 mod handles;
 mod present_table;
@@ -41,7 +42,9 @@ static DEVICES: LazyLock<Vec<Device>> =
 
 fn main() -> ExitCode {
     let mut models =
-        [published::MODELS, handles::MODELS, queues::MODELS, present_table::MODELS].into_iter().flatten();
+        [burst_lock::MODELS, published::MODELS, handles::MODELS, queues::MODELS, present_table::MODELS]
+            .into_iter()
+            .flatten();
     if let Ok(name) = env::var(CHOSEN) {
         let model = models.find(|model| model.name == name).expect("the parent names a model");
         checker::check(model.body, seed(), model.schedules * number("OFFLOAD_TEST_SCALE") as usize);
