@@ -41,9 +41,9 @@ SECTIONS { .text.start : { *(
   .text._ZN15offload_process3env11Environment6number17h* .text.unlikely._ZN15offload_process3env11Environment6number17h*
   .text._ZN15offload_process3env11Environment6switch17h* .text.unlikely._ZN15offload_process3env11Environment6switch17h*
   .text._ZN15offload_process3env4trim17h* .text.unlikely._ZN15offload_process3env4trim17h*
-  .text._ZN15offload_process4call15call_with_words17h* .text.unlikely._ZN15offload_process4call15call_with_words17h*
   .text._ZN15offload_process4fork16hold_across_fork17h* .text.unlikely._ZN15offload_process4fork16hold_across_fork17h*
   .text._ZN15offload_process4fork21hold_last_across_fork17h* .text.unlikely._ZN15offload_process4fork21hold_last_across_fork17h*
+  .text._ZN15offload_process5aside17h* .text.unlikely._ZN15offload_process5aside17h*
   .text._ZN15offload_process5fence8REGISTER8register17h* .text.unlikely._ZN15offload_process5fence8REGISTER8register17h*
   .text._ZN15offload_process6loaded6search28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN15offload_process6loaded6search28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN15offload_process6loaded6search4step17h* .text.unlikely._ZN15offload_process6loaded6search4step17h*
@@ -82,8 +82,10 @@ SECTIONS { .text.start : { *(
   .text._ZN17offload_omptarget6region13add_arguments17h* .text.unlikely._ZN17offload_omptarget6region13add_arguments17h*
   .text._ZN17offload_omptarget6region5start17h* .text.unlikely._ZN17offload_omptarget6region5start17h*
   .text._ZN17offload_omptarget7devices10make_ready17h* .text.unlikely._ZN17offload_omptarget7devices10make_ready17h*
+  .text._ZN17offload_omptarget7devices24make_ready_for_construct17h* .text.unlikely._ZN17offload_omptarget7devices24make_ready_for_construct17h*
   .text._ZN17offload_omptarget7devices8discover17h* .text.unlikely._ZN17offload_omptarget7devices8discover17h*
   .text._ZN17offload_omptarget7devices8numbered17h* .text.unlikely._ZN17offload_omptarget7devices8numbered17h*
+  .text._ZN17offload_omptarget7exports10constructs13pursue_region17h* .text.unlikely._ZN17offload_omptarget7exports10constructs13pursue_region17h*
   .text._ZN17offload_omptarget7witness3Own2of17h* .text.unlikely._ZN17offload_omptarget7witness3Own2of17h*
   .text._ZN17offload_omptarget7witness7Witness6mapped17h* .text.unlikely._ZN17offload_omptarget7witness7Witness6mapped17h*
   .text._ZN17offload_omptarget7witness7Witness6submit17h* .text.unlikely._ZN17offload_omptarget7witness7Witness6submit17h*
@@ -91,6 +93,7 @@ SECTIONS { .text.start : { *(
   .text._ZN17offload_omptarget8programs8Programs12publish_code17h* .text.unlikely._ZN17offload_omptarget8programs8Programs12publish_code17h*
   .text._ZN17offload_omptarget8registry12Registration7library17h* .text.unlikely._ZN17offload_omptarget8registry12Registration7library17h*
   .text._ZN17offload_omptarget8registry9libraries17h* .text.unlikely._ZN17offload_omptarget8registry9libraries17h*
+  .text._ZN17offload_omptarget9construct4Kind6device28_$u7b$$u7b$closure$u7d$$u7d$28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN17offload_omptarget9construct4Kind6device28_$u7b$$u7b$closure$u7d$$u7d$28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN17offload_omptarget9turnstile9Turnstile12enter_within17h* .text.unlikely._ZN17offload_omptarget9turnstile9Turnstile12enter_within17h*
   .text._ZN19offload_cpu_runtime7fortran4host7new_key17h* .text.unlikely._ZN19offload_cpu_runtime7fortran4host7new_key17h*
   .text._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$17h*
@@ -101,7 +104,6 @@ SECTIONS { .text.start : { *(
   .text._ZN4core3ptr103drop_in_place$LT$alloc..vec..Vec$LT$alloc..sync..Arc$LT$offload_omptarget..library..Library$GT$$GT$$GT$17h* .text.unlikely._ZN4core3ptr103drop_in_place$LT$alloc..vec..Vec$LT$alloc..sync..Arc$LT$offload_omptarget..library..Library$GT$$GT$$GT$17h*
   .text._ZN4core3ptr103drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$offload_profile..scope..Scope$GT$$GT$$GT$17h* .text.unlikely._ZN4core3ptr103drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$offload_profile..scope..Scope$GT$$GT$$GT$17h*
   .text._ZN4core3ptr105drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$offload_omptarget..witness..Own$GT$$GT$$GT$17h* .text.unlikely._ZN4core3ptr105drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$offload_omptarget..witness..Own$GT$$GT$$GT$17h*
-  .text._ZN4core3ptr171drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$offload_support..table..address_map..AddressMap$LT$offload_support..table..pointers..Attached$GT$$GT$$GT$$GT$17h* .text.unlikely._ZN4core3ptr171drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$offload_support..table..address_map..AddressMap$LT$offload_support..table..pointers..Attached$GT$$GT$$GT$$GT$17h*
   .text._ZN4core3ptr54drop_in_place$LT$offload_omptarget..region..Region$GT$17h* .text.unlikely._ZN4core3ptr54drop_in_place$LT$offload_omptarget..region..Region$GT$17h*
   .text._ZN4core3ptr55drop_in_place$LT$offload_omptarget..turnstile..Turn$GT$17h* .text.unlikely._ZN4core3ptr55drop_in_place$LT$offload_omptarget..turnstile..Turn$GT$17h*
   .text._ZN4core3ptr56drop_in_place$LT$offload_omptarget..clauses..Clauses$GT$17h* .text.unlikely._ZN4core3ptr56drop_in_place$LT$offload_omptarget..clauses..Clauses$GT$17h*

@@ -37,36 +37,35 @@ SECTIONS { .text.start : { *(
   .text._RNvXs2_NtNtCs*_4core3str5lossyNtB5_10Utf8ChunksNtNtNtNtB9_4iter6traits8iterator8Iterator4next .text.unlikely._RNvXs2_NtNtCs*_4core3str5lossyNtB5_10Utf8ChunksNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXs3_NtCs*_4core4bstrNtB5_7ByteStrNtNtB7_3fmt7Display3fmt .text.unlikely._RNvXs3_NtCs*_4core4bstrNtB5_7ByteStrNtNtB7_3fmt7Display3fmt
   .text._RNvXs9_NtNtNtCs*_4core3fmt3num3implNtB9_7Display3fmt .text.unlikely._RNvXs9_NtNtNtCs*_4core3fmt3num3implNtB9_7Display3fmt
-  .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.1759 .text.unlikely._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.1759
+  .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.1733 .text.unlikely._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.1733
   .text._RNvXsd_NtNtNtCs*_4core3fmt3num3impyNtB9_7Display3fmt .text.unlikely._RNvXsd_NtNtNtCs*_4core3fmt3num3impyNtB9_7Display3fmt
   .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt .text.unlikely._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
   .text._RNvXsy_NtNtCs*_4core3fmt3numyNtB7_6Binary3fmt .text.unlikely._RNvXsy_NtNtCs*_4core3fmt3numyNtB7_6Binary3fmt
   .text._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h* .text.unlikely._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
-  .text._ZN115_$LT$core..iter..adapters..take_while..TakeWhile$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h* .text.unlikely._ZN115_$LT$core..iter..adapters..take_while..TakeWhile$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
   .text._ZN11offload_hal6Device13address_space17h* .text.unlikely._ZN11offload_hal6Device13address_space17h*
   .text._ZN11offload_hal7Program9construct17h* .text.unlikely._ZN11offload_hal7Program9construct17h*
   .text._ZN12offload_capi3api6device11device_info17h* .text.unlikely._ZN12offload_capi3api6device11device_info17h*
-  .text._ZN12offload_capi3api6memory8allocate17h* .text.unlikely._ZN12offload_capi3api6memory8allocate17h*
   .text._ZN12offload_capi3api7program15is_valid_binary17h* .text.unlikely._ZN12offload_capi3api7program15is_valid_binary17h*
   .text._ZN12offload_capi3api7program4load17h* .text.unlikely._ZN12offload_capi3api7program4load17h*
   .text._ZN12offload_capi3api7program6symbol17h* .text.unlikely._ZN12offload_capi3api7program6symbol17h*
   .text._ZN12offload_capi4info4Info5write17h* .text.unlikely._ZN12offload_capi4info4Info5write17h*
   .text._ZN12offload_capi5entry5admit17h* .text.unlikely._ZN12offload_capi5entry5admit17h*
   .text._ZN12offload_capi5entry8conclude17h* .text.unlikely._ZN12offload_capi5entry8conclude17h*
-  .text._ZN12offload_capi7objects13ContextObject6device17h* .text.unlikely._ZN12offload_capi7objects13ContextObject6device17h*
   .text._ZN12offload_capi7objects14PlatformObject5start17h* .text.unlikely._ZN12offload_capi7objects14PlatformObject5start17h*
   .text._ZN12offload_capi8backends3own17h* .text.unlikely._ZN12offload_capi8backends3own17h*
   .text._ZN12offload_capi8settings8Settings4read17h* .text.unlikely._ZN12offload_capi8settings8Settings4read17h*
   .text._ZN12offload_capi9lifecycle24install_process_handlers5close17h* .text.unlikely._ZN12offload_capi9lifecycle24install_process_handlers5close17h*
   .text._ZN12offload_capi9lifecycle9platforms17h* .text.unlikely._ZN12offload_capi9lifecycle9platforms17h*
   .text._ZN12offload_core6device6Device11check_image17h* .text.unlikely._ZN12offload_core6device6Device11check_image17h*
-  .text._ZN12offload_core6device6Device7must_be17h* .text.unlikely._ZN12offload_core6device6Device7must_be17h*
   .text._ZN12offload_core6memory4pool4Pool22allocate_from_new_slab17h* .text.unlikely._ZN12offload_core6memory4pool4Pool22allocate_from_new_slab17h*
   .text._ZN12offload_core6memory4pool4Pool3new17h* .text.unlikely._ZN12offload_core6memory4pool4Pool3new17h*
-  .text._ZN12offload_core6memory4pool5Books12open_account17h* .text.unlikely._ZN12offload_core6memory4pool5Books12open_account17h*
-  .text._ZN12offload_core6memory4pool5Books4take17h* .text.unlikely._ZN12offload_core6memory4pool5Books4take17h*
   .text._ZN12offload_core6memory4slab4Slab3new17h* .text.unlikely._ZN12offload_core6memory4slab4Slab3new17h*
+  .text._ZN12offload_core6memory5books5Books12open_account17h* .text.unlikely._ZN12offload_core6memory5books5Books12open_account17h*
+  .text._ZN12offload_core6memory5books5Books4take17h* .text.unlikely._ZN12offload_core6memory5books5Books4take17h*
+  .text._ZN12offload_core6memory5books5Books9set_aside17h* .text.unlikely._ZN12offload_core6memory5books5Books9set_aside17h*
+  .text._ZN12offload_core6memory7classes7Classes2of17h* .text.unlikely._ZN12offload_core6memory7classes7Classes2of17h*
   .text._ZN12offload_core6memory9directory6insert17h* .text.unlikely._ZN12offload_core6memory9directory6insert17h*
+  .text._ZN12offload_core7context7Context19allocate_or_explain17h* .text.unlikely._ZN12offload_core7context7Context19allocate_or_explain17h*
   .text._ZN12offload_host11destructors8finalize17h* .text.unlikely._ZN12offload_host11destructors8finalize17h*
   .text._ZN12offload_host7program5check17h* .text.unlikely._ZN12offload_host7program5check17h*
   .text._ZN12offload_host7program5parse17h* .text.unlikely._ZN12offload_host7program5parse17h*
@@ -84,9 +83,10 @@ SECTIONS { .text.start : { *(
   .text._ZN14offload_remote9transport3mpi6client8finalise17h* .text.unlikely._ZN14offload_remote9transport3mpi6client8finalise17h*
   .text._ZN15offload_process3env11Environment6number17h* .text.unlikely._ZN15offload_process3env11Environment6number17h*
   .text._ZN15offload_process3env4trim17h* .text.unlikely._ZN15offload_process3env4trim17h*
-  .text._ZN15offload_process4call15call_with_words17h* .text.unlikely._ZN15offload_process4call15call_with_words17h*
+  .text._ZN15offload_process4arch15call_with_words17h* .text.unlikely._ZN15offload_process4arch15call_with_words17h*
   .text._ZN15offload_process4fork16hold_across_fork17h* .text.unlikely._ZN15offload_process4fork16hold_across_fork17h*
   .text._ZN15offload_process4fork21hold_last_across_fork17h* .text.unlikely._ZN15offload_process4fork21hold_last_across_fork17h*
+  .text._ZN15offload_process5aside17h* .text.unlikely._ZN15offload_process5aside17h*
   .text._ZN15offload_process5fence8REGISTER8register17h* .text.unlikely._ZN15offload_process5fence8REGISTER8register17h*
   .text._ZN15offload_process6loaded6search4step17h* .text.unlikely._ZN15offload_process6loaded6search4step17h*
   .text._ZN15offload_process6thread15note_processors17h* .text.unlikely._ZN15offload_process6thread15note_processors17h*
@@ -111,7 +111,6 @@ SECTIONS { .text.start : { *(
   .text._ZN4core3ptr85drop_in_place$LT$$u5b$alloc..boxed..Box$LT$dyn$u20$offload_hal..Platform$GT$$u5d$$GT$17h* .text.unlikely._ZN4core3ptr85drop_in_place$LT$$u5b$alloc..boxed..Box$LT$dyn$u20$offload_hal..Platform$GT$$u5d$$GT$17h*
   .text._ZN4core4hash11BuildHasher8hash_one17h* .text.unlikely._ZN4core4hash11BuildHasher8hash_one17h*
   .text._ZN4core6option15Option$LT$T$GT$7or_else17h* .text.unlikely._ZN4core6option15Option$LT$T$GT$7or_else17h*
-  .text._ZN4slab13Slab$LT$T$GT$9insert_at17h* .text.unlikely._ZN4slab13Slab$LT$T$GT$9insert_at17h*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$16into_boxed_slice17h* .text.unlikely._ZN5alloc3vec16Vec$LT$T$C$A$GT$16into_boxed_slice17h*
   .text._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h* .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
   .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$10grow_exact17h* .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$10grow_exact17h*

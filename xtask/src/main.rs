@@ -18,6 +18,7 @@ mod layers;
 mod lint;
 mod omptarget_header;
 mod packages;
+mod prepare;
 mod process;
 mod python;
 mod registrations;
@@ -74,6 +75,8 @@ enum Job {
         #[arg(last = true)]
         harness_args: Vec<OsString>,
     },
+    /// Install all that lint and test need, and build nothing
+    Prepare,
     /// Feed the parsers generated input, under cargo-fuzz
     Fuzz {
         /// The one parser to fuzz, instead of all
@@ -163,6 +166,7 @@ impl Job {
                 abi::run(&workspace, &install::into_target_dir(&workspace)?, check)
             }
             Self::Test { suite, harness_args } => test::run(&workspace, suite, &harness_args),
+            Self::Prepare => prepare::everything(&workspace),
             Self::Fuzz { target, seconds } => fuzz::run(&workspace, target, seconds),
             Self::Valgrind { suite, tree, harness_args } => {
                 valgrind::run(&workspace, &tree.root(&workspace)?, suite, &harness_args)

@@ -34,7 +34,7 @@ pub fn lint(workspace: &Workspace, steps: &mut Steps) {
     });
 }
 
-fn install_checkers(workspace: &Workspace) -> Result<PathBuf> {
+pub fn install_checkers(workspace: &Workspace) -> Result<PathBuf> {
     let folder = Toolchains::locate(workspace)?.root().join("python-checkers");
     let (record, wanted) = ("requirements.txt", CHECKERS.join("\n"));
     if fs::read_to_string(folder.join(record)).ok().as_ref() != Some(&wanted) {

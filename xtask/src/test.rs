@@ -16,7 +16,7 @@ use crate::process::CommandExt;
 use crate::steps::Steps;
 use crate::toolchains::Toolchains;
 use crate::workspace::Workspace;
-use crate::{abi, dist, double, hsa_bindings, install, packages, python, transports};
+use crate::{abi, dist, double, hsa_bindings, install, prepare, transports};
 
 /// It has a test for each back end, by that name.
 const ORACLE: &str = "offload-oracle-tests";
@@ -73,7 +73,6 @@ impl Suite {
 
 pub fn run(workspace: &Workspace, only: Option<Suite>, harness_args: &[OsString]) -> Result<()> {
     let suites = if only.is_some() { only.as_slice() } else { Suite::value_variants() };
-    packages::require(&[packages::OPENMP, packages::BUILD_TOOLS].concat())?;
     let (toolchains, prefix) = (Toolchains::locate(workspace)?, install::target_tree(workspace)?);
     let vendors: Vec<_> = suites.iter().filter_map(|suite| suite.vendor()).collect();
     let architectures: Vec<_> = vendors.iter().map(|vendor| vendor.usual_architecture()).collect();
@@ -83,7 +82,7 @@ pub fn run(workspace: &Workspace, only: Option<Suite>, harness_args: &[OsString]
     // Link-time optimisation takes one core for most of the release build, so the rest goes on beside it.
     let (can_build_for_gpus, built) = thread::scope(|scope| {
         let installer = (suites != [Suite::Unit]).then(|| scope.spawn(|| install::run(workspace, &prefix)));
-        let can_build_for_gpus = install_tools(&toolchains, suites);
+        let can_build_for_gpus = prepare::for_suites(&toolchains, suites)?;
         let built = DevBuild::everything(&inputs)?;
         installer.map(|thread| thread.join().expect("installing does not panic")).transpose()?;
         anyhow::Ok((can_build_for_gpus, built))
@@ -101,8 +100,54 @@ pub fn run(workspace: &Workspace, only: Option<Suite>, harness_args: &[OsString]
         command
     };
 
-    let (tests, mut steps) = (built.tests(), Steps::default());
-    // `Dist` builds a whole clone, on the processor time that the other suites leave. So it starts first.
+    let mut steps = Steps::default();
+    thread::scope(|scope| {
+        // Packing is all compiling, which can make do with the processor time that the suites leave.
+        let packing = (can_build_for_gpus && !vendors.is_empty()).then(|| {
+            scope.spawn(|| {
+                // On Linux this holds only for the thread, and what it starts.
+                rustix::process::nice(19)?;
+                Rehearsal::new(&inputs)
+            })
+        });
+        run_executables(&built, suites, configure, &mut steps)?;
+        if suites.contains(&Suite::Dist) {
+            steps.run("what is released", || abi::run(workspace, &prefix, true));
+        }
+        if suites.contains(&Suite::Unit) {
+            let mut cargo = workspace.cargo("test");
+            cargo.args(["--quiet", "--no-fail-fast", "--workspace", "--doc", "--"]);
+            steps.run("examples in comments", || configure(cargo).run());
+        }
+        if suites.contains(&Suite::Remote) {
+            let api = built.executable("api")?;
+            transports::test_api(
+                &inputs,
+                [&doubles[0].1, &doubles[1].1],
+                || configure(Command::new(api)),
+                &mut steps,
+            );
+        }
+        if suites.contains(&Suite::Amdgpu) {
+            steps.run("the HSA bindings", || hsa_bindings::run(workspace, true));
+        }
+        if !vendors.is_empty() {
+            let packed = || packing.map(|thread| thread.join().expect("packing does not panic"));
+            rehearse_bundle(&inputs, packed, &doubles, harness_args, &mut steps);
+        }
+        anyhow::Ok(())
+    })?;
+    steps.finish()
+}
+
+fn run_executables(
+    built: &DevBuild,
+    suites: &[Suite],
+    configure: impl Fn(Command) -> Command,
+    steps: &mut Steps,
+) -> Result<()> {
+    let tests = built.tests();
+    // `Dist` mostly waits for other programs, so it goes on beside the rest.
     let (dist, others) = suites.iter().partition::<Vec<Suite>, _>(|&&suite| suite == Suite::Dist);
     for suite in [dist, others].concat() {
         let own: Vec<_> = tests.iter().filter(|test| Suite::of(test) == suite).collect();
@@ -115,45 +160,21 @@ pub fn run(workspace: &Workspace, only: Option<Suite>, harness_args: &[OsString]
             }
         }
     }
-    if suites.contains(&Suite::Dist) {
-        steps.run("what is released", || abi::run(workspace, &prefix, true));
-    }
-    if suites.contains(&Suite::Unit) {
-        let mut cargo = workspace.cargo("test");
-        cargo.args(["--quiet", "--no-fail-fast", "--workspace", "--doc", "--"]);
-        steps.run("examples in comments", || configure(cargo).run());
-    }
-    if suites.contains(&Suite::Remote) {
-        let api = built.executable("api")?;
-        transports::test_api(
-            &inputs,
-            [&doubles[0].1, &doubles[1].1],
-            || configure(Command::new(api)),
-            &mut steps,
-        );
-    }
-    if suites.contains(&Suite::Amdgpu) {
-        steps.run("the HSA bindings", || hsa_bindings::run(workspace, true));
-    }
-    if !vendors.is_empty() {
-        rehearse_bundle(&inputs, can_build_for_gpus, &doubles, harness_args, &mut steps);
-    }
-    steps.finish()
+    Ok(())
 }
 
-/// One bundle serves every vendor's double.
+/// One bundle serves every vendor's double. `packed` gives `None` if there are no compilers for it.
 fn rehearse_bundle(
     inputs: &Inputs,
-    can_build: bool,
+    packed: impl FnOnce() -> Option<Result<Rehearsal>>,
     doubles: &[(Vendor, PathBuf)],
     harness_args: &[OsString],
     steps: &mut Steps,
 ) {
     let mut rehearsal = None;
     steps.run("packing the GPU bundle", || {
-        if can_build {
-            rehearsal = Some(Rehearsal::new(inputs)?);
-        } else {
+        rehearsal = packed().transpose()?;
+        if rehearsal.is_none() {
             let reason = "the compilers for GPUs could not be installed";
             ensure!(env::var_os("CI").is_none_or(|ci| ci != "true"), reason);
             eprintln!("warning: skipped, as {reason}");
@@ -167,40 +188,4 @@ fn rehearse_bundle(
             steps.run(&name, || rehearsal.run(architecture, double, harness_args));
         }
     }
-}
-
-/// One that cannot be had is only a warning here: a suite counts its tests as skipped, or in CI as failed.
-/// Returns whether the compilers for GPUs are there.
-fn install_tools(toolchains: &Toolchains, suites: &[Suite]) -> bool {
-    let for_gpus = toolchains.install_for_gpus(&Vendor::ALL);
-    let can_build_for_gpus = for_gpus.is_ok();
-    let mut outcomes = vec![for_gpus];
-    let runs_openmp = suites.contains(&Suite::Openmp) || suites.contains(&Suite::Remote);
-    if runs_openmp || suites.contains(&Suite::Cuda) {
-        outcomes.push(toolchains.install_clang_23());
-    }
-    if runs_openmp || suites.contains(&Suite::Tools) {
-        outcomes.push(packages::require(packages::FLANG));
-    }
-    if suites.contains(&Suite::Amdgpu) {
-        outcomes.push(packages::require(&[packages::HSA_RUNTIME]));
-        outcomes.push(toolchains.install_rocr_headers().map(drop));
-    }
-    if suites.contains(&Suite::Openacc) {
-        outcomes.push(packages::require(&[packages::GCC, &[packages::GCC_NVPTX]].concat()));
-    }
-    if suites.contains(&Suite::Remote) {
-        outcomes.push(packages::require_transports());
-    }
-    if suites.contains(&Suite::Dist) {
-        outcomes.push(packages::require(&[packages::GIT]));
-    }
-    if suites.contains(&Suite::Bindings) {
-        outcomes.push(packages::require(&[packages::GCC, packages::FLANG, &[packages::GIT]].concat()));
-        outcomes.push(python::download_numpy(toolchains));
-    }
-    for error in outcomes.into_iter().filter_map(Result::err) {
-        eprintln!("warning: {error:#}");
-    }
-    can_build_for_gpus
 }

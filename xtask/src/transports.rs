@@ -19,6 +19,14 @@ pub fn test_api(inputs: &Inputs, doubles: [&Path; 2], api: impl Fn() -> Command,
         suite.env("OFFLOAD_REMOTE_TIMEOUT", "20000");
         suite
     };
+    let over_mpi = || {
+        let mut suite = on("remote-host");
+        suite.envs(mpi::environment(&inputs.workspace.output_dir("tmp")?)?);
+        suite.env("OFFLOAD_BACKENDS", "host,remote").env("OFFLOAD_TEST_MPI_SERVERS", "2");
+        Ok(suite)
+    };
+    // Each case spends half its time waiting for mpirun.
+    steps.start("the API over MPI", over_mpi());
     steps.run("the API over local", || on("remote-host").env("OFFLOAD_REMOTE", "local,local").run());
     steps.run("the API over ssh, with the driver doubles behind it", || {
         let doubles = std::env::join_paths(doubles)?;
@@ -29,12 +37,4 @@ pub fn test_api(inputs: &Inputs, doubles: [&Path; 2], api: impl Fn() -> Command,
         suite.envs(sshd.environment()).env("OFFLOAD_REMOTE", format!("{},local", sshd.peer()));
         suite.envs([NO_KERNEL_RUNS]).run()
     });
-    let over_mpi = || {
-        let mut suite = on("remote-host");
-        suite.envs(mpi::environment(&inputs.workspace.output_dir("tmp")?)?);
-        suite.env("OFFLOAD_BACKENDS", "host,remote").env("OFFLOAD_TEST_MPI_SERVERS", "2");
-        Ok(suite)
-    };
-    // Each case spends half its time waiting for mpirun.
-    steps.start("the API over MPI", over_mpi());
 }

@@ -13,7 +13,7 @@ impl Elf<'_> {
     ///
     /// Left alone, a variable named like one of the program's would be the program's, and a C++ inline static
     /// would be shared between loads and pin the first of them for ever. Symbols named in `imports` get the
-    /// addresses given there.
+    /// addresses given there. An [idle libgcc](Self::is_idle_libgcc) is left out.
     pub fn isolated_copy(&self, imports: &[(&[u8], usize)]) -> Result<Vec<u8>, Error> {
         let mut copy = self.bytes.to_vec();
         for symbol in self.dynamic_symbols.iter().skip(1) {

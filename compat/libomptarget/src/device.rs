@@ -131,6 +131,7 @@ impl Device {
             registry::libraries().iter().for_each(|library| started.unload(library));
             ompt::retract(started);
         }
+        started.environment.free_spares()?;
         Ok(started.environment.context().trim()?)
     }
 }

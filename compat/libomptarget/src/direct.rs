@@ -94,11 +94,13 @@ fn unwatched(number: i32) -> Option<&'static Started> {
     devices::if_ready(number.into()).filter(|device| device.ledger.is_none() && Witness::is_nobody())
 }
 
+/// It leaves a failure to the general way too, which may find room.
 #[inline(always)]
-pub fn allocate(number: i32, kind: MemoryKind, size: usize) -> Option<Result<Address>> {
+pub fn allocate(number: i32, kind: MemoryKind, size: usize) -> Option<Address> {
     let device = unwatched(number).filter(|_| size > 0)?;
-    let address = device.environment.context().allocate(device.handle, kind, size, 1);
-    Some(address.inspect(|&address| device.heap.insert(address, (size, kind))).map_err(Into::into))
+    let address = device.environment.context().allocate(device.handle, kind, size, 1).ok()?;
+    device.heap.insert(address, (size, kind));
+    Some(address)
 }
 
 /// Gives the kind of memory that it was.

@@ -71,7 +71,7 @@ impl Started {
         }
         let ledger = self.ledger.as_ref().filter(|_| kind == MemoryKind::Device);
         let alignment = ledger.map_or(1, |_| check::routine_alignment());
-        let address = self.environment.context().allocate(self.handle, kind, size, alignment);
+        let address = self.environment.allocate(kind, size, alignment);
         if let Some(tool) = &tool {
             let (host, device) = ends(*address.as_ref().unwrap_or(&0));
             tool.end_data(DataOperation::Allocate, host, device, size);

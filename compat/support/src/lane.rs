@@ -11,7 +11,7 @@ use crate::kept_state::KeptState;
 use crate::launch::State;
 use crate::memory::Memory;
 use crate::results::Results;
-use crate::spares::Spares;
+use crate::spares::{Allocation, Spares};
 use crate::table::{Key, Stamp, Table};
 use crate::{Item, Section};
 
@@ -146,10 +146,20 @@ impl<'a> Lane<'a> {
 
     #[inline]
     pub(crate) fn allocate(&self, size: usize, alignment: usize) -> offload::Result<Address> {
-        let Memory { context, device, .. } = self.memory;
-        self.spares()
-            .and_then(|mut spares| spares.take(size, alignment))
-            .map_or_else(|| context.allocate(*device, MemoryKind::Device, size, alignment), Ok)
+        let spare = self.spares().and_then(|mut spares| spares.take(size, alignment));
+        spare.map_or_else(
+            || self.memory.allocate(MemoryKind::Device, size, alignment, || self.take_all_spares()),
+            Ok,
+        )
+    }
+
+    /// Its own, and those of the equipment that is not on loan.
+    pub(crate) fn take_all_spares(&self) -> Vec<Allocation> {
+        let mut all = self.if_equipped(|it| it.spares.take_all()).unwrap_or_default();
+        if let Some(lanes) = self.lanes {
+            all.extend(lanes.lock().iter_mut().flat_map(|it| it.spares.take_all()));
+        }
+        all
     }
 
     /// `None` where transfers block.

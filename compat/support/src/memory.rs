@@ -2,7 +2,8 @@
 
 use std::sync::{OnceLock, RwLock};
 
-use offload::{Address, Context, Device, MemoryKind};
+use offload::{Address, Code, Context, Device, MemoryKind};
+use offload_process::aside;
 use offload_process::sync::unpoisoned;
 
 use crate::backlog::Backlog;
@@ -107,6 +108,23 @@ impl Memory {
         let block = Block::for_item(item);
         let start = self.context.allocate(self.device, MemoryKind::Device, block.size(), block.alignment);
         start.map(|start| start + block.padding()).map_err(Error::on(block.host))
+    }
+
+    /// If the device runs short, it tries again without the `spares`, which keep whole slabs from going back.
+    #[inline(always)]
+    pub fn allocate(
+        &self,
+        kind: MemoryKind,
+        size: usize,
+        alignment: usize,
+        spares: impl FnOnce() -> Vec<Allocation>,
+    ) -> offload::Result<Address> {
+        let attempt = move || self.context.allocate(self.device, kind, size, alignment);
+        let again = move |error: offload::Error| {
+            let spares = if error.code() == Code::OUT_OF_RESOURCES { spares() } else { Vec::new() };
+            if spares.is_empty() { Err(error) } else { self.free_all(&spares).and_then(|()| attempt()) }
+        };
+        attempt().or_else(move |error| aside(move || again(error)))
     }
 
     /// Frees them all, and gives the first error.

@@ -1,6 +1,6 @@
 //! The small device allocations of the last regions. A region in a loop asks for the same sizes again, in the same order.
 
-use offload::{Address, Context};
+use offload::Address;
 
 /// A larger one's transfer costs far more than its allocation.
 const LARGEST: usize = 16 << 10;
@@ -63,8 +63,8 @@ impl Spares {
         std::mem::replace(&mut self.list, kept)
     }
 
-    pub fn free_all(&mut self, context: &Context) -> offload::Result<()> {
-        std::mem::take(self).list.into_iter().try_for_each(|(address, _)| context.free(address))
+    pub fn take_all(&mut self) -> Vec<Allocation> {
+        std::mem::take(self).list
     }
 }
 

@@ -10,7 +10,8 @@ use offload_support::{Attach, Flags, Item, private_alignment};
 use super::Maps;
 use super::maps::MapType;
 
-const MOST_ITEMS: usize = 32;
+/// Values and attachments count too.
+const MOST_ITEMS: usize = 48;
 const MOST_ATTACHES: usize = 16;
 const PRIVATE_BYTES: usize = 2 << 10;
 

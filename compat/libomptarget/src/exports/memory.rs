@@ -19,13 +19,9 @@ macro_rules! allocators {
     ($($alloc:ident, $free:ident => $kind:ident;)*) => {$(
         #[unsafe(no_mangle)]
         pub extern "C" fn $alloc(size: usize, number: c_int) -> *mut c_void {
-            match direct::allocate(number, MemoryKind::$kind, size) {
-                Some(Ok(address)) => with_exposed_provenance_mut(address),
-                outcome => aside(move || {
-                    let address = || outcome.unwrap_or_else(|| allocate(MemoryKind::$kind, size, number));
-                    with_exposed_provenance_mut(or_report(stringify!($alloc), number, 0, address))
-                }),
-            }
+            let in_general = move || or_report(stringify!($alloc), number, 0, || allocate(MemoryKind::$kind, size, number));
+            let address = direct::allocate(number, MemoryKind::$kind, size);
+            with_exposed_provenance_mut(address.unwrap_or_else(move || aside(in_general)))
         }
 
         /// It cannot return failure, and a program that frees wrongly has lost track of its memory.

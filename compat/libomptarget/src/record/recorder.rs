@@ -138,6 +138,7 @@ fn open_report(path: &Path) -> Result<File> {
 }
 
 fn reserve(device: &Started, address: Option<Address>, size: usize) -> Result<Range<Address>> {
+    device.environment.free_spares()?;
     let at = |address| device.environment.context().reserve(device.handle, address, size);
     let start = match address {
         Some(_) => at(address),

@@ -1,8 +1,9 @@
 //! What routines do to mappings, outside any directive.
 
-use offload::Address;
+use offload::{Address, MemoryKind};
 
 use super::Environment;
+use crate::spares::Allocation;
 use crate::table::Entry;
 use crate::{Error, Label, Mapping, Origin, Result, Section, Watch};
 
@@ -55,14 +56,25 @@ impl Environment {
     /// Ends every mapping that a directive made, and copies nothing back. No directive may be under way.
     pub fn clear(&self, watch: Watch<'_>) -> Result<()> {
         let everything = Section { start: 0, size: usize::MAX, label: Label::default() };
-        let mut table = self.without_transits(|| [everything]);
-        let mut spares = std::mem::take(&mut table.spares);
+        let table = self.without_transits(|| [everything]);
         let made: Vec<_> =
             table.keys().filter(|&key| table[key].mapping.origin == Origin::Directive).collect();
         self.release_all(&self.lane(), table, &made, watch)?;
-        spares.free_all(self.context()).map_err(Error::on(everything))?;
-        let Some(lanes) = &self.lanes else { return Ok(()) };
-        let freed = lanes.lock().iter_mut().try_for_each(|lane| lane.spares.free_all(self.context()));
-        freed.map_err(Error::on(everything))
+        self.free_spares().map_err(Error::on(everything))
+    }
+
+    /// Frees what earlier regions have left for the next.
+    pub fn free_spares(&self) -> offload::Result<()> {
+        self.memory.free_all(&self.take_all_spares())
+    }
+
+    /// Memory that is in no mapping. It comes before spares.
+    pub fn allocate(&self, kind: MemoryKind, size: usize, alignment: usize) -> offload::Result<Address> {
+        self.memory.allocate(kind, size, alignment, || self.take_all_spares())
+    }
+
+    fn take_all_spares(&self) -> Vec<Allocation> {
+        let shared = self.lock().spares.take_all();
+        [shared, self.lane().take_all_spares()].concat()
     }
 }

@@ -12,7 +12,7 @@ const BUDGETS: [(&str, [usize; 3]); 9] = [
     ("two private arrays", [3, 3, 1]),
     ("present data region", [0, 0, 0]),
     ("data region", [4, 5, 3]),
-    ("mapper over 32", [69, 135, 70]),
+    ("mapper over 32", [69, 69, 5]),
     ("update", [2, 2, 1]),
     ("strided update", [4, 1, 1]),
 ];

@@ -67,3 +67,11 @@ fn so_does_a_driver_that_runs_out() {
         judge(&run.clone().arg("0").with("FAIL", twice.join(",")).finish(), &clean);
     }
 }
+
+#[test]
+fn what_is_kept_for_the_next_region_goes_when_memory_is_wanted() {
+    for run in on_cpu_and_gpu(PROGRAM) {
+        let outcome = run.arg("spares_give_way").finish();
+        assert_eq!(outcome.status, 0, "{outcome}");
+    }
+}

@@ -100,4 +100,36 @@ static void exhaust(void (*chosen)(void)) {
 CASE(region) { exhaust(region); }
 CASE(data_directives) { exhaust(data_directives); }
 
+// Gives the number of allocations that it takes from the region's spares.
+static long spares_freed_by(void (*action)(void)) {
+  region();
+  long before = live_allocations;
+  action();
+  return before - live_allocations;
+}
+
+static void allocate_when_short(void) {
+  countdown = 1;
+  void *block = omp_target_alloc(1, 0);
+  CHECK(block);
+  omp_target_free(block, 0);
+}
+
+static void map_when_short(void) {
+  static char large[1 << 20];
+  countdown = 1;
+#pragma omp target data map(alloc : large)
+  CHECK(omp_target_is_present(large, 0));
+}
+
+static void pause_softly(void) { CHECK(!omp_pause_resource(omp_pause_soft, 0)); }
+
+CASE(spares_give_way) {
+  enum { MAPPED = 9 };
+  CHECK(spares_freed_by(region) == 0);
+  CHECK(spares_freed_by(allocate_when_short) >= MAPPED);
+  CHECK(spares_freed_by(pause_softly) >= MAPPED);
+  CHECK(getenv("KERNELS_RUN") || spares_freed_by(map_when_short) >= MAPPED);
+}
+
 int main(int count, char **arguments) { run_case(arguments); }
