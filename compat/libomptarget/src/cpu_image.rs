@@ -11,6 +11,17 @@ use offload_cpu_runtime::{Function, fortran};
 use crate::device::Started;
 use crate::{arch, libomp};
 
+/// The most that any kernel of an image may do with its threads.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ThreadUse {
+    /// Any number of them will do.
+    SharesWork,
+    /// It may count them, or have one wait for another.
+    TellsThemApart,
+    /// It may ask for a number that its launch does not show.
+    NamesANumber,
+}
+
 /// The names that an image imports. One that does not parse has none, and will not load either.
 pub struct CpuImage<'a>(Vec<&'a [u8]>);
 
@@ -30,11 +41,31 @@ impl<'a> CpuImage<'a> {
         self.0.iter().any(|name| is_libomps(name) && ANSWERS.iter().all(|it| it.name.to_bytes() != *name))
     }
 
-    /// Whether a `parallel` construct in it may name a number of threads.
-    pub fn asks_for_threads(&self) -> bool {
-        let asks =
-            |name: &[u8]| name.starts_with(b"__kmpc_push_num_threads") || name == b"omp_set_num_threads";
-        self.0.iter().any(|name| asks(name))
+    pub fn thread_use(&self) -> ThreadUse {
+        const NAMING: &[&str] = &["__kmpc_push_num_threads", "omp_set_num_threads"];
+        const TELLING: &[&str] = &[
+            "omp_get_thread_num",
+            "omp_get_num_threads",
+            "omp_get_max_threads",
+            "omp_get_team_size",
+            "omp_get_ancestor_thread_num",
+            "omp_in_parallel",
+            "omp_get_active_level",
+            "__kmpc_master",
+            "__kmpc_masked",
+            "__kmpc_single",
+            "__kmpc_omp_task",
+        ];
+        let has = |starts: &[&str]| {
+            self.0.iter().any(|name| starts.iter().any(|it| name.starts_with(it.as_bytes())))
+        };
+        if has(NAMING) {
+            ThreadUse::NamesANumber
+        } else if has(TELLING) {
+            ThreadUse::TellsThemApart
+        } else {
+            ThreadUse::SharesWork
+        }
     }
 
     pub fn is_from_flang(&self) -> bool {

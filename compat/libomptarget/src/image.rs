@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use offload::{Address, Code, Program};
 use offload_support::{Label, Section, launch};
 
-use crate::cpu_image::CpuImage;
+use crate::cpu_image::{CpuImage, ThreadUse};
 use crate::device::Started;
 use crate::devices::NOT_SHARED_REMOTELY;
 use crate::error::{Error, Result};
@@ -22,8 +22,7 @@ pub struct Kernel {
     pub handle: offload::Kernel,
     /// It may call libomp, and so notice the team of the thread that runs it.
     pub sees_its_thread: bool,
-    /// It may name a number of threads that its launch does not show.
-    pub asks_for_threads: bool,
+    pub thread_use: ThreadUse,
     /// Its address, if it may be flang's for a CPU, and so start a league of itself.
     pub league: Option<Address>,
     /// `None` on a CPU device.
@@ -76,7 +75,7 @@ impl Image {
             device.runtime_image.start_libomp(device)?;
         }
         let sees_its_thread = !device.is_remote && cpu_image.as_ref().is_some_and(CpuImage::calls_libomp);
-        let asks_for_threads = cpu_image.as_ref().is_some_and(CpuImage::asks_for_threads);
+        let thread_use = cpu_image.as_ref().map_or(ThreadUse::NamesANumber, CpuImage::thread_use);
         let is_from_flang = cpu_image.as_ref().is_some_and(CpuImage::is_from_flang);
         let mut kernels = Vec::new();
         for entry in &library.kernels {
@@ -86,7 +85,7 @@ impl Image {
                     .map(|image| image.describe(&program, &entry.name, handle))
                     .transpose()?;
                 let league = is_from_flang.then(|| handle.address()).transpose()?;
-                kernels.push((entry.key, Kernel { handle, sees_its_thread, asks_for_threads, league, gpu }));
+                kernels.push((entry.key, Kernel { handle, sees_its_thread, thread_use, league, gpu }));
             }
         }
         let mut globals = Vec::new();

@@ -4,12 +4,13 @@ use std::time::Instant;
 
 use crate::abi::Launch;
 use crate::brevity::Brevity;
+use crate::cpu_image::ThreadUse;
 use crate::image::Kernel;
 use crate::{libomp, runners};
 
 #[derive(Clone, Copy)]
 pub struct KernelThreads {
-    /// Only a loop that teams share, and that names no number of threads, has one. Another kernel may count on its threads.
+    /// A kernel that may count on its threads has none.
     brevity: Option<&'static Brevity>,
     /// libomp makes its league. flang's kernels make their own, and would leave a request to the next kernel.
     is_libomps: bool,
@@ -32,9 +33,12 @@ impl OfTask {
 impl KernelThreads {
     pub fn of(key: usize, kernel: &Kernel, launch: &Launch) -> Self {
         let trips = launch.request().trip_count;
-        let leaves_threads_open = launch.threads[0] == 0 && !kernel.asks_for_threads;
+        let leaves_threads_open = launch.threads[0] == 0 && kernel.thread_use < ThreadUse::NamesANumber;
+        // Only a loop that teams share has a trip count. Of another region, the image has to tell.
+        let only_shares_work =
+            trips > 0 || (launch.teams[0] == 1 && kernel.thread_use == ThreadUse::SharesWork);
         Self {
-            brevity: (trips > 0 && leaves_threads_open).then(|| Brevity::of(key, trips)),
+            brevity: (only_shares_work && leaves_threads_open).then(|| Brevity::of(key, trips)),
             is_libomps: kernel.league.is_none(),
             has_open_teams: launch.teams[0] == 0,
         }

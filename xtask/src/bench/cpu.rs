@@ -20,7 +20,8 @@ const TABLES: [(&str, &[&str]); 4] = [
     ("Whole programs", &["programs/conjugate_gradient.c", "programs/stencil.c", "programs/particles.c"]),
 ];
 
-const ATTEMPTS: usize = 8;
+/// With many `nowait` regions at once, libomp fails an assertion in about every other run of the peer and of the floor.
+const ATTEMPTS: usize = 24;
 
 /// One of a file's rows, or a whole program.
 struct Subject {

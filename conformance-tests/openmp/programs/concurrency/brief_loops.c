@@ -52,3 +52,16 @@ CASE(a_brief_loop_keeps_the_threads_that_it_asks_for) {
   }
   CHECK_EACH(most, ROUNDS, 2);
 }
+
+//! cpu-only = "it is a setting of the host's threads"
+//! skip-on.remote = "it is a setting of the host's threads"
+//! env.OMP_NUM_THREADS = "2"
+CASE(a_brief_region_that_counts_its_threads_keeps_them) {
+  int counts[ROUNDS] = {0};
+  for (int round = 0; round < ROUNDS; round++) {
+#pragma omp target parallel nowait map(counts[round : 1])
+    __atomic_store_n(&counts[round], omp_get_num_threads(), __ATOMIC_RELAXED);
+#pragma omp taskwait
+  }
+  CHECK_EACH(counts, ROUNDS, 2);
+}
