@@ -1,8 +1,8 @@
-//! Runs self-checking programs at a size and at ten times it, and prints how their time and memory grow.
+//! Runs self-checking programs at a size and at ten times it, and prints how their time, memory and instructions grow.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -18,10 +18,13 @@ const CACHE_ALLOWANCE: f64 = 2.5;
 /// Lists double as they grow, so two sizes may leave theirs unequally full.
 const DOUBLING_ALLOWANCE: f64 = 1.5;
 /// A difference that is smaller than these says nothing about growth.
-const NOISE: Cost = Cost { seconds: 0.001, bytes: 1e6 };
+const NOISE: Cost = Cost { seconds: 0.001, bytes: 1e6, instructions: 1e5 };
 /// The least of up to this many runs counts. They stop once they have taken [`PATIENCE`] seconds.
 const PASSES: usize = 5;
 const PATIENCE: f64 = 2.0;
+
+/// Their instructions are those of threads that spin, or of `memcpy`.
+const UNCOUNTED: [&str; 3] = ["nowait_chains", "threads", "array"];
 
 const MAPPINGS: [u32; 2] = [100_000, 1_000_000];
 const STRUCTS: [u32; 2] = [40_000, 400_000];
@@ -71,6 +74,8 @@ enum Device {
 struct Cost {
     seconds: f64,
     bytes: f64,
+    /// 0 where they are not counted.
+    instructions: f64,
 }
 
 struct Bench<'a> {
@@ -87,8 +92,19 @@ pub fn run(workspace: &Workspace, prefix: &Path, only: Option<&str>) -> Result<(
     let bench = Bench { workspace, prefix, toolchains, output };
 
     println!(
-        "{:34}{:>9}{:>10}{:>10}{:>8}{:>9}{:>9}{:>8}{:>9}",
-        "", "n", "ms, n/10", "ms, n", "growth", "MB, n/10", "MB, n", "growth", "n log n"
+        "{:34}{:>9}{:>10}{:>10}{:>8}{:>9}{:>9}{:>8}{:>10}{:>10}{:>8}{:>9}",
+        "",
+        "n",
+        "ms, n/10",
+        "ms, n",
+        "growth",
+        "MB, n/10",
+        "MB, n",
+        "growth",
+        "MI, n/10",
+        "MI, n",
+        "growth",
+        "n log n"
     );
     let (mut too_steep, mut rows) = (Vec::new(), 0);
     for device in [Device::Cpu, Device::Remote].into_iter().chain(Vendor::ALL.map(Device::Double)) {
@@ -124,6 +140,10 @@ fn report(name: &str, sizes: [u32; 2], [start, small, large]: [Cost; 3]) -> bool
     };
     column(|cost| cost.seconds, CACHE_ALLOWANCE, 1e-3, 10);
     column(|cost| cost.bytes, DOUBLING_ALLOWANCE, 1e6, 9);
+    match large.instructions > 0.0 {
+        true => column(|cost| cost.instructions, 1.0, 1e6, 10),
+        false => row += &" ".repeat(28),
+    }
     println!("{row}{bound:9.1}");
     holds
 }
@@ -160,6 +180,50 @@ impl Device {
 impl Bench<'_> {
     fn measure(&self, device: Device, program: Program, case: &str, size: u32) -> Result<Cost> {
         let mut command = Command::new(self.build("measure", "measure.c", Command::new(CLANG))?);
+        self.add_case(&mut command, device, program, case, size)?;
+        let (mut least, mut spent) =
+            (Cost { seconds: f64::INFINITY, bytes: f64::INFINITY, instructions: 0.0 }, 0.0);
+        for _ in 0..PASSES {
+            let line = command.read()?;
+            let numbers: Vec<f64> = line.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
+            let [own, system, bytes] = numbers[..] else { bail!("`measure` prints three numbers") };
+            // An array's system time goes on clearing pages, which a virtual machine may first have to get from its host.
+            let seconds = if case == "array" { own } else { own + system };
+            (least.seconds, least.bytes) = (least.seconds.min(seconds), least.bytes.min(bytes));
+            spent += own + system;
+            if spent > PATIENCE {
+                break;
+            }
+        }
+        if device == Device::Cpu && !UNCOUNTED.contains(&case) {
+            least.instructions = self.count_instructions(program, case, size)?;
+        }
+        Ok(least)
+    }
+
+    /// Unlike time, they owe nothing to the caches.
+    fn count_instructions(&self, program: Program, case: &str, size: u32) -> Result<f64> {
+        let mut valgrind = Command::new(self.toolchains.install_valgrind()?);
+        valgrind.current_dir(&self.output).args([
+            "--tool=cachegrind",
+            "--cachegrind-out-file=counts",
+            "--log-file=log",
+        ]);
+        self.add_case(&mut valgrind, Device::Cpu, program, case, size)?;
+        valgrind.run()?;
+        let counts = fs::read_to_string(self.output.join("counts"))?;
+        Ok(counts.rsplit_once("summary:").context("cachegrind gave no total")?.1.trim().parse()?)
+    }
+
+    /// `command` runs the program that follows its arguments.
+    fn add_case(
+        &self,
+        command: &mut Command,
+        device: Device,
+        program: Program,
+        case: &str,
+        size: u32,
+    ) -> Result<()> {
         command.arg(self.program(program, size)?).args([case, &size.to_string()]);
         if (program, case) == (Program::Api, "kernels") {
             command.arg(self.image(device, size)?);
@@ -177,21 +241,7 @@ impl Bench<'_> {
         }
         command.env("LD_LIBRARY_PATH", env::join_paths(folders)?).env("OFFLOAD_BACKENDS", device.backend());
         command.env("OMP_TARGET_OFFLOAD", "mandatory");
-
-        let (mut least, mut spent) = (Cost { seconds: f64::INFINITY, bytes: f64::INFINITY }, 0.0);
-        for _ in 0..PASSES {
-            let line = command.read()?;
-            let numbers: Vec<f64> = line.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
-            let [own, system, bytes] = numbers[..] else { bail!("`measure` prints three numbers") };
-            // An array's system time goes on clearing pages, which a virtual machine may first have to get from its host.
-            let seconds = if case == "array" { own } else { own + system };
-            least = Cost { seconds: least.seconds.min(seconds), bytes: least.bytes.min(bytes) };
-            spent += own + system;
-            if spent > PATIENCE {
-                break;
-            }
-        }
-        Ok(least)
+        Ok(())
     }
 
     fn program(&self, program: Program, size: u32) -> Result<PathBuf> {
