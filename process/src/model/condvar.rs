@@ -70,6 +70,8 @@ impl Condvar {
 
     fn sleep<'a, T>(&self, guard: MutexGuard<'a, T>, time: Option<Duration>) -> Woken<'a, T> {
         if let Some(checker) = checker() {
+            // A notice that is sent without the mutex may come just too early.
+            checker.step();
             let (mutex, mut guard) = (guard.held.0, Some(guard));
             let was_woken = checker.wait(key(self), time.is_some(), &mut || drop(guard.take()));
             return (unpoisoned(mutex.lock()), WaitTimeoutResult(!was_woken));

@@ -18,7 +18,6 @@ fn it_has_one_holder_as_the_favour_comes_and_goes() {
             *count = seen + 1;
         }
     };
-    add(2);
     together(&[&|| add(6), &|| add(3), &|| add(1)]);
-    assert_eq!(*count.lock(), 12);
+    assert_eq!(*count.lock(), 10);
 }
