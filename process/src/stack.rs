@@ -82,6 +82,8 @@ impl Frame<'_> {
 pub fn search<T>(mut answer: impl FnMut(Frame<'_>) -> Option<T>) -> Option<T> {
     type Visit<'a> = &'a mut dyn FnMut(Frame<'_>) -> bool;
 
+    /// # Safety
+    /// `frame` is the unwinder's current context, and `visit` points to a `Visit` that nothing else is using.
     unsafe extern "C" fn step(frame: *mut c_void, visit: *mut c_void) -> c_int {
         const GO_ON: c_int = 0;
         const STOP: c_int = 4;

@@ -128,6 +128,8 @@ type Visitor<T> = Option<unsafe extern "C" fn(T, *mut c_void) -> hsa_status_t>;
 
 /// Gathers what an iteration visits, given the callback and its data.
 pub fn collect<T>(iterate: impl FnOnce(Visitor<T>, *mut c_void) -> Result<()>) -> Result<Vec<T>> {
+    /// # Safety
+    /// `found` is a `Vec<T>` that nothing else is using.
     unsafe extern "C" fn push<T>(item: T, found: *mut c_void) -> hsa_status_t {
         // SAFETY: the data is the vector below, which outlives the iteration.
         unsafe { (*found.cast::<Vec<T>>()).push(item) };

@@ -33,11 +33,9 @@ struct Arriving {
 }
 
 /// Every method needs both sides to be valid until the copy is done.
+#[allow(clippy::missing_safety_doc, reason = "stated once, above")]
 impl Flight {
     /// A copy to memory that is not pinned is done when this returns.
-    ///
-    /// # Safety
-    /// See above.
     pub unsafe fn copy(&self, to: Place, from: Place, shape: Shape) -> Result<()> {
         let shape = shape.flattened();
         // SAFETY: as promised; each plane lies within the box.

@@ -112,6 +112,9 @@ pub fn watch_for_memory_faults(api: &Api) -> Result<()> {
 }
 
 /// Success tells the runtime that the event is dealt with.
+///
+/// # Safety
+/// `event` is one that the runtime made, and is valid for this call.
 unsafe extern "C" fn on_system_event(event: *const hsa_amd_event_t, _data: *mut c_void) -> hsa_status_t {
     // SAFETY: the event is the runtime's, and its type says which member holds.
     let (agent, cause) = unsafe {

@@ -93,6 +93,9 @@ impl Ring {
     }
 
     /// Waits for room if the ring is full. Either all the packets go in, or none.
+    ///
+    /// # Safety
+    /// The packets are well formed, and all that they name stays valid until they complete.
     unsafe fn push(&self, packets: &[Packet]) -> Result<()> {
         let (api, queue, mut next) = (&self.runtime.api.required, self.queue.as_ptr(), self.next.lock());
         // SAFETY: the queue is alive, and each slot lies in it and has been read since it was last written.

@@ -57,9 +57,8 @@ macro_rules! descriptor {
 }
 
 /// Every method needs both sides to be valid until the stream has run the copy.
+#[allow(clippy::missing_safety_doc, reason = "stated once, above")]
 impl Stream<'_> {
-    /// # Safety
-    /// See above.
     #[inline]
     pub unsafe fn copy(self, to: Location<'_>, from: Location<'_>, size: usize) -> Result<()> {
         let (to, from) = self.ends(to, from, size)?;
@@ -67,8 +66,6 @@ impl Stream<'_> {
         unsafe { self.copy_range(to, from, size) }
     }
 
-    /// # Safety
-    /// See above.
     pub unsafe fn copy_strided(self, to: Location<'_>, from: Location<'_>, shape: &Shape) -> Result<()> {
         let (to, from) = self.ends(to, from, shape.span(shape.from).unwrap_or(0))?;
         // SAFETY: as promised.
@@ -171,6 +168,8 @@ impl Stream<'_> {
     #[cold]
     unsafe fn copy_on_host(self, to: usize, from: usize, shape: Shape) -> Result<()> {
         type Job = (usize, usize, Shape);
+        /// # Safety
+        /// `job` is a leaked `Box<Job>`, which this frees. Its rows are valid on both sides.
         unsafe extern "C" fn run(job: *mut c_void) {
             // SAFETY: the box made below, which is run once, and whose ranges the submitter vouched for.
             unsafe {

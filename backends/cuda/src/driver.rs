@@ -44,6 +44,7 @@ macro_rules! functions {
         }
 
         #[allow(clippy::too_many_arguments)]
+        #[allow(clippy::missing_safety_doc, reason = "stated once, above")]
         impl Driver {
             fn resolve(library: &Library, version: Version) -> std::result::Result<Self, String> {
                 // SAFETY: each symbol has the type that it is declared with below.

@@ -29,6 +29,8 @@ impl Stream<'_> {
         }
     }
 
+    /// # Safety
+    /// The pattern's length at `address` is valid until the stream has written it.
     unsafe fn write_once(self, address: Address, pattern: &[u8]) -> Result<()> {
         // SAFETY: as promised, and the pattern is not read after this returns.
         unsafe {
@@ -43,6 +45,8 @@ impl Stream<'_> {
         self.synchronize()
     }
 
+    /// # Safety
+    /// The `size` bytes at `address` are valid until the stream has filled them.
     unsafe fn double(self, address: Address, mut filled: usize, size: usize) -> Result<()> {
         while filled < size {
             let step = filled.min(size - filled);

@@ -43,6 +43,9 @@ extern "C" fn register(function: Function, object: usize, image: usize) -> c_int
 }
 
 /// Newest first, and one at a time, since a destructor may register another.
+///
+/// # Safety
+/// `image` is the `__dso_handle` of an image that is still mapped, and is being finalised.
 unsafe extern "C" fn finalize(image: usize) {
     unsafe extern "C" {
         fn __cxa_finalize(image: usize);

@@ -48,6 +48,8 @@ pub unsafe fn copy(to: Address, from: Address, size: usize) {
 /// # Safety
 /// Every row is valid on both sides.
 pub unsafe fn copy_strided(to: Address, from: Address, shape: &Shape) {
+    /// # Safety
+    /// Every row is valid on both sides for `width` bytes.
     #[inline(always)]
     unsafe fn rows(to: Address, from: Address, shape: &Shape, width: usize) {
         // SAFETY: as promised.

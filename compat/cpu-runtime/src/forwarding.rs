@@ -64,6 +64,8 @@ unsafe fn catch_faults() {
     const SEGV_PKUERR: c_int = 4;
     type Handler = unsafe extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
 
+    /// # Safety
+    /// Only the system or another handler calls it, with a signal's arguments, once `FORMER_ACTION` is set.
     unsafe extern "C" fn redirect(signal: c_int, facts: *mut libc::siginfo_t, context: *mut c_void) {
         // SAFETY: the system passes the thread's context, and the former action was stored first.
         unsafe {

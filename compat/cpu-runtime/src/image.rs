@@ -115,6 +115,8 @@ static ADDRESSES: Exported<[*const (); FUNCTION_COUNT]> = {
     Exported(UnsafeCell::new(addresses))
 };
 
+/// # Safety
+/// `argument` points to a [`LeagueHeader`] and then the words that its kernel expects, which this may overwrite.
 #[cfg_attr(feature = "standalone", unsafe(export_name = "offload_run_league"))]
 #[cfg_attr(not(feature = "standalone"), expect(dead_code))]
 unsafe extern "C" fn run_league(argument: &*mut usize) {
@@ -126,6 +128,8 @@ unsafe extern "C" fn run_league(argument: &*mut usize) {
     }
 }
 
+/// # Safety
+/// No other call is under way, and the [`indirect_targets`] are in order.
 #[cfg_attr(feature = "standalone", unsafe(export_name = "offload_forward_calls"))]
 #[cfg_attr(not(feature = "standalone"), expect(dead_code))]
 unsafe extern "C" fn forward_calls() {

@@ -8,6 +8,7 @@ mod api;
 mod backends;
 mod entry;
 mod error;
+#[allow(clippy::missing_safety_doc, reason = "stated once, at the top of the module")]
 mod generated;
 mod handles;
 mod info;

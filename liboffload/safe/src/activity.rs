@@ -14,6 +14,8 @@ pub struct Subscriber(ol_subscriber_handle_t);
 impl Subscriber {
     /// `listener` gets both records of each activity from now on, on any thread. If it panics, the process aborts.
     pub fn new<F: Fn(&Record) + Sync>(listener: &'static F) -> Result<Self> {
+        /// # Safety
+        /// `record` is valid for this call, and `listener` points to an `F` that this thread may call.
         unsafe extern "C" fn hear<F: Fn(&Record)>(record: *const Record, listener: *mut c_void) {
             // SAFETY: the reference given below, and a record that is valid for this call.
             unsafe { (*listener.cast::<F>())(&*record) }

@@ -32,6 +32,8 @@ impl std::error::Error for Error {}
 /// `result` was returned by the library.
 #[inline]
 pub(crate) unsafe fn check(result: ol_result_t) -> Result<()> {
+    /// # Safety
+    /// `result` was returned by the library, and is not null.
     #[cold]
     unsafe fn failure(result: ol_result_t) -> Error {
         // SAFETY: the library's records live for ever, and their text is never null.

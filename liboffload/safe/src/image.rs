@@ -38,6 +38,8 @@ pub struct Global {
 impl<'a> Image<'a> {
     /// The images in an executable, a shared library, an object file, an offload container or a bare image.
     pub fn all_in(file: &'a [u8]) -> Result<Vec<Self>> {
+        /// # Safety
+        /// `found` is a `Vec<Image>` that nothing else is using, and the `size` bytes at `image` outlive it.
         unsafe extern "C" fn push(image: *const c_void, size: usize, found: *mut c_void) -> bool {
             // SAFETY: the image lies in the file, and the data is the vector below.
             unsafe { (*found.cast::<Vec<Image>>()).push(Image(slice::from_raw_parts(image.cast(), size))) };
@@ -73,6 +75,8 @@ impl<'a> Image<'a> {
 
     /// Each global comes with at most `preview_size` bytes of its initial value.
     pub fn symbols(self, preview_size: usize) -> Result<Symbols> {
+        /// # Safety
+        /// `symbol` is the library's, and `state` is a `(Symbols, usize)` that nothing else is using.
         unsafe extern "C" fn push(symbol: *const ol_image_symbol_t, state: *mut c_void) -> bool {
             // SAFETY: the symbol is the library's, and the data is the pair below.
             unsafe {

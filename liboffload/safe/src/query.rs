@@ -34,6 +34,8 @@ type Callback<H> = Option<unsafe extern "C" fn(H, *mut c_void) -> bool>;
 /// # Safety
 /// `iterate` is an iteration entry point, given the callback and its data.
 pub unsafe fn collect<H>(iterate: impl FnOnce(Callback<H>, *mut c_void) -> ol_result_t) -> Result<Vec<H>> {
+    /// # Safety
+    /// `found` is a `Vec<H>` that nothing else is using.
     unsafe extern "C" fn push<H>(handle: H, found: *mut c_void) -> bool {
         // SAFETY: the data is the vector below, which outlives the iteration.
         unsafe { (*found.cast::<Vec<H>>()).push(handle) };

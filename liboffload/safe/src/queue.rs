@@ -76,6 +76,8 @@ impl Queue {
     /// Runs `body` on the host, in its turn. It must not call the library, not even by dropping what it owns.
     /// A panic in it aborts the process, after its message.
     pub fn call<F: FnOnce() + Send + 'static>(&self, body: F) -> Result<()> {
+        /// # Safety
+        /// `body` is a leaked `Box<F>`, which this frees.
         unsafe extern "C" fn run<F: FnOnce()>(body: *mut c_void) {
             // SAFETY: the box made below, which the library hands over once.
             unsafe { Box::from_raw(body.cast::<F>())() }

@@ -89,6 +89,8 @@ fn each_failure_has_its_code_and_leaves_the_value_alone() -> Result<()> {
 
 #[test]
 fn listing_stops_when_the_callback_says_so() -> Result<()> {
+    /// # Safety
+    /// `left` points to an `i32` that nothing else is using.
     unsafe extern "C" fn count_down(_: *const ol_image_symbol_t, left: *mut c_void) -> bool {
         // SAFETY: the data is the counter below.
         let left = unsafe { &mut *left.cast::<i32>() };

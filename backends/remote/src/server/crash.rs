@@ -68,6 +68,8 @@ pub fn prepare_thread() {
     unsafe { libc::sigaltstack(&stack, std::ptr::null_mut()) };
 }
 
+/// # Safety
+/// Only the system calls it, as a handler installed with `SA_SIGINFO`.
 unsafe extern "C" fn sound(signal: c_int, facts: *const libc::siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes the facts and the context. The guards lock and allocate, but only for the two signals
     // that a kernel's own access to device memory raises, when its thread holds none of those locks.

@@ -50,6 +50,8 @@ impl Output {
 
     /// Standard input becomes empty.
     pub fn capture(&mut self, descriptors_too: bool) -> io::Result<()> {
+        /// # Safety
+        /// `text` is readable for `size` bytes.
         unsafe extern "C" fn write(_: *mut c_void, text: *const c_char, size: usize) -> isize {
             // SAFETY: the C library passes its buffer.
             let text = unsafe { std::slice::from_raw_parts(text.cast::<u8>(), size) };

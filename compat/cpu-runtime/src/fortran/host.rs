@@ -129,6 +129,8 @@ impl Host {
     /// # Safety
     /// All those threads may call `body` at once.
     pub unsafe fn parallel<F: Fn(ThreadId)>(&self, source: Source, threads: u32, body: F) {
+        /// # Safety
+        /// `id` is readable, and `body` points to an `F` that this thread may call.
         unsafe extern "C" fn run<F: Fn(ThreadId)>(id: *const ThreadId, _: *const i32, body: Opaque) {
             // SAFETY: libomp passes the thread's id, and the closure below.
             unsafe { (*body.cast::<F>())(*id) }

@@ -27,6 +27,9 @@ const SKIP_THE_BODY: i32 = 0;
 
 pub const FUNCTIONS: &[Function] = by_name![__kmpc_target_init, __kmpc_target_deinit];
 
+/// # Safety
+/// A kernel calls it first, with the launch environment that it was given. If told to run its body, the kernel
+/// calls `__kmpc_target_deinit` before it returns.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __kmpc_target_init(kernel: &KernelEnvironment, launch: Option<&Launch<'_>>) -> i32 {
     // A call from `run_teams`, which has put the thread in its team.

@@ -32,6 +32,8 @@ macro_rules! loops {
         pub const FUNCTIONS: &[Function] = by_name![$($for, $distribute, $distribute_for),*];
 
         $(
+            /// # Safety
+            /// `body` takes `shared` and any index below `trips`. Every thread of the innermost region calls this.
             #[unsafe(no_mangle)]
             unsafe extern "C" fn $for(
                 source: Source,
@@ -50,6 +52,8 @@ macro_rules! loops {
                 }
             }
 
+            /// # Safety
+            /// `body` takes `shared` and any index below `trips`.
             #[unsafe(no_mangle)]
             unsafe extern "C" fn $distribute(
                 _: Source,
@@ -63,6 +67,8 @@ macro_rules! loops {
                 of_team(all(trips)).for_each(|index| unsafe { body(index as $index, shared) });
             }
 
+            /// # Safety
+            /// `body` takes `shared` and any index below `trips`.
             #[unsafe(no_mangle)]
             unsafe extern "C" fn $distribute_for(
                 _: Source,

@@ -7,6 +7,9 @@ use crate::Function;
 pub const FUNCTIONS: &[Function] = by_name![__kmpc_parallel_60];
 
 /// flang gives libomp the `proc_bind` clause itself, and gathers all shared variables in one argument.
+///
+/// # Safety
+/// `arguments` has `argument_count` elements, and many threads may call `body` with them at once.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __kmpc_parallel_60(
     source: Source,

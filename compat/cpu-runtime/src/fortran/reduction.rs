@@ -47,6 +47,8 @@ macro_rules! reductions {
         pub const FUNCTIONS: &[Function] = by_name![$($begin, $end),*];
 
         $(
+            /// # Safety
+            /// The call would be valid for the libomp function that this stands in for.
             unsafe extern "C" fn $begin(
                 source: Source,
                 id: ThreadId,
@@ -60,6 +62,8 @@ macro_rules! reductions {
                 take_turn(unsafe { (host::get().$libomp_begin)(source, id, variables, size, values, combiner, lock) })
             }
 
+            /// # Safety
+            /// The call would be valid for the libomp function that this stands in for.
             unsafe extern "C" fn $end(source: Source, id: ThreadId, lock: Opaque) {
                 end_turn();
                 // SAFETY: the call was meant for this function.

@@ -42,6 +42,8 @@ impl Record<'_> {
     /// # Safety
     /// `address` was registered with that version, and outlives the result.
     pub unsafe fn read(version: ImageVersion, address: usize) -> Result<Self> {
+        /// # Safety
+        /// Unless `count` is 0, `first` points to that many elements, which outlive `'a`.
         unsafe fn list<'a, T>(first: *const T, count: c_uint) -> &'a [T] {
             // SAFETY: a list of the record, which may be null if it is empty.
             if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(first, count as usize) } }

@@ -36,9 +36,8 @@ pub struct Decoder<'a> {
     pub clauses: &'a mut Clauses,
 }
 
+#[allow(clippy::missing_safety_doc, reason = "stated once, on the type")]
 impl Decoder<'_> {
-    /// # Safety
-    /// See the type.
     #[inline(always)]
     unsafe fn all(&mut self, maps: Maps, source: Source) -> Result<()> {
         for index in 0..maps.count {
@@ -61,8 +60,6 @@ impl Decoder<'_> {
         Ok(())
     }
 
-    /// # Safety
-    /// See the type.
     #[inline(never)]
     unsafe fn any(&mut self, maps: &Maps, index: usize, source: Source) -> Result<()> {
         // SAFETY: see the type.

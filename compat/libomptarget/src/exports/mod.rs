@@ -3,6 +3,8 @@
 //! An `unsafe` one asks of its caller what OpenMP or the compilers' ABI asks; that is all that its `unsafe` blocks
 //! rely on.
 
+#![allow(clippy::missing_safety_doc, reason = "stated once, above")]
+
 mod constructs;
 mod copies;
 mod cuda_source;

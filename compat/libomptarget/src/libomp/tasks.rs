@@ -59,6 +59,8 @@ pub unsafe fn wait_for(thread: i32, count: i32, list: *const Dependence) {
 
 /// Makes `work` a target task that follows its dependences. With no libomp there are none, and it runs now.
 pub fn defer(dependences: &mut [Dependence], work: impl FnOnce() + Send + 'static) {
+    /// # Safety
+    /// The task's `work` has been written, and no other call takes it.
     unsafe extern "C" fn run(_thread: i32, task: *mut Task) -> i32 {
         // SAFETY: libomp runs the task below once.
         (unsafe { (*task).work.assume_init_read() })();

@@ -86,6 +86,8 @@ pub fn connect() {
     }
 }
 
+/// # Safety
+/// `lookup` is libomp's, so its functions have the signatures that [`Tool`] gives them.
 unsafe extern "C" fn initialize(lookup: Lookup, _initial_device: c_int, _: *mut Data) -> c_int {
     /// # Safety
     /// `F` is the type of the function with that name.

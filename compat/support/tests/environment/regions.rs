@@ -20,6 +20,8 @@ fn rig() -> Rig {
 
 fn call_on(lane: &Lane<'_>, work: impl FnOnce() + Send + 'static) {
     type Work = Box<dyn FnOnce() + Send>;
+    /// # Safety
+    /// `work` is a leaked `Box<Work>`, which this frees.
     unsafe extern "C" fn run(work: *mut c_void) {
         // SAFETY: the box made below, which is run once.
         unsafe { Box::from_raw(work.cast::<Work>())() }

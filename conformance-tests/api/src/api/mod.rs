@@ -88,6 +88,9 @@ pub fn keep_alive_at_exit() -> Result {
 }
 
 /// The callback of every `olIterate*`: hands the handle to the closure that `visitor` points to.
+///
+/// # Safety
+/// `visitor` points to an `F` that nothing else is using.
 unsafe extern "C" fn forward<Raw, F: FnMut(usize) -> bool>(handle: *mut Raw, visitor: *mut c_void) -> bool {
     // SAFETY: `iterate` passes an `F` that it holds exclusively.
     unsafe { (*visitor.cast::<F>())(handle.addr()) }

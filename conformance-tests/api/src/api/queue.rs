@@ -36,6 +36,8 @@ impl Queue {
     }
 
     pub fn call<F: FnOnce() + Send + 'static>(self, function: F) -> Result {
+        /// # Safety
+        /// `function` is a leaked `Box<F>`, which this frees.
         unsafe extern "C" fn run<F: FnOnce()>(function: *mut c_void) {
             // SAFETY: this is the box leaked below, and the library calls each host function once.
             unsafe { Box::from_raw(function.cast::<F>())() }

@@ -8,6 +8,8 @@ use crate::process::keep;
 
 impl Subscriber {
     pub fn new<F: Fn(&ol_activity_t) + Sync + 'static>(listener: F) -> Result<Self> {
+        /// # Safety
+        /// `record` is valid for this call, and `listener` points to an `F` that this thread may call.
         unsafe extern "C" fn hear<F: Fn(&ol_activity_t)>(
             record: *const ol_activity_t,
             listener: *mut c_void,

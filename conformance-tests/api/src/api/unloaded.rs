@@ -28,6 +28,8 @@ type Visitor<'a, T> = &'a mut dyn FnMut(T) -> bool;
 
 impl<'a> Unloaded<'a> {
     pub fn each_image(self, mut visit: Visitor<'_, &'a [u8]>) -> Result {
+        /// # Safety
+        /// `image` is readable for `size` bytes, and `visit` points to a `Visitor<&[u8]>` that nothing else is using.
         unsafe extern "C" fn forward(image: *const c_void, size: usize, visit: *mut c_void) -> bool {
             // SAFETY: the data is the visitor below, and the image lies inside the borrowed file.
             unsafe { (*visit.cast::<Visitor<&[u8]>>())(slice::from_raw_parts(image.cast(), size)) }
@@ -38,6 +40,8 @@ impl<'a> Unloaded<'a> {
     }
 
     pub fn each_symbol(self, mut visit: Visitor<'_, ImageSymbol>) -> Result {
+        /// # Safety
+        /// `symbol` is the library's, and `visit` points to a `Visitor<ImageSymbol>` that nothing else is using.
         unsafe extern "C" fn forward(symbol: *const ol_image_symbol_t, visit: *mut c_void) -> bool {
             // SAFETY: the data is the visitor below, and the symbol lasts until this returns.
             unsafe { (*visit.cast::<Visitor<ImageSymbol>>())(ImageSymbol::copy(&*symbol)) }

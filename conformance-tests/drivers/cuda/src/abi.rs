@@ -7,6 +7,7 @@ macro_rules! entry_points {
     ($($(#[$note:meta])* fn $name:ident($($parameter:ident: $type:ty),* $(,)?) $body:block)*) => {$(
         $(#[$note])*
         #[unsafe(no_mangle)]
+        #[allow(clippy::missing_safety_doc, reason = "each asks what NVIDIA's manual asks")]
         #[allow(non_snake_case, clippy::too_many_arguments)]
         unsafe extern "C" fn $name($($parameter: $type),*) -> $crate::status::Code {
             let arguments = || vec![$((stringify!($parameter), $crate::abi::Argument::word($parameter))),*];

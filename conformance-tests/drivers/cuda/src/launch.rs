@@ -102,6 +102,9 @@ fn fault_if_asked(function: &Function) {
 }
 
 /// The bytes of each parameter. Quick mode checks the arrays and keeps nothing.
+///
+/// # Safety
+/// `parameters` and `extra` are each null, or what `cuLaunchKernel` asks for this kernel.
 unsafe fn read_arguments(
     kernel: &Kernel,
     parameters: *mut *mut u8,
@@ -137,6 +140,9 @@ unsafe fn read_arguments(
 }
 
 /// The address and size of a packed buffer of arguments.
+///
+/// # Safety
+/// `extra` holds pairs of a key and a value up to `END`. The value of `BUFFER_SIZE` is null or points to a size.
 unsafe fn read_extra(mut extra: *mut usize) -> Result<(usize, usize)> {
     const END: usize = 0;
     const BUFFER_POINTER: usize = 1;

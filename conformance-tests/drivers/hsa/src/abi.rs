@@ -12,6 +12,7 @@ macro_rules! export {
     ($(#[$note:meta])* fn $name:ident($($parameter:ident: $type:ty),*) -> $result:ty $body:block) => {
         $(#[$note])*
         #[unsafe(no_mangle)]
+        #[allow(clippy::missing_safety_doc, reason = "each asks what ROCr's headers ask")]
         #[allow(clippy::too_many_arguments)]
         unsafe extern "C" fn $name($($parameter: $type),*) -> $result $body
 

@@ -3,6 +3,8 @@
 //! The generated caller has made the spec's checks, and stores an `Ok` value in the output parameter. An
 //! `unsafe` function here asks of its caller just what the entry point's documentation asks of the C program.
 
+#![allow(clippy::missing_safety_doc, reason = "stated once, above")]
+
 mod context;
 mod device;
 mod guards;

@@ -45,6 +45,8 @@ fn pointer_attribute(block: Option<&Arc<Block>>, address: Address, attribute: u3
     })
 }
 
+/// # Safety
+/// `place` is null or has room for `size` bytes, which are at most 8.
 unsafe fn write_attribute(place: *mut u8, (value, size): (u64, usize)) -> Result {
     require!(!place.is_null(), INVALID_VALUE, "there is no room for an attribute");
     // SAFETY: the caller gave room for the attribute's type.
