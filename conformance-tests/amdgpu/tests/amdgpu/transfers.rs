@@ -1,4 +1,6 @@
-use offload_amdgpu_tests::{Log, Run, UNTIL_WAITED_FOR, case, kernels};
+use offload_amdgpu_tests::{
+    AFTER_EARLIER_WORK, Log, PARTLY_REGISTERED, Run, UNTIL_WAITED_FOR, case, kernels,
+};
 
 fn transfers(name: &str) -> Run {
     case("api/transfers.c", name).with("DELAY", UNTIL_WAITED_FOR)
@@ -57,19 +59,14 @@ fn locked_memory_is_locked_once_and_copied_in_place() {
 
 #[test]
 fn a_copy_from_pageable_memory_sees_what_earlier_work_wrote() {
-    for name in [
-        "after_host_copy",
-        "after_host_function",
-        "after_another_queue",
-        "partly_registered_after_host_function",
-    ] {
+    for name in AFTER_EARLIER_WORK {
         transfers(name).succeed();
     }
 }
 
 #[test]
 fn a_buffer_may_be_partly_registered() {
-    for name in ["partly_registered", "partly_registered_rows"] {
+    for name in PARTLY_REGISTERED {
         transfers(name).succeed();
     }
 }

@@ -82,10 +82,5 @@ fn a_copy_runs_between_two_peers(on: &Fixture) -> Outcome {
 
 #[apply(remote_case)]
 fn a_copy_runs_between_a_peer_and_a_device_of_this_process(on: &Fixture) -> Outcome {
-    let cpu = Fixture::on(Platform::host()?)?;
-    let (from, between, to) = (cpu.upload(&sample(100))?, on.alloc(100)?, cpu.alloc(100)?);
-    BLOCKING.copy(between, from)?;
-    BLOCKING.copy(to, between)?;
-    assert_eq!(to.read::<u8>()?, sample(100));
-    Ok(())
+    crate::gpu::memory::assert_a_copy_runs_to_and_from_a_cpu_device(on)
 }

@@ -1,4 +1,4 @@
-use offload_cuda_tests::Run;
+use offload_cuda_tests::{AFTER_EARLIER_WORK, PARTLY_REGISTERED, Run};
 
 use crate::{UNTIL_WAITED_FOR, case, kernels, names};
 
@@ -46,19 +46,14 @@ fn peer_copies_work_when_access_is_already_on_or_used_up() {
 
 #[test]
 fn a_copy_from_pageable_memory_sees_what_earlier_work_wrote() {
-    for name in [
-        "after_host_copy",
-        "after_host_function",
-        "after_another_queue",
-        "partly_registered_after_host_function",
-    ] {
+    for name in AFTER_EARLIER_WORK {
         transfers(name).succeed();
     }
 }
 
 #[test]
 fn a_buffer_may_be_partly_registered() {
-    for name in ["partly_registered", "partly_registered_rows"] {
+    for name in PARTLY_REGISTERED {
         transfers(name).succeed();
     }
 }

@@ -104,6 +104,10 @@ fn a_peer_copy_keeps_its_place_between_two_devices_kernels(on: &Fixture) -> Outc
 
 #[apply(gpu_case)]
 fn a_copy_runs_between_a_gpu_and_a_cpu_device(on: &Fixture) -> Outcome {
+    assert_a_copy_runs_to_and_from_a_cpu_device(on)
+}
+
+pub fn assert_a_copy_runs_to_and_from_a_cpu_device(on: &Fixture) -> Outcome {
     let cpu = Fixture::on(Platform::host()?)?;
     let (from, between, to) = (cpu.upload(&sample(100))?, on.alloc(100)?, cpu.alloc(100)?);
     BLOCKING.copy(between, from)?;

@@ -1,6 +1,6 @@
 //! What every GPU has and the CPU device lacks.
 
 mod fault;
-mod memory;
+pub mod memory;
 pub mod process;
 mod two_vendors;

@@ -18,6 +18,16 @@ pub const BREACH: i32 = crate::report::BREACH_STATUS;
 /// The status of a client that met an error, and then passed after `olShutDown` and `olInit`.
 pub const RECOVERED: i32 = 3;
 
+/// The cases of `api/transfers.c` that copy what earlier work has yet to write.
+pub const AFTER_EARLIER_WORK: [&str; 4] = [
+    "after_host_copy",
+    "after_host_function",
+    "after_another_queue",
+    "partly_registered_after_host_function",
+];
+/// Those whose buffer is registered only in part.
+pub const PARTLY_REGISTERED: [&str; 2] = ["partly_registered", "partly_registered_rows"];
+
 #[derive(Clone, Copy)]
 pub struct Suite {
     /// As in `OFFLOAD_BACKENDS`.
