@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use offload_api_tests::process::{mapping_at, set_variable};
 use offload_api_tests::*;
 use rustix::fs::{MemfdFlags, memfd_create};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 fn address_in(on: &Fixture, program: Program) -> Result<usize> {
     Ok(program.global(on.device, "primes")?.address)
@@ -89,6 +90,26 @@ fn loads_that_end_or_fail_leave_no_file_open() -> Outcome {
     }
     assert_eq!(process.open_files()?, before);
     Ok(())
+}
+
+#[apply(cpu_case)]
+fn a_load_is_refused_until_file_descriptors_are_free() -> Outcome {
+    const LIMIT: u64 = 64;
+    skip_if_remote("the limit would not be the server's");
+    let on = Fixture::start()?;
+    setrlimit(Resource::Nofile, Rlimit { current: Some(LIMIT), ..getrlimit(Resource::Nofile) })?;
+    let programs: Vec<_> = (0..LIMIT).map_while(|_| on.load("basic").ok()).collect();
+    let assert_refused =
+        || on.load("basic").refused(OL_ERRC_OUT_OF_RESOURCES).mentions(&["image", "Too many open files"]);
+
+    // One is left, but the loader needs another while it reads the image.
+    assert_refused();
+    let last = File::open("/dev/null")?;
+    assert_refused();
+    drop(last);
+
+    programs.first().ok_or("no program fits under the limit")?.destroy()?;
+    Ok(on.launch(on.load("basic")?, "count")?.on(BLOCKING)?)
 }
 
 #[apply(cpu_case)]
