@@ -15,6 +15,7 @@ const BRIEF: Duration = Duration::from_micros(40);
 /// A run with a team that takes longer has too much work for one thread.
 const WORTH_A_TRIAL: Duration = Duration::from_micros(200);
 const INTEREST: u64 = 8;
+const UNTRIED: u64 = u64::MAX;
 
 /// The nanoseconds that a loop has to run with a team before its next trial, or 0 if it runs on one thread.
 pub struct Brevity(AtomicU64);
@@ -24,7 +25,7 @@ static RECORDS: [Brevity; 1024] = [const { Brevity::new() }; _];
 
 impl Brevity {
     const fn new() -> Self {
-        Self(AtomicU64::new(1))
+        Self(AtomicU64::new(UNTRIED))
     }
 
     /// A kernel has a record for each order of size.
@@ -36,11 +37,15 @@ impl Brevity {
         self.0.load(Relaxed) == 0
     }
 
-    pub fn note(&self, had_team: bool, took: Duration) {
+    /// `proof` is the least debt after a run that was not quick, and before the first.
+    pub fn note(&self, had_team: bool, took: Duration, proof: Duration) {
+        let nanoseconds = |time: Duration| time.as_nanos() as u64;
+        let least = nanoseconds(proof).max(1);
         let debt = if had_team {
-            self.0.load(Relaxed).saturating_sub(took.as_nanos() as u64).max((took > WORTH_A_TRIAL).into())
+            let owed = Some(self.0.load(Relaxed)).filter(|&debt| debt != UNTRIED).unwrap_or(least);
+            owed.saturating_sub(nanoseconds(took)).max(if took > WORTH_A_TRIAL { least } else { 0 })
         } else {
-            took.saturating_sub(BRIEF).as_nanos() as u64 * INTEREST
+            nanoseconds(took.saturating_sub(BRIEF)) * INTEREST
         };
         // Many threads may run the loop, and a store takes the line from them all.
         if debt != self.0.load(Relaxed) {
@@ -55,10 +60,18 @@ mod tests {
 
     /// How many of 10,000 runs get one thread, for a loop that takes these microseconds.
     fn runs_alone(alone: u64, with_team: u64) -> usize {
+        runs_alone_after(0, alone, with_team)
+    }
+
+    fn runs_alone_after(proof: u64, alone: u64, with_team: u64) -> usize {
         let brevity = Brevity::new();
         let run = |_: &u32| {
             let is_brief = brevity.is_brief();
-            brevity.note(!is_brief, Duration::from_micros(if is_brief { alone } else { with_team }));
+            brevity.note(
+                !is_brief,
+                Duration::from_micros(if is_brief { alone } else { with_team }),
+                Duration::from_micros(proof),
+            );
             is_brief
         };
         (0..10_000).filter(run).count()
@@ -67,6 +80,11 @@ mod tests {
     #[test]
     fn a_brief_loop_has_a_team_only_once() {
         assert_eq!(runs_alone(2, 30), 9_999);
+    }
+
+    #[test]
+    fn or_for_as_long_as_its_proof_takes() {
+        assert_eq!(runs_alone_after(900, 2, 30), 9_970);
     }
 
     #[test]

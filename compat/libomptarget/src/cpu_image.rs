@@ -12,7 +12,7 @@ use crate::device::Started;
 use crate::{arch, libomp};
 
 /// The most that any kernel of an image may do with its threads.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ThreadUse {
     /// Any number of them will do.
     SharesWork,
@@ -55,6 +55,11 @@ impl<'a> CpuImage<'a> {
             "__kmpc_masked",
             "__kmpc_single",
             "__kmpc_omp_task",
+            "__kmpc_critical",
+            "__kmpc_flush",
+            "omp_set_lock",
+            "omp_set_nest_lock",
+            "omp_test_",
         ];
         let has = |starts: &[&str]| {
             self.0.iter().any(|name| starts.iter().any(|it| name.starts_with(it.as_bytes())))
@@ -116,4 +121,18 @@ fn ready_answers(device: usize) -> Option<Vec<Import<'static>>> {
         (c"__llvm_omp_indirect_call_lookup", arch::indirect_lookup_for(device)?),
     ];
     Some(answers.map(|(name, address)| Import { name, address }).into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_most_demanding_import_decides_the_use_of_threads() {
+        let with =
+            |name: &str| CpuImage(vec![b"__kmpc_fork_call", b"__kmpc_barrier", name.as_bytes()]).thread_use();
+        assert_eq!(["sqrt", "__kmpc_reduce_nowait"].map(with), [ThreadUse::SharesWork; 2]);
+        assert_eq!(["omp_get_thread_num_", "__kmpc_flush"].map(with), [ThreadUse::TellsThemApart; 2]);
+        assert_eq!(with("__kmpc_push_num_threads_strict"), ThreadUse::NamesANumber);
+    }
 }

@@ -20,34 +20,13 @@ use crate::image::Kernel;
 use crate::kernel_threads::{KernelThreads, OfTask};
 use crate::polling::Pace;
 use crate::region::{self, Region};
-use crate::settings::{HELPER_THREADS, SETTINGS, USUAL_HELPER_THREADS};
+use crate::settings::SETTINGS;
 use crate::{info, libomp, ompt, runners};
 
 /// libomp polls without pause, which would take a processor from the kernel. So each poll waits this long for it.
 const POLL_PATIENCE: Duration = Duration::from_micros(500);
 
-/// Asks libomp for one working helper per processor, if that is fewer than usual and the user has not chosen.
-///
-/// Helpers spin while any task is outstanding, so surplus ones only take turns from those with work; and since some
-/// always stay free, few are enough. libomp takes the number only from the environment, when it starts.
-pub fn fit_helpers_to_processors() {
-    unsafe extern "C" {
-        static __libc_single_threaded: u8;
-    }
-    let helpers =
-        rustix::thread::sched_getaffinity(None).map_or(usize::MAX, |set| set.count().max(2) as usize);
-    // SAFETY: with one thread, nothing else reads the environment or writes the flag.
-    unsafe {
-        if helpers < USUAL_HELPER_THREADS
-            && __libc_single_threaded != 0
-            && std::env::var_os(HELPER_THREADS).is_none()
-        {
-            std::env::set_var(HELPER_THREADS, helpers.to_string());
-        }
-    }
-}
-
-/// Runs a region that may have come to a helper thread.
+/// Runs a region that has come to a helper thread.
 ///
 /// # Safety
 /// As for [`Region::enter`], where the region ends with its task.
@@ -55,10 +34,6 @@ pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<(
     // SAFETY: as promised.
     let run_here = || unsafe { region::run(construct, key, launch) };
     let kernel = construct.device.programs.kernel(key)?;
-    let threads = || KernelThreads::of(key, &kernel, launch);
-    if !libomp::is_helper_thread() {
-        return if kernel.sees_its_thread { threads().in_host_team(run_here) } else { run_here() };
-    }
     let stay = if construct.device.runs_in_process() { Stay::in_turn() } else { Stay::allowed() };
     if stay.is_some() {
         if !kernel.sees_its_thread {
@@ -67,7 +42,7 @@ pub unsafe fn run(construct: Construct, key: usize, launch: &Launch) -> Result<(
         let of_task = OfTask::current();
         // A tool would see the task change under the construct.
         if let Some(_seat) = (!ompt::is_listening()).then(libomp::Seat::take).flatten() {
-            return threads().apart(of_task, run_here);
+            return KernelThreads::of(key, &kernel, launch).apart(of_task, run_here);
         }
     }
 

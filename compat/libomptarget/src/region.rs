@@ -10,6 +10,7 @@ use crate::construct::Construct;
 use crate::cpu_launch::{self, CpuLaunch, Words};
 use crate::error::Result;
 use crate::image::Kernel;
+use crate::kernel_threads::KernelThreads;
 use crate::witness::Witness;
 use crate::{gpu, info, libomp, nowait};
 
@@ -139,10 +140,27 @@ pub unsafe fn start(construct: Construct, key: usize, launch: &Launch) -> Result
     // SAFETY: as promised. Only in these two cases does it matter what the thread is, and asking takes time.
     unsafe {
         if (launch.nowait || kernel.sees_its_thread) && !libomp::is_alone() {
-            nowait::run(construct, key, launch)
+            run_in_company(construct, key, launch)
         } else {
             run_kernel(construct, key, &kernel, launch, false)
         }
+    }
+}
+
+/// Runs a region on a thread that may be one of libomp's helpers, or in a team of the program's.
+///
+/// # Safety
+/// As for [`nowait::run`].
+pub unsafe fn run_in_company(construct: Construct, key: usize, launch: &Launch) -> Result<()> {
+    if libomp::is_helper_thread() {
+        // SAFETY: as promised.
+        return unsafe { nowait::run(construct, key, launch) };
+    }
+    // SAFETY: as promised.
+    let run_here = || unsafe { run(construct, key, launch) };
+    match construct.device.programs.kernel(key)? {
+        kernel if kernel.sees_its_thread => KernelThreads::of(key, &kernel, launch).in_host_team(run_here),
+        _ => run_here(),
     }
 }
 

@@ -44,7 +44,7 @@ enum Part {
     Cpu,
     /// The host's time for a GPU region, on the driver double, beside LLVM 19
     Cuda,
-    /// Time and memory at ten times each size
+    /// Time, memory and instructions at ten times each size
     Growth,
     /// Portable kernels on the CPU device, beside PoCL and the host's OpenMP
     Kernels,

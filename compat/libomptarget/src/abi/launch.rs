@@ -7,6 +7,7 @@ use offload_support::launch::{Fallback, Layout, Request};
 
 use super::Maps;
 use crate::error::{Error, Result};
+use crate::library::Library;
 
 /// LLVM's `KernelArgsTy`.
 #[repr(C)]
@@ -190,4 +191,12 @@ fn teams_of(raw: [i32; 3]) -> [u32; 3] {
 #[inline]
 fn threads_of(raw: [i32; 3]) -> [u32; 3] {
     raw.map(|count| count.try_into().unwrap_or(0))
+}
+
+impl Library {
+    /// Whether its compiler passes a CPU kernel, or a `<<<...>>>` launch, a pointer to each argument. For where the launch
+    /// itself does not say.
+    pub fn passes_pointers(&self) -> Option<bool> {
+        self.clang_version().map(|version| version >= 23)
+    }
 }

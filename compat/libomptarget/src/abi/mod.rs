@@ -1,6 +1,6 @@
 //! What compilers pass, decoded into the library's own model.
 //!
-//! Every difference between compilers is settled in this module. A new one needs changes here and nowhere else.
+//! Every difference between compilers' calls is settled in this module.
 
 pub mod cuda_source;
 mod data_region;

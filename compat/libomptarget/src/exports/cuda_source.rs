@@ -83,7 +83,7 @@ pub unsafe extern "C" fn llvmLaunchKernel(
         record::leave_out(device, "<<<...>>> launches");
         let (kernel, name) =
             (device.programs.kernel(key)?, device.programs.kernel_name(key).unwrap_or_default());
-        let version_packs = || Some(registry::library_at(key)?.clang_version()? < 23);
+        let version_packs = || Some(!registry::library_at(key)?.passes_pointers()?);
         let refuse = |why: &str| Error::routine(format_args!("cannot run {name:?}: {why}"));
         if !device.is_cpu() {
             let grid = Grid {

@@ -1,10 +1,10 @@
 use crate::abi::{Descriptor, REQUIRES_SHARED_MEMORY};
-use crate::{check, devices, info, libomp, nowait, ompt, registry, report};
+use crate::{check, devices, info, libomp, ompt, registry, report};
 
 /// Makes images and entries known, before any construct uses them. Devices load them when they are next used.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __tgt_register_lib(descriptor: Descriptor) {
-    nowait::fit_helpers_to_processors();
+    libomp::fit_helpers_to_processors();
     libomp::connect();
     check::announce();
     // SAFETY: the compiler unregisters it before it goes away.

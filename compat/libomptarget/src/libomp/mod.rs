@@ -4,6 +4,7 @@
 
 mod archer;
 mod fork;
+mod helpers;
 mod narrow;
 mod seats;
 mod tasks;
@@ -15,6 +16,7 @@ use std::sync::OnceLock;
 
 pub use archer::is_archer;
 pub use fork::*;
+pub use helpers::fit_helpers_to_processors;
 pub use narrow::*;
 pub use seats::*;
 pub use tasks::*;

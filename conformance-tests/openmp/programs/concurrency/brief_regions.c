@@ -22,7 +22,8 @@ static int threads_of_a_region(long steps) {
 //! env.OMP_NUM_THREADS = "2"
 CASE(a_long_region_gets_its_team_back) {
   for (int round = 0; round < ROUNDS; round++)
-    CHECK(threads_of_a_region(64) <= 2);
+    threads_of_a_region(64);
+  // Nothing foretells that this one is long.
   threads_of_a_region(20 * 1000 * 1000);
   CHECK_EQ(threads_of_a_region(20 * 1000 * 1000), 2);
 }

@@ -70,7 +70,7 @@ pub unsafe fn words(
         return Ok(call.finish());
     }
     let kernel = library.kernels.iter().find(|kernel| kernel.key == key).ok_or("it is not registered")?;
-    let is_packed = library.clang_version().is_none_or(|version| version < 23);
+    let is_packed = library.passes_pointers() != Some(true);
     let signature = kernel.signature.get_or_init(|| {
         let symbol = kernel.name.to_string_lossy();
         let types = name::parameters(&symbol).or_else(|lack| {

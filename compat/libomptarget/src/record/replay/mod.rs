@@ -20,7 +20,7 @@ use crate::device::Started;
 use crate::error::{Error, Result};
 use crate::image::Kernel;
 use crate::library::{IndirectEntry, KernelEntry, Library};
-use crate::{devices, nowait, registry};
+use crate::{devices, region, registry};
 
 /// What stands for the kernel, in place of an address in its program.
 const KEY: usize = 1;
@@ -130,7 +130,7 @@ impl Replay {
 unsafe fn launch_on(device: &'static Started, key: usize, launch: &Launch) -> Result<()> {
     let construct = Construct { kind: Kind::Region, source: Source::UNKNOWN, nowait: false, device };
     // SAFETY: as promised.
-    unsafe { nowait::run(construct, key, launch) }
+    unsafe { region::run_in_company(construct, key, launch) }
 }
 
 fn library_of(recording: &Recording) -> Result<Library> {

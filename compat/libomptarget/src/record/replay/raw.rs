@@ -16,9 +16,6 @@ use crate::record::read;
 use crate::record::recorder::explain;
 use crate::registry;
 
-/// The first clang whose CPU kernels take an array of pointers.
-const ARRAY_PASSING: u32 = 23;
-
 struct Range {
     device: usize,
     context: offload::Context,
@@ -84,8 +81,7 @@ pub unsafe fn run(device: &'static Started, call: &Call<'_>) -> Result<()> {
 /// A GPU's launch environment is in the recorded memory. A CPU kernel that has any use for one gets its own.
 fn request(device: &Started, call: &Call<'_>) -> Result<Request> {
     let (kernel, all) = (device.programs.kernel(call.key)?, call.arguments.as_slice());
-    let takes_array =
-        || registry::library_at(call.key).and_then(|it| it.clang_version()) >= Some(ARRAY_PASSING);
+    let takes_array = || registry::library_at(call.key).and_then(|it| it.passes_pointers()) == Some(true);
     let (environment, arguments) = match all {
         [_, rest @ ..] if kernel.league.is_some() => (Environment::First, rest),
         [rest @ .., _] if device.is_cpu() && takes_array() => (Environment::Last, rest),
