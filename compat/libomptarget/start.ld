@@ -41,6 +41,7 @@ SECTIONS { .text.start : { *(
   .text._ZN15offload_process3env11Environment6number17h* .text.unlikely._ZN15offload_process3env11Environment6number17h*
   .text._ZN15offload_process3env11Environment6switch17h* .text.unlikely._ZN15offload_process3env11Environment6switch17h*
   .text._ZN15offload_process3env4trim17h* .text.unlikely._ZN15offload_process3env4trim17h*
+  .text._ZN15offload_process4arch15call_with_words17h* .text.unlikely._ZN15offload_process4arch15call_with_words17h*
   .text._ZN15offload_process4fork16hold_across_fork17h* .text.unlikely._ZN15offload_process4fork16hold_across_fork17h*
   .text._ZN15offload_process4fork21hold_last_across_fork17h* .text.unlikely._ZN15offload_process4fork21hold_last_across_fork17h*
   .text._ZN15offload_process5aside17h* .text.unlikely._ZN15offload_process5aside17h*
