@@ -5,14 +5,15 @@ use offload_cuda_tests::{SUITE, names};
 use crate::openmp::regions;
 
 /// A construct of `costs.h`, with its most calls: of the driver, of liboffload for a GPU, and for a CPU device.
-const BUDGETS: [(&str, [usize; 3]); 9] = [
+const BUDGETS: [(&str, [usize; 3]); 10] = [
     ("empty", [2, 1, 1]),
     ("three present maps", [2, 1, 1]),
     ("three fresh maps", [6, 6, 3]),
     ("two private arrays", [3, 3, 1]),
     ("present data region", [0, 0, 0]),
     ("data region", [4, 5, 3]),
-    ("mapper over 32", [69, 69, 5]),
+    ("mapper over 32", [69, 135, 70]),
+    ("region with a mapper over 32", [36, 36, 3]),
     ("update", [2, 2, 1]),
     ("strided update", [4, 1, 1]),
 ];

@@ -28,6 +28,7 @@ CASE(costs) {
   COUNTED("two private arrays", "omp target firstprivate(a, b)", state = a[state] + b[state]);
   COUNTED("data region", "omp target data map(a)", {});
   COUNTED("mapper over 32", "omp target data map(rows)", {});
+  COUNTED("region with a mapper over 32", "omp target map(to : rows)", state = rows[0].length);
 #pragma omp target data map(a, b, c, grid)
   {
     COUNTED("three present maps", "omp target", c[0] = a[0] + b[0]);

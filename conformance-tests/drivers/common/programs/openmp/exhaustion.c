@@ -7,11 +7,13 @@
 // These two stand between libomptarget and liboffload.
 
 static int countdown;
+// Every allocation fails, until something is freed.
+static int is_short;
 static long live_allocations;
 
 const void *olMemAllocAligned(void *context, void *device, int kind, size_t size, size_t alignment, void **out) {
   __typeof__(olMemAllocAligned) *real = dlsym(RTLD_NEXT, __func__);
-  const void *error = real(context, device, kind, --countdown == 0 ? 1UL << 60 : size, alignment, out);
+  const void *error = real(context, device, kind, --countdown == 0 || is_short ? 1UL << 60 : size, alignment, out);
   live_allocations += !error;
   return error;
 }
@@ -20,7 +22,7 @@ const void *olMemFree(void *context, void *address) {
   __typeof__(olMemFree) *real = dlsym(RTLD_NEXT, __func__);
   const void *error = real(context, address);
   CHECK(!error);
-  live_allocations--;
+  live_allocations--, is_short = 0;
   return error;
 }
 
@@ -109,7 +111,7 @@ static long spares_freed_by(void (*action)(void)) {
 }
 
 static void allocate_when_short(void) {
-  countdown = 1;
+  is_short = 1;
   void *block = omp_target_alloc(1, 0);
   CHECK(block);
   omp_target_free(block, 0);
@@ -117,7 +119,7 @@ static void allocate_when_short(void) {
 
 static void map_when_short(void) {
   static char large[1 << 20];
-  countdown = 1;
+  is_short = 1;
 #pragma omp target data map(alloc : large)
   CHECK(omp_target_is_present(large, 0));
 }
