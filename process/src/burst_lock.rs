@@ -12,11 +12,14 @@ use std::ops::{Deref, DerefMut};
 use std::time::{Duration, Instant};
 
 use crate::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use crate::sync::atomic::{AtomicBool, AtomicUsize};
+use crate::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 use crate::sync::spin_loop;
 use crate::{aside, fence};
 
 const PAUSE: Duration = Duration::from_micros(3);
+/// A thread that takes this many turns in one pause is in a tight loop, and two of those only take cache lines from each other.
+const TIGHT_LOOP: u32 = 16;
+const PAUSES_FOR_A_TIGHT_LOOP: u32 = 4;
 /// After this long the holder has much to do, or has lost its processor.
 const SPINNING: Duration = Duration::from_micros(30);
 const LONGEST_SLEEP: Duration = Duration::from_millis(1);
@@ -30,6 +33,8 @@ pub struct BurstLock<T> {
     favoured: AtomicUsize,
     /// Under `is_taken`.
     history: Cell<History>,
+    /// How many turns in a row the last thread has had. It changes only under `is_taken`.
+    turns: AtomicU32,
     value: UnsafeCell<T>,
 }
 
@@ -37,7 +42,6 @@ pub struct BurstLock<T> {
 struct History {
     favourite: usize,
     last: usize,
-    turns: u32,
 }
 
 // SAFETY: only the holder of the lock reaches the value or the history.
@@ -56,7 +60,8 @@ impl<T> BurstLock<T> {
             is_taken: AtomicBool::new(false),
             favourite_is_inside: AtomicBool::new(false),
             favoured: AtomicUsize::new(0),
-            history: Cell::new(History { favourite: 0, last: 0, turns: 0 }),
+            history: Cell::new(History { favourite: 0, last: 0 }),
+            turns: AtomicU32::new(0),
             value: UnsafeCell::new(value),
         }
     }
@@ -80,9 +85,10 @@ impl<T> BurstLock<T> {
     #[inline(always)]
     fn take_turn(&self, me: usize) -> &AtomicBool {
         self.take();
-        let History { favourite, last, turns } = self.history.get();
-        let turns = if last == me { turns.wrapping_add(1) } else { 0 };
-        self.history.set(History { favourite, last: me, turns });
+        let History { favourite, last } = self.history.get();
+        let turns = if last == me { self.turns.load(Relaxed).wrapping_add(1) } else { 0 };
+        self.history.set(History { favourite, last: me });
+        self.turns.store(turns, Relaxed);
         if turns == turns_for_favour() { self.favour(me) } else { &self.is_taken }
     }
 
@@ -95,7 +101,7 @@ impl<T> BurstLock<T> {
     #[inline(always)]
     fn take(&self) {
         if self.is_taken.swap(true, Acquire) {
-            wait_and_take(&self.is_taken);
+            wait_and_take(&self.is_taken, &self.turns);
         }
         if self.favoured.load(Relaxed) != 0 {
             self.end_favour();
@@ -152,13 +158,14 @@ fn turns_for_favour() -> u32 {
 }
 
 #[cold]
-fn wait_and_take(is_taken: &AtomicBool) {
-    let start = Instant::now();
-    loop {
+fn wait_and_take(is_taken: &AtomicBool, turns: &AtomicU32) {
+    let (start, before) = (Instant::now(), turns.load(Relaxed));
+    stay_away(start);
+    if turns.load(Relaxed).saturating_sub(before) >= TIGHT_LOOP {
+        (0..PAUSES_FOR_A_TIGHT_LOOP).for_each(|_| stay_away(start));
+    }
+    while is_taken.load(Relaxed) || is_taken.swap(true, Acquire) {
         stay_away(start);
-        if !is_taken.load(Relaxed) && !is_taken.swap(true, Acquire) {
-            return;
-        }
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use offload_process::published::{Published, Reading};
 use offload_process::sync::Mutex;
-use offload_process::sync::atomic::{AtomicU32, Ordering};
+use offload_process::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use offload_sys::*;
 
 use crate::{Error, Result};
@@ -213,6 +213,29 @@ impl<H: Handle, T: Send + Sync> Table<H, T> {
             _ => "was never issued".into(),
         };
         Error::new(H::INVALID, format_args!("the {wanted} handle {bits:#x} {problem}"))
+    }
+}
+
+/// Some handles of a table, for a caller that needs nothing of their objects. It may miss one, but holds no stale one.
+pub struct Roll<H>([AtomicUsize; FIRST_SLOTS], PhantomData<H>);
+
+impl<H: Handle> Roll<H> {
+    pub const fn new() -> Self {
+        Self([const { AtomicUsize::new(0) }; FIRST_SLOTS], PhantomData)
+    }
+
+    pub fn add(&self, handle: H) {
+        self.0[handle.bits() % FIRST_SLOTS].store(handle.bits(), Ordering::Relaxed);
+    }
+
+    #[inline(always)]
+    pub fn has(&self, handle: H) -> bool {
+        handle.bits() != 0 && self.0[handle.bits() % FIRST_SLOTS].load(Ordering::Relaxed) == handle.bits()
+    }
+
+    /// Call it before any of them is removed from its table.
+    pub fn clear(&self) {
+        self.0.iter().for_each(|place| place.store(0, Ordering::Relaxed));
     }
 }
 

@@ -10,12 +10,14 @@ use offload_process::sync::Mutex;
 use offload_sys::*;
 
 use crate::activity::{self, Clock, Subscriber};
-use crate::handles::{Entry, Handle, Live, Table};
+use crate::handles::{Entry, Handle, Live, Roll, Table};
 use crate::settings::Settings;
 use crate::{Error, Result, lifecycle};
 
 pub static PLATFORMS: Table<ol_platform_handle_t, PlatformObject> = Table::new();
 pub static DEVICES: Table<ol_device_handle_t, DeviceObject> = Table::new();
+/// The devices whose memory is this process's.
+pub static CPUS: Roll<ol_device_handle_t> = Roll::new();
 pub static CONTEXTS: Table<ol_context_handle_t, ContextObject> = Table::new();
 pub static QUEUES: Table<ol_queue_handle_t, QueueObject> = Table::new();
 pub static EVENTS: Table<ol_event_handle_t, EventObject> = Table::new();
@@ -69,6 +71,7 @@ pub fn adopt<H: Handle, T: Send + Sync>(
 
 /// Invalidates every handle.
 pub fn withdraw_all() -> impl Sized {
+    CPUS.clear();
     let remains = Remains::of(CONTEXTS.remove_where(|_| true), |_| true);
     (
         remains,
@@ -125,8 +128,14 @@ impl PlatformObject {
         self.started.get_or_init(|| {
             let register = |device| {
                 let device = Arc::new(Device::new(self.platform.backend(), device));
+                let is_cpu = device.description().is_host;
                 DEVICES
                     .insert(DeviceObject { device, platform: handle, clock: Clock::default() })
+                    .inspect(|&device| {
+                        if is_cpu {
+                            CPUS.add(device)
+                        }
+                    })
                     .map_err(|_| hal::Error::OutOfMemory)
             };
             devices?.into_iter().map(register).collect()

@@ -32,13 +32,13 @@ thread_local! {
 }
 
 impl Notes {
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, arrays: Arrays) -> Option<i64> {
         let index = self.notes[..self.count].iter().rposition(|&(noted, _)| noted == arrays)?;
         Some(self.remove(index))
     }
 
-    #[inline]
+    #[inline(always)]
     fn remove(&mut self, index: usize) -> i64 {
         let (_, device) = self.notes[index];
         self.count -= 1;
@@ -48,7 +48,7 @@ impl Notes {
         device
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, arrays: Arrays, device: i64) {
         if self.take(arrays).is_none() && self.count == NOTES {
             self.remove(0);
@@ -60,7 +60,7 @@ impl Notes {
 
 impl Maps {
     /// clang passes names only with `-g`. The types will do if they copy, since the two constructs copy opposite ways.
-    #[inline]
+    #[inline(always)]
     fn arrays(&self) -> Option<Arrays> {
         // SAFETY: `Maps` are only made from a compiler's arrays.
         let copies = |index| unsafe { self.item(index) }.kind.intersects(MapType::TO | MapType::FROM);
@@ -70,15 +70,15 @@ impl Maps {
     }
 
     /// Notes that a construct without a `device` clause begins.
-    #[inline]
+    #[inline(always)]
     pub fn begin_on(&self, default_device: i64) {
         if let Some(arrays) = self.arrays() {
-            BEGUN.with_borrow_mut(|notes| notes.add(arrays, default_device));
+            BEGUN.with_borrow_mut(move |notes| notes.add(arrays, default_device));
         }
     }
 
     /// The device on which the region that is ending began, if this is the end of one.
-    #[inline]
+    #[inline(always)]
     pub fn began_on(&self) -> Option<i64> {
         let arrays = self.arrays()?;
         BEGUN.with_borrow_mut(|notes| notes.take(arrays))

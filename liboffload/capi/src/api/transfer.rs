@@ -8,7 +8,7 @@ use offload_sys::*;
 
 use crate::activity::{Activity, End, Subject};
 use crate::lifecycle::Mode;
-use crate::objects::{DEVICES, QUEUES, device_of};
+use crate::objects::{CPUS, DEVICES, QUEUES, device_of};
 use crate::{Error, Result};
 
 #[inline(always)]
@@ -46,23 +46,21 @@ unsafe fn copy_while_plain(
     to: Option<ol_device_handle_t>,
     from: Option<ol_device_handle_t>,
     copies: &[ol_copy_t],
-) -> Result<usize> {
+) -> usize {
     if queue.is_some() || Mode::now().has_subscribers() {
-        return Ok(0);
+        return 0;
     }
     // SAFETY: as promised. Each arm gets code of its own, which knows the kinds of its ends.
-    Ok(unsafe {
+    unsafe {
         match (to, from) {
-            (Some(to), None) => transfer::copy_while_plain(Some(&DEVICES.get(to)?.device), None, copies),
-            (None, Some(from)) => transfer::copy_while_plain(None, Some(&DEVICES.get(from)?.device), copies),
-            (Some(to), Some(from)) => transfer::copy_while_plain(
-                Some(&DEVICES.get(to)?.device),
-                Some(&DEVICES.get(from)?.device),
-                copies,
-            ),
-            (None, None) => 0,
+            (Some(to), None) if CPUS.has(to) => transfer::copy_while_plain(true, false, copies),
+            (None, Some(from)) if CPUS.has(from) => transfer::copy_while_plain(false, true, copies),
+            (Some(to), Some(from)) if CPUS.has(to) && CPUS.has(from) => {
+                transfer::copy_while_plain(true, true, copies)
+            }
+            _ => 0,
         }
-    })
+    }
 }
 
 #[inline]
@@ -76,7 +74,7 @@ pub unsafe fn memcpy(
 ) -> Result<()> {
     // SAFETY: the caller vouches for its own memory.
     unsafe {
-        match copy_while_plain(queue, to, from, &[ol_copy_t { dst_ptr, src_ptr, size }])? {
+        match copy_while_plain(queue, to, from, &[ol_copy_t { dst_ptr, src_ptr, size }]) {
             0 => aside(move || copy_any(queue, dst_ptr, to, src_ptr, from, size)),
             _ => Ok(()),
         }
@@ -92,7 +90,7 @@ pub unsafe fn memcpy_batch(
 ) -> Result<()> {
     // SAFETY: the caller vouches for its own memory.
     unsafe {
-        match copy_while_plain(queue, to, from, copies)? {
+        match copy_while_plain(queue, to, from, copies) {
             made if made > 0 && made == copies.len() => Ok(()),
             made => aside(move || copy_each(queue, to, from, copies, made)),
         }

@@ -1,7 +1,6 @@
 //! One allocation from a back end, cut into equal blocks.
 
 use std::alloc::Layout;
-use std::num::NonZero;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -21,7 +20,9 @@ pub struct Slab {
     pub key: usize,
     pub is_reached_by_host: bool,
     owner: Owner,
-    block_size: NonZero<usize>,
+    block_size: usize,
+    /// That of `block_size`.
+    reciprocal: u64,
     /// For each block, the size that was asked for, [`NEVER`] or [`FREED`].
     sizes: Box<[AtomicUsize]>,
     /// `None` if it is an allocation of the back end's.
@@ -51,7 +52,8 @@ impl Slab {
             key,
             is_reached_by_host,
             owner: owner.clone(),
-            block_size: size_of_block(block),
+            block_size: block.size(),
+            reciprocal: reciprocal(block.size(), blocks),
             sizes,
             pages,
         })
@@ -66,7 +68,8 @@ impl Slab {
             key,
             is_reached_by_host,
             owner: owner.clone(),
-            block_size: size_of_block(layout),
+            block_size: layout.size(),
+            reciprocal: reciprocal(layout.size(), 1),
             sizes,
             pages: Some(pages),
         }
@@ -87,7 +90,7 @@ impl Slab {
 
     #[inline]
     pub fn block(self: &Arc<Self>, index: usize) -> Block<'_> {
-        Block { slab: self, index, base: self.base + index * self.block_size.get() }
+        Block { slab: self, index, base: self.base + index * self.block_size }
     }
 
     #[inline(always)]
@@ -98,20 +101,32 @@ impl Slab {
     /// The slab spans the address.
     #[inline(always)]
     pub fn block_at(self: &Arc<Self>, address: Address) -> Block<'_> {
-        self.block((address - self.base) / self.block_size)
+        self.block(divide(address - self.base, self.reciprocal))
     }
 
     /// Whether the range, which starts in this slab, lies in one live allocation.
     #[inline(always)]
     pub fn holds(&self, address: Address, size: usize) -> bool {
         let offset = address - self.base;
-        let length = self.sizes[offset / self.block_size].load(Ordering::Relaxed);
-        length != FREED && length.checked_sub(offset % self.block_size).is_some_and(|rest| size <= rest)
+        let index = divide(offset, self.reciprocal);
+        let length = self.sizes[index].load(Ordering::Relaxed);
+        length != FREED
+            && length.checked_sub(offset - index * self.block_size).is_some_and(|rest| size <= rest)
     }
 }
 
-fn size_of_block(block: Layout) -> NonZero<usize> {
-    NonZero::new(block.size()).expect("no allocation is empty")
+/// Every copy and every free divides by the size of a block, and a multiplication takes a quarter of the time.
+fn reciprocal(block_size: usize, blocks: usize) -> u64 {
+    assert!(
+        blocks == 1 || block_size * blocks <= u32::MAX as usize,
+        "the quotient is exact only for 32 bits"
+    );
+    if blocks == 1 { 0 } else { u64::MAX / block_size as u64 + 1 }
+}
+
+#[inline(always)]
+fn divide(offset: usize, reciprocal: u64) -> usize {
+    ((offset as u128 * u128::from(reciprocal)) >> u64::BITS) as usize
 }
 
 impl Drop for Slab {
@@ -164,5 +179,21 @@ impl<'a> Block<'a> {
             size.store(FREED, Ordering::Relaxed);
         }
         was_live
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_ends_of_every_block_lie_in_it() {
+        for size in (8..16).flat_map(|steps| (3..21).map(move |power| steps << power)) {
+            let blocks = (32 << 20) / size;
+            let index_at = |offset| divide(offset, reciprocal(size, blocks));
+            let is_found = |index| [index * size, (index + 1) * size - 1].map(index_at) == [index; 2];
+            assert!((0..blocks).rev().take(1000).chain([0]).all(is_found), "blocks of {size} bytes");
+        }
+        assert_eq!(divide(5 << 30, reciprocal(6 << 30, 1)), 0);
     }
 }

@@ -7,20 +7,16 @@ use std::ops::Range;
 use offload_hal::{Address, BULK_COPY};
 use offload_sys::ol_copy_t;
 
-use crate::Device;
 use crate::memory::{Directory, Slab, Space, Stretch};
 
-/// Makes the leading copies that are plainly right, and gives their number.
+/// Makes the leading copies that are plainly right, and gives their number. Each end is on the host or on a CPU device.
 ///
 /// # Safety
 /// Memory that the library did not allocate is valid.
 #[inline(always)]
-pub unsafe fn copy_while_plain(to: Option<&Device>, from: Option<&Device>, copies: &[ol_copy_t]) -> usize {
-    if ![to, from].into_iter().flatten().all(|device| device.description().is_host) {
-        return 0;
-    }
+pub unsafe fn copy_while_plain(to_device: bool, from_device: bool, copies: &[ol_copy_t]) -> usize {
     let directory = Directory::now();
-    let (mut written, mut read) = (Side::new(to), Side::new(from));
+    let (mut written, mut read) = (Side::new(to_device), Side::new(from_device));
     for (made, &ol_copy_t { dst_ptr, src_ptr, size }) in copies.iter().enumerate() {
         if !(size < BULK_COPY
             && written.admits(&directory, dst_ptr.addr(), size)
@@ -45,8 +41,8 @@ struct Side<'a> {
 
 impl<'a> Side<'a> {
     #[inline(always)]
-    fn new(device: Option<&Device>) -> Self {
-        Self { is_callers: device.is_none(), between_slabs: 0..0, slab: None }
+    fn new(is_on_device: bool) -> Self {
+        Self { is_callers: !is_on_device, between_slabs: 0..0, slab: None }
     }
 
     #[inline(always)]
