@@ -54,11 +54,18 @@ pub unsafe extern "C" fn call_with_floats(
 pub unsafe fn copy_past_caches(to: *mut u8, from: *const u8, size: usize) {
     use std::arch::x86_64::{__m128i, _mm_sfence, _mm_stream_si128};
 
-    let (to, from) = (to.cast::<__m128i>(), from.cast::<__m128i>());
+    // A line is read whole before any of it is written. Intel's processors make a load wait for a store to the same place in
+    // another page, and a wait in the middle of a line makes the copy twenty times as slow.
+    type Line = [__m128i; 4];
+
+    let (to, from) = (to.cast::<Line>(), from.cast::<Line>());
     // SAFETY: as promised, and the fence orders these stores as others are.
     unsafe {
-        (0..size / size_of::<__m128i>())
-            .for_each(|at| _mm_stream_si128(to.add(at), from.add(at).read_unaligned()));
+        for line in 0..size / size_of::<Line>() {
+            for (at, part) in from.add(line).read_unaligned().into_iter().enumerate() {
+                _mm_stream_si128(to.add(line).cast::<__m128i>().add(at), part);
+            }
+        }
         _mm_sfence();
     }
 }
