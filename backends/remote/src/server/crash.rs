@@ -60,12 +60,28 @@ pub fn catch() -> io::Result<Alarm> {
     Ok(Alarm(alarm))
 }
 
-/// Gives this thread a stack for the handler, in case a kernel overflows its own. The thread must never end.
-pub fn prepare_thread() {
-    let room = vec![0_u8; 64 << 10].leak();
-    let stack = libc::stack_t { ss_sp: room.as_mut_ptr().cast(), ss_flags: 0, ss_size: room.len() };
-    // SAFETY: the memory is never freed. Without it, an overflow only goes unexplained.
-    unsafe { libc::sigaltstack(&stack, std::ptr::null_mut()) };
+/// A thread's stack for the handler, in case a kernel overflows its own. The pointer keeps it on that thread.
+pub struct HandlerStack(*mut [u8]);
+
+impl HandlerStack {
+    pub fn install() -> Self {
+        let room = Box::into_raw(vec![0_u8; 64 << 10].into_boxed_slice());
+        let stack = libc::stack_t { ss_sp: room.cast(), ss_flags: 0, ss_size: room.len() };
+        // SAFETY: the memory stays until the thread stops using it. Without it, an overflow only goes unexplained.
+        unsafe { libc::sigaltstack(&stack, std::ptr::null_mut()) };
+        Self(room)
+    }
+}
+
+impl Drop for HandlerStack {
+    fn drop(&mut self) {
+        let none = libc::stack_t { ss_sp: std::ptr::null_mut(), ss_flags: libc::SS_DISABLE, ss_size: 0 };
+        // SAFETY: it is the box that `install` made, and no handler is given it once that call has returned.
+        unsafe {
+            libc::sigaltstack(&none, std::ptr::null_mut());
+            drop(Box::from_raw(self.0));
+        }
+    }
 }
 
 /// # Safety

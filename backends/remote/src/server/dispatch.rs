@@ -1,18 +1,20 @@
 //! Which thread reads the connection, and which carries out each lane's orders.
 //!
 //! The *leader* reads, and carries out an order itself when that holds nobody up, so a lone client costs no hand-off. If that
-//! takes long, the *deputy* reads in its place until it is free. Other orders go to *workers*. The leader is always the same
-//! thread, and no thread ends, because a kernel's own runtime may keep a team for each thread that it has met.
+//! takes long, the *deputy* reads in its place until it is free. Other orders go to *workers*, which leave when idle. The
+//! leader is always the same thread, because a kernel's own runtime may keep a team for each thread that it has met.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use offload_process::sync::{Condvar, Mutex, MutexGuard, unpoisoned};
 use offload_process::thread;
+use offload_process::workers::IDLE_LIFETIME;
 
+use super::Server;
+use super::crash::HandlerStack;
 use super::orders::Job;
 use super::programs::Running;
-use super::{Server, crash};
 use crate::pages;
 use crate::protocol::{Broken, Inbox, LaneId, Order, Request, SLICE};
 
@@ -94,7 +96,7 @@ impl State {
 
 impl Server {
     pub fn lead(&'static self) -> ! {
-        crash::prepare_thread();
+        let _stack = HandlerStack::install();
         let dispatch = &self.dispatch;
         let mut state = dispatch.state.lock();
         loop {
@@ -228,7 +230,7 @@ impl Server {
 
     fn work(&'static self) {
         thread::use_first_processors();
-        crash::prepare_thread();
+        let _stack = HandlerStack::install();
         let mut state = self.dispatch.state.lock();
         loop {
             state.is_summoned = false;
@@ -237,8 +239,12 @@ impl Server {
                 state = self.serve_lane(state, lane);
             }
             state.idle_workers += 1;
-            state = unpoisoned(self.dispatch.for_workers.wait(state));
+            let (woken, wait) = unpoisoned(self.dispatch.for_workers.wait_timeout(state, IDLE_LIFETIME));
+            state = woken;
             state.idle_workers -= 1;
+            if wait.timed_out() && !state.is_summoned {
+                return;
+            }
         }
     }
 

@@ -9,7 +9,7 @@ use offload_api_tests::*;
 const QUEUES: usize = 1000;
 const GIB: usize = 1 << 30;
 
-/// The library's threads in this process.
+/// The library's threads in a process.
 #[derive(Default)]
 struct Threads {
     count: usize,
@@ -19,7 +19,12 @@ struct Threads {
 
 impl Threads {
     fn now() -> Self {
-        let tasks = fs::read_dir("/proc/self/task").expect("/proc is mounted").flatten();
+        Self::in_process(std::process::id())
+    }
+
+    fn in_process(id: u32) -> Self {
+        let tasks =
+            fs::read_dir(format!("/proc/{id}/task")).expect("the process is on this machine").flatten();
         let statuses = tasks.filter_map(|task| fs::read_to_string(task.path().join("status")).ok());
         let mut threads = Self::default();
         for status in statuses.filter(|status| status.starts_with("Name:\toffload-")) {
@@ -111,6 +116,29 @@ fn queues_that_wait_for_a_peers_kernel_take_no_thread(on: &Fixture) -> Outcome {
     word.write(&[1u32])?;
     // With nobody waiting on a queue.
     Ok(eventually(|| Ok(followers.calls.load(Ordering::Relaxed) == QUEUES))?)
+}
+
+#[apply(case)]
+fn queues_that_were_busy_at_once_give_their_threads_back(on: &Fixture) -> Outcome {
+    const BUSY: usize = 32;
+    const FEW: usize = 8;
+    if !on.is_cpu() {
+        skip("a GPU's kernel must not wait for the host");
+    }
+    let (program, word, runner) = (on.load("waiting")?, on.upload(&[0u32])?, on.observer()?.process_id()?);
+    let queues = (0..BUSY).map(|_| on.new_queue()).collect::<Result<Vec<_>>>()?;
+    // The second round needs the threads again.
+    for _ in 0..2 {
+        word.write(&[0u32])?;
+        for &queue in &queues {
+            on.launch(program, "wait_until_set")?.pointer(word).on(queue)?;
+        }
+        eventually(|| Ok(Threads::in_process(runner).count >= BUSY - 1))?;
+        word.write(&[1u32])?;
+        queues.iter().try_for_each(|queue| queue.sync())?;
+        eventually(|| Ok(Threads::in_process(runner).count <= FEW))?;
+    }
+    Ok(())
 }
 
 #[apply(case)]
