@@ -164,7 +164,7 @@ struct Buffer {
 
 impl Buffer {
     fn allocate(device: &'static Started, size: usize) -> offload::Result<Self> {
-        let address = device.environment.context().allocate(device.handle, MemoryKind::Device, size, 1)?;
+        let address = device.environment.allocate(MemoryKind::Device, size, 1)?;
         Ok(Self { device, address, size })
     }
 }

@@ -107,12 +107,7 @@ fn send_table(device: &Started, targets: &[Target]) -> offload::Result<Address> 
     let rows = targets.iter().flat_map(|target| [target.host, target.size, target.device]);
     let table: Vec<usize> = [targets.len()].into_iter().chain(rows).collect();
     let size = size_of_val(table.as_slice());
-    let address = device.environment.context().allocate(
-        device.handle,
-        MemoryKind::Device,
-        size,
-        align_of::<Target>(),
-    )?;
+    let address = device.environment.allocate(MemoryKind::Device, size, align_of::<Target>())?;
     let (to, from) = (Place::on(device.handle, address), Place::host(table.as_ptr().expose_provenance()));
     // SAFETY: both sides have that size.
     unsafe { offload::copy(None, to, from, size) }.map(|()| address)

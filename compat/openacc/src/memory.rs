@@ -19,8 +19,8 @@ pub fn allocate(size: usize) -> Result<Address> {
         // SAFETY: it takes no pointers.
         return Ok(unsafe { libc::malloc(size) }.expose_provenance());
     };
-    let (context, _profiled) = (device.environment.context(), profile::routine());
-    let Ok(address) = context.allocate(device.handle, MemoryKind::Device, size, ALIGNMENT) else {
+    let _profiled = profile::routine();
+    let Ok(address) = device.environment.allocate(MemoryKind::Device, size, ALIGNMENT) else {
         return Ok(0);
     };
     // SAFETY: the memory is new, and a CPU device's.

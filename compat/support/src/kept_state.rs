@@ -6,6 +6,7 @@ use offload::{Address, MemoryKind};
 
 use crate::launch::{LaunchEnvironment, State};
 use crate::memory::Memory;
+use crate::spares::Allocation;
 
 #[derive(Default)]
 pub(crate) struct KeptState {
@@ -24,6 +25,7 @@ impl KeptState {
         &mut self,
         memory: &Memory,
         state: &State,
+        spares: impl FnOnce() -> Vec<Allocation>,
     ) -> offload::Result<(Address, Option<LaunchEnvironment>)> {
         if self.state.as_ref() == Some(state) {
             return Ok((self.address, None));
@@ -31,8 +33,7 @@ impl KeptState {
         self.state = None;
         if state.size > self.size {
             self.release(memory)?;
-            self.address =
-                memory.context.allocate(memory.device, MemoryKind::Device, state.size, State::ALIGNMENT)?;
+            self.address = memory.allocate(MemoryKind::Device, state.size, State::ALIGNMENT, spares)?;
             self.size = state.size;
         }
         let environment = state.environment(self.address);

@@ -153,13 +153,14 @@ impl<'a> Lane<'a> {
         )
     }
 
-    /// Its own, and those of the equipment that is not on loan.
     pub(crate) fn take_all_spares(&self) -> Vec<Allocation> {
-        let mut all = self.if_equipped(|it| it.spares.take_all()).unwrap_or_default();
-        if let Some(lanes) = self.lanes {
-            all.extend(lanes.lock().iter_mut().flat_map(|it| it.spares.take_all()));
-        }
-        all
+        [self.if_equipped(|it| it.spares.take_all()).unwrap_or_default(), self.take_idle_spares()].concat()
+    }
+
+    /// Those of the equipment that is not on loan.
+    fn take_idle_spares(&self) -> Vec<Allocation> {
+        let take = |lanes: &Lanes| lanes.lock().iter_mut().flat_map(|it| it.spares.take_all()).collect();
+        self.lanes.map(take).unwrap_or_default()
     }
 
     /// `None` where transfers block.
@@ -183,7 +184,9 @@ impl<'a> Lane<'a> {
     /// Gives the address of a launch's state, which is the kernel's until the lane is finished.
     pub fn provide(&self, state: &State) -> offload::Result<Address> {
         let mut equipment = self.equipment().expect("a GPU's transfers are queued");
-        let (address, stale) = equipment.state.prepare(self.memory, state)?;
+        let Equipment { state: kept, spares, .. } = &mut *equipment;
+        let (address, stale) =
+            kept.prepare(self.memory, state, || [spares.take_all(), self.take_idle_spares()].concat())?;
         drop(equipment);
         if let Some(environment) = stale {
             self.send(address, &environment)?;

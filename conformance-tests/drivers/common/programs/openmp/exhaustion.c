@@ -7,13 +7,13 @@
 // These two stand between libomptarget and liboffload.
 
 static int countdown;
-// Every allocation fails, until something is freed.
-static int is_short;
+// Every allocation fails, until this many are freed.
+static int shortfall;
 static long live_allocations;
 
 const void *olMemAllocAligned(void *context, void *device, int kind, size_t size, size_t alignment, void **out) {
   __typeof__(olMemAllocAligned) *real = dlsym(RTLD_NEXT, __func__);
-  const void *error = real(context, device, kind, --countdown == 0 || is_short ? 1UL << 60 : size, alignment, out);
+  const void *error = real(context, device, kind, --countdown == 0 || shortfall ? 1UL << 60 : size, alignment, out);
   live_allocations += !error;
   return error;
 }
@@ -22,7 +22,7 @@ const void *olMemFree(void *context, void *address) {
   __typeof__(olMemFree) *real = dlsym(RTLD_NEXT, __func__);
   const void *error = real(context, address);
   CHECK(!error);
-  live_allocations--, is_short = 0;
+  live_allocations--, shortfall -= shortfall > 0;
   return error;
 }
 
@@ -111,7 +111,7 @@ static long spares_freed_by(void (*action)(void)) {
 }
 
 static void allocate_when_short(void) {
-  is_short = 1;
+  shortfall = 1;
   void *block = omp_target_alloc(1, 0);
   CHECK(block);
   omp_target_free(block, 0);
@@ -119,9 +119,21 @@ static void allocate_when_short(void) {
 
 static void map_when_short(void) {
   static char large[1 << 20];
-  is_short = 1;
+  shortfall = 1;
 #pragma omp target data map(alloc : large)
   CHECK(omp_target_is_present(large, 0));
+}
+
+// Its data is present, so it allocates only for its launch, which needs more than `region` did.
+static void reduce_when_short(void) {
+  static int totals[64];
+#pragma omp target enter data map(to : totals)
+  // One is the last launch's memory.
+  shortfall = 2;
+#pragma omp target teams distribute parallel for reduction(+ : totals)
+  for (int index = 0; index < 64; index++)
+    totals[index]++;
+#pragma omp target exit data map(delete : totals)
 }
 
 static void pause_softly(void) { CHECK(!omp_pause_resource(omp_pause_soft, 0)); }
@@ -132,6 +144,7 @@ CASE(spares_give_way) {
   CHECK(spares_freed_by(allocate_when_short) >= MAPPED);
   CHECK(spares_freed_by(pause_softly) >= MAPPED);
   CHECK(getenv("KERNELS_RUN") || spares_freed_by(map_when_short) >= MAPPED);
+  CHECK(getenv("KERNELS_RUN") || spares_freed_by(reduce_when_short) >= MAPPED);
 }
 
 int main(int count, char **arguments) { run_case(arguments); }
