@@ -60,6 +60,10 @@ impl<'a> CpuImage<'a> {
             "omp_set_lock",
             "omp_set_nest_lock",
             "omp_test_",
+            "pthread_cond_",
+            "pthread_barrier_",
+            "sem_",
+            "sched_yield",
         ];
         let has = |starts: &[&str]| {
             self.0.iter().any(|name| starts.iter().any(|it| name.starts_with(it.as_bytes())))
@@ -133,6 +137,7 @@ mod tests {
             |name: &str| CpuImage(vec![b"__kmpc_fork_call", b"__kmpc_barrier", name.as_bytes()]).thread_use();
         assert_eq!(["sqrt", "__kmpc_reduce_nowait"].map(with), [ThreadUse::SharesWork; 2]);
         assert_eq!(["omp_get_thread_num_", "__kmpc_flush"].map(with), [ThreadUse::TellsThemApart; 2]);
+        assert_eq!(with("pthread_cond_wait"), ThreadUse::TellsThemApart);
         assert_eq!(with("__kmpc_push_num_threads_strict"), ThreadUse::NamesANumber);
     }
 }
