@@ -11,6 +11,7 @@ mod clauses;
 mod construct;
 mod cpu_image;
 mod cpu_launch;
+mod data_construct;
 mod device;
 mod devices;
 mod direct;

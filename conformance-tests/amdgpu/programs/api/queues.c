@@ -1,9 +1,9 @@
 // Many queues on few hardware queues, events, and the process around them.
 #include "api/client.h"
+#include "api/fork.h"
 #include <hsa/hsa.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { QUEUES = 12 };
@@ -187,20 +187,7 @@ CASE(restart) {
 }
 
 CASE(fork) {
-  int status;
-  void *more;
   prepare();
-  ol_symbol_handle_t kernel = load_kernel(0, "tiled");
-  OK(launch(0, kernel, 0));
-  if (fork() == 0) {
-    CHECK(olMemcpy(queues[0], memory, gpus[0], "x", host, 1));
-    CHECK(launch(0, kernel, 0) && olSyncQueue(queues[0]));
-    ol_result_t error = olMemAlloc(context, gpus[1], OL_ALLOC_TYPE_DEVICE, 1, &more);
-    CHECK(error);
-    puts(error->Details);
-    CHECK(!olShutDown());
-    exit(0);
-  }
-  CHECK(wait(&status) > 0 && status == 0);
+  fork_after_a_launch(memory);
   use();
 }

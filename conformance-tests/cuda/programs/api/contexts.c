@@ -1,8 +1,8 @@
 // liboffload beside a program's own CUDA calls, and on two devices.
 #include "api/client.h"
+#include "api/fork.h"
 #include <cuda.h>
 #include <pthread.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static CUcontext current(void) {
@@ -78,19 +78,6 @@ CASE(restart) {
 }
 
 CASE(fork) {
-  void *memory = allocate(0, OL_ALLOC_TYPE_DEVICE, 1), *more;
-  ol_symbol_handle_t kernel = load_kernel(0, "tiled");
-  int status;
-  OK(launch(0, kernel, 0));
-  if (fork() == 0) {
-    CHECK(olMemcpy(queues[0], memory, gpus[0], "x", host, 1));
-    CHECK(launch(0, kernel, 0) && olSyncQueue(queues[0]));
-    ol_result_t error = olMemAlloc(context, gpus[1], OL_ALLOC_TYPE_DEVICE, 1, &more);
-    CHECK(error);
-    puts(error->Details);
-    CHECK(!olShutDown());
-    exit(0);
-  }
-  CHECK(wait(&status) > 0 && status == 0);
+  fork_after_a_launch(allocate(0, OL_ALLOC_TYPE_DEVICE, 1));
   use(0);
 }
