@@ -53,8 +53,7 @@ pub fn run(workspace: &Workspace, only: Option<Target>, seconds: u32) -> Result<
         toolchains.install_for_gpus(&Vendor::ALL)?;
     }
     let cargo_fuzz = toolchains.install_cargo_fuzz(workspace)?;
-    // So that the parsers' dependencies are the versions that are released.
-    fs::copy(workspace.root().join("Cargo.lock"), workspace.root().join("fuzz/Cargo.lock"))?;
+    share_lock_file(workspace)?;
 
     let mut steps = Steps::default();
     for &target in targets {
@@ -65,6 +64,18 @@ pub fn run(workspace: &Workspace, only: Option<Target>, seconds: u32) -> Result<
         steps.run(&name, || fuzz(workspace, command.current_dir(workspace.root()), target, &name, seconds));
     }
     steps.finish()
+}
+
+/// The targets take in some of the product's files by path, so a change there can break them.
+pub fn lint(workspace: &Workspace) -> Result<()> {
+    share_lock_file(workspace)?;
+    workspace.cargo("clippy").args(["--manifest-path", "fuzz/Cargo.toml", "--", "--deny", "warnings"]).run()
+}
+
+/// So that the parsers' dependencies are the versions that are released.
+fn share_lock_file(workspace: &Workspace) -> Result<()> {
+    fs::copy(workspace.root().join("Cargo.lock"), workspace.root().join("fuzz/Cargo.lock"))?;
+    Ok(())
 }
 
 fn fuzz(

@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::process::CommandExt;
 use crate::steps::Steps;
 use crate::workspace::Workspace;
-use crate::{generate, layers, omptarget_header, packages, python};
+use crate::{fuzz, generate, layers, omptarget_header, packages, python};
 
 pub fn run(workspace: &Workspace) -> Result<()> {
     // Clippy runs build scripts, and the API tests' one calls bindgen and compiles C++ kernels.
@@ -23,5 +23,6 @@ pub fn run(workspace: &Workspace) -> Result<()> {
     steps.run("clippy", || {
         workspace.cargo("clippy").args(["--workspace", "--all-targets", "--", "--deny", "warnings"]).run()
     });
+    steps.run("clippy on the fuzz targets", || fuzz::lint(workspace));
     steps.finish()
 }

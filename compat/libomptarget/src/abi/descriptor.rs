@@ -214,7 +214,7 @@ mod tests {
         let Range { start, end } = table.as_ptr_range();
         let raw =
             RawDescriptor { image_count: 0, images: std::ptr::null(), entries: [start.cast(), end.cast()] };
-        // SAFETY: the table and its names are there, and no entry is a link.
+        // SAFETY: the table and its names are there, and so is any link's word.
         unsafe { Descriptor(&raw).decode(false) }
     }
 
@@ -229,5 +229,14 @@ mod tests {
     fn an_entry_that_passes_the_end_of_memory_is_skipped() {
         let library = decode(&[[1, VTABLE as usize, 16, usize::MAX], [1, 0, 16, usize::MAX], [1, 0, 16, 4]]);
         assert_eq!((library.indirect.len(), library.globals.len()), (0, 1));
+    }
+
+    #[test]
+    fn a_link_is_read_from_any_address() {
+        #[repr(C, align(8))]
+        struct Odd(u8, [u8; 8]);
+        let link = Odd(0, 0x1234_usize.to_ne_bytes());
+        let library = decode(&[[1, LINK as usize, link.1.as_ptr().expose_provenance(), 8]]);
+        assert_eq!(library.globals[0].refers_to, Some(0x1234));
     }
 }

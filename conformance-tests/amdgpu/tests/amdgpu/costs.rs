@@ -5,7 +5,7 @@ use offload_amdgpu_tests::names;
 use crate::openmp::regions;
 
 /// A construct of `costs.h`, with its most calls. Loads of signals and indices are left out, since waiting repeats them.
-const BUDGETS: [(&str, usize); 9] = [
+const BUDGETS: [(&str, usize); 10] = [
     ("empty", 3),
     ("three present maps", 3),
     ("three fresh maps", 9),
@@ -13,6 +13,7 @@ const BUDGETS: [(&str, usize); 9] = [
     ("present data region", 0),
     ("data region", 4),
     ("mapper over 32", 132),
+    ("region with a mapper over 32", 69),
     ("update", 2),
     ("strided update", 2),
 ];

@@ -111,3 +111,30 @@ static void use_device_memory(void) {
 }
 
 CASE(device_memory_routines_allocate_nothing) { check_no_allocation(use_device_memory); }
+
+typedef struct { int length, *values; } row_t;
+#pragma omp declare mapper(row_t row) map(row, row.values[0 : row.length])
+
+enum { ROWS = 1024 };
+static int cells[ROWS][4];
+static row_t rows[ROWS];
+
+static int allocations_of_a_deep_copy(void) {
+  for (int i = 0; i < WARM_UP; i++) {
+    allocations = 0;
+#pragma omp target map(rows)
+    rows[ROWS - 1].values[0]++;
+  }
+  return allocations;
+}
+
+// Its lists double as they grow, and the table makes one for some dozens of mappings.
+//! skip-on.remote = "its copies are queued for a peer"
+CASE(a_deep_copy_allocates_for_its_lists_but_not_for_each_struct) {
+  for (int i = 0; i < ROWS; i++)
+    rows[i] = (row_t){4, cells[i]};
+  CHECK(allocations_of_a_deep_copy() <= ROWS / 7);
+#pragma omp target data map(rows)
+  CHECK(allocations_of_a_deep_copy() <= 16);
+  CHECK_EQ(cells[ROWS - 1][0], 2 * WARM_UP);
+}
