@@ -50,7 +50,10 @@ pub fn run(workspace: &Workspace, prefix: &Path, options: &Options) -> Result<()
         output: workspace.output_dir("benchmarks")?,
         llvm: Runtime::new(llvm_lib, &[])?,
         ours: Runtime::new(&prefix.join("lib"), &[llvm_lib])?,
-        libomp_alone: Runtime::new(llvm_lib, &[])?.with("LIBOMP_NUM_HIDDEN_HELPER_THREADS", helpers),
+        libomp_alone: Runtime::new(llvm_lib, &[])?
+            .with("LIBOMP_NUM_HIDDEN_HELPER_THREADS", helpers)
+            // Or libomp loads Archer, which our runtime leaves out.
+            .with("OMP_TOOL", "disabled"),
         options,
     };
     Command::new(CLANG)

@@ -39,12 +39,15 @@ enum Program {
     Regions,
     OpenAcc,
     Api,
+    /// No offload. Its row is shown, and not judged.
+    Floor,
 }
 
 const CASES: &[(Program, &str, [u32; 2])] = &[
     (Program::OpenMp, "mappings_ascending", MAPPINGS),
     (Program::OpenMp, "mappings_descending", MAPPINGS),
     (Program::OpenMp, "mappings_random", MAPPINGS),
+    (Program::Floor, "mappings_random", MAPPINGS),
     (Program::OpenMp, "mapper_ascending", STRUCTS),
     (Program::OpenMp, "mapper_descending", STRUCTS),
     (Program::OpenMp, "mapper_random", STRUCTS),
@@ -117,7 +120,8 @@ pub fn run(workspace: &Workspace, prefix: &Path, only: Option<&str>) -> Result<(
             let measure = |size| {
                 bench.measure(device, program, case, size).with_context(|| format!("{name} at size {size}"))
             };
-            if !report(&name, sizes, [measure(1)?, measure(sizes[0])?, measure(sizes[1])?]) {
+            let holds = report(&name, sizes, [measure(1)?, measure(sizes[0])?, measure(sizes[1])?]);
+            if !holds && program != Program::Floor {
                 too_steep.push(name);
             }
         }
@@ -154,6 +158,7 @@ impl Program {
             Self::OpenMp | Self::Regions => "openmp",
             Self::OpenAcc => "openacc",
             Self::Api => "api",
+            Self::Floor => "floor",
         }
     }
 
@@ -161,7 +166,7 @@ impl Program {
     fn runs_on(self, device: Device) -> bool {
         match self {
             Self::OpenMp | Self::Regions => matches!(device, Device::Cpu | Device::Remote),
-            Self::OpenAcc => device == Device::Cpu,
+            Self::OpenAcc | Self::Floor => device == Device::Cpu,
             Self::Api => true,
         }
     }
@@ -265,6 +270,10 @@ impl Bench<'_> {
             Program::Api => {
                 compiler.arg("-O2").args(library("liboffload.so"));
                 ("api".into(), "api.c")
+            }
+            Program::Floor => {
+                compiler.arg("-O2");
+                ("floor".into(), "floor.c")
             }
         };
         self.build(&name, source, compiler)
